@@ -1,0 +1,1 @@
+"""Trains geoloupe's built-in detector and exports it as ONNX."""

@@ -1,0 +1,58 @@
+"""Reads a labelled set: `images/` beside a COCO `labels.json` or an `image_labels.json`."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from .arrays import Image, Polygon
+from .boxes import corners, ellipse
+from .splits import Part, part_of
+from .tiles import Labels, Tile
+
+
+def read_image(path: Path) -> Image:
+    pixels = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
+    if pixels is None:
+        raise FileNotFoundError(f"{path} is missing or is not an image")
+    return np.asarray(pixels)
+
+
+def read_index(folder: Path) -> dict[str, Any]:
+    path = folder / "labels.json"
+    if not path.exists():
+        path = folder / "image_labels.json"
+    index: dict[str, Any] = json.loads(path.read_text())
+    return index
+
+
+def read_set(folder: Path, part: Part) -> list[Tile]:
+    index = read_index(folder)
+    categories = {c["id"]: c["name"] for c in index.get("categories", [])}
+    annotations = defaultdict(list)
+    for annotation in index.get("annotations", []):
+        annotations[annotation["image_id"]].append(annotation)
+
+    tiles = []
+    for entry in index["images"]:
+        if part_of(folder.name, entry["split"], entry["group"]) != part:
+            continue
+        labels = {name: Labels() for name in categories.values()}
+        for annotation in annotations[entry["id"]]:
+            labels[categories[annotation["category_id"]]].objects.append(_outline(annotation))
+        image = read_image(folder / "images" / entry["file_name"])
+        tiles.append(Tile(entry["file_name"], image, entry["gsd_m"], entry["group"], labels))
+    return tiles
+
+
+def _outline(annotation: dict[str, Any]) -> Polygon:
+    if rings := annotation.get("segmentation"):
+        return np.array(max(rings, key=len), np.float32).reshape(-1, 2)
+    x, y, width, height = annotation["bbox"]
+    if "point" in annotation:
+        x, y = annotation["point"][0] - width / 2, annotation["point"][1] - height / 2
+        return ellipse(x, y, x + width, y + height)
+    return corners(x, y, x + width, y + height)

@@ -1,0 +1,62 @@
+"""Turns a head's output into objects, exactly as the app does."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy import ndimage
+
+from .arrays import Boxes, Plane, Vector
+from .boxes import iou
+from .spec import STRIDE, Head
+
+LOWEST_CENTRE = 0.1
+"""No threshold under this is ever tried."""
+SUPPRESSION_IOU = 0.5
+
+
+@dataclass
+class Found:
+    boxes: Boxes
+    confidences: Vector
+
+
+def decode(head: Head, output: Plane, gsd_m: float) -> Found:
+    """Every candidate, whatever its confidence, in the net's input pixels."""
+    if head.kind == "centres":
+        return _centres(output)
+    owners = components(head, output)
+    areas = np.bincount(owners.ravel())[1:]
+    confidences = np.bincount(owners.ravel(), output[0].ravel())[1:] / np.maximum(areas, 1)
+    spans = ndimage.find_objects(owners)
+    boxes = np.array([[x.start, y.start, x.stop, y.stop] for y, x in spans], float).reshape(-1, 4)
+    large = areas * gsd_m**2 >= head.min_area_m2
+    return Found(boxes[large], confidences[large])
+
+
+def components(head: Head, output: Plane) -> Plane:
+    """Each pixel's object number, or 0."""
+    owners: Plane = ndimage.label(output[-1] >= head.mask_threshold)[0]
+    if len(output) == 1:
+        return owners
+    allowed = output[0] >= head.mask_threshold
+    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    while True:
+        neighbour = cv2.dilate(owners.astype(np.float32), cross)
+        reached = allowed & (owners == 0) & (neighbour > 0)
+        if not reached.any():
+            return owners
+        owners[reached] = neighbour[reached]
+
+
+def _centres(output: Plane) -> Found:
+    heat = output[0]
+    peaks = (heat >= LOWEST_CENTRE) & (heat == ndimage.maximum_filter(heat, 3))
+    rows, columns = np.nonzero(peaks)
+    cells = output[:, rows, columns].T
+    middles = (np.column_stack([columns, rows]) + cells[:, 1:3]) * STRIDE
+    boxes = np.hstack([middles - cells[:, 3:] / 2, middles + cells[:, 3:] / 2])
+    kept = np.zeros(len(boxes), bool)
+    for index in np.argsort(-cells[:, 0]):
+        kept[index] = not (iou(boxes[[index]], boxes[kept]) > SUPPRESSION_IOU).any()
+    return Found(boxes[kept], cells[kept, 0])

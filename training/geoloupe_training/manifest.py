@@ -1,0 +1,27 @@
+"""Writes `manifest.json`, which tells the app how to run and decode each net."""
+
+import json
+from collections.abc import Sequence
+
+from .spec import Head, NetSpec
+
+
+def manifest(nets: Sequence[NetSpec]) -> str:
+    entries = [
+        {"file": f"{net.name}.onnx", "gsd_m": net.gsd_m, "heads": [_head(h) for h in net.heads]}
+        for net in nets
+    ]
+    return json.dumps({"nets": entries}, indent=2) + "\n"
+
+
+def _head(head: Head) -> dict[str, str | float]:
+    entry: dict[str, str | float] = {
+        "category": head.category,
+        "output": head.category,
+        "kind": head.kind,
+        "threshold": head.threshold,
+        "max_gsd_m": head.max_gsd_m,
+    }
+    if head.kind == "mask":
+        entry |= {"mask_threshold": head.mask_threshold, "min_area_m2": head.min_area_m2}
+    return entry

@@ -1,0 +1,71 @@
+"""Matches finds to labels one to one, most confident first, and counts the outcome."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .arrays import Boxes, Plane, Vector
+from .boxes import centres, iou, thickness
+from .spec import SOLAR, TREE, TURBINE
+
+THINNEST_PX = 4
+"""Thinner objects count neither way."""
+TREE_REACH_M = 6.0
+
+
+def affinity(category: str, found: Boxes, truth: Boxes, gsd_m: float) -> Plane:
+    """[found, truth]: higher is closer, and under zero is no match."""
+    if category == TREE:
+        apart: Plane = np.linalg.norm(centres(found)[:, None] - centres(truth)[None], axis=2)
+        return TREE_REACH_M - apart * gsd_m
+    return iou(found, truth) - (0.25 if category in (SOLAR, TURBINE) else 0.5)
+
+
+def match(affinities: Plane, confidences: Vector) -> Vector:
+    """For each find, the index of its label or -1."""
+    matched = np.full(len(confidences), -1)
+    free = affinities.copy()
+    for index in np.argsort(-confidences, kind="stable"):
+        if free.shape[1] and free[index].max() >= 0:
+            matched[index] = free[index].argmax()
+            free[:, matched[index]] = -1
+    return matched
+
+
+@dataclass(frozen=True)
+class Score:
+    precision: float
+    recall: float
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.precision * self.recall / max(self.precision + self.recall, 1e-9)
+
+
+@dataclass
+class Tally:
+    """Outcomes over many images, kept by confidence so that any threshold can be scored."""
+
+    hits: list[float] = field(default_factory=list)
+    false_alarms: list[float] = field(default_factory=list)
+    best_by_image: list[float] = field(default_factory=list)
+    objects: int = 0
+
+    def add(self, found: Boxes, confidences: Vector, truth: Boxes, affinities: Plane) -> None:
+        counted = thickness(truth) >= THINNEST_PX
+        self.objects += int(counted.sum())
+        self.best_by_image.append(float(confidences.max(initial=0)))
+        outcomes = zip(confidences, match(affinities, confidences), thickness(found), strict=True)
+        for confidence, label, thick in outcomes:
+            if label >= 0 and counted[label]:
+                self.hits.append(float(confidence))
+            elif label < 0 and thick >= THINNEST_PX:
+                self.false_alarms.append(float(confidence))
+
+    def score(self, threshold: float) -> Score:
+        hits = sum(c >= threshold for c in self.hits)
+        false_alarms = sum(c >= threshold for c in self.false_alarms)
+        return Score(hits / max(hits + false_alarms, 1), hits / max(self.objects, 1))
+
+    def share_with_a_find(self, threshold: float) -> float:
+        return sum(c >= threshold for c in self.best_by_image) / max(len(self.best_by_image), 1)

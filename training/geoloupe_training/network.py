@@ -1,0 +1,82 @@
+"""ResNet-18 up to its third stage, a slim feature pyramid, and one 1x1 convolution a head."""
+
+import timm
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from . import dino
+from .spec import STRIDE, NetSpec
+from .targets import SIZE_UNIT_PX
+
+BACKBONE = "resnet18.a1_in1k"
+PYRAMID_WIDTH = 64
+RARE_LOGIT = -4.0
+"""Heads start by saying no, so that the background does not swamp the first steps."""
+
+
+def _block(inputs: int, outputs: int) -> nn.Module:
+    convolution = nn.Conv2d(inputs, outputs, 3, padding=1, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class Network(nn.Module):
+    def __init__(self, spec: NetSpec) -> None:
+        super().__init__()
+        self.spec = spec
+        resnet = timm.create_model(BACKBONE, pretrained=True)
+        # The stem's edge filters need no tuning, and skipping their gradient saves a sixth.
+        self.stem = nn.Sequential(resnet.conv1, resnet.bn1, resnet.act1, resnet.maxpool)
+        self.stem.requires_grad_(False)
+        self.stages = nn.ModuleList([resnet.layer1, resnet.layer2, resnet.layer3])
+        self.laterals = nn.ModuleList(nn.Conv2d(c, PYRAMID_WIDTH, 1) for c in (64, 128, 256))
+        if spec.teacher:
+            self.hints = nn.Sequential(
+                nn.BatchNorm2d(dino.CHANNELS), nn.Conv2d(dino.CHANNELS, PYRAMID_WIDTH, 1)
+            )
+        self.middle = _block(PYRAMID_WIDTH, PYRAMID_WIDTH)
+        self.last = _block(PYRAMID_WIDTH, spec.width)
+        self.heads = nn.ModuleDict()
+        for head in spec.heads:
+            is_mask = head.kind == "mask"
+            layer = nn.Conv2d(spec.width, head.channels * (STRIDE**2 if is_mask else 1), 1)
+            assert layer.bias is not None
+            nn.init.normal_(layer.weight, std=0.01)
+            nn.init.zeros_(layer.bias)
+            nn.init.constant_(layer.bias if is_mask else layer.bias[:1], RARE_LOGIT)
+            self.heads[head.category] = layer
+        self.mean = nn.Buffer(torch.tensor([0.485, 0.456, 0.406]).view(1, 3, 1, 1))
+        self.gain = nn.Buffer(1 / torch.tensor([0.229, 0.224, 0.225]).view(1, 3, 1, 1))
+
+    def logits(self, image: Tensor) -> list[Tensor]:
+        normalised = (image - self.mean) * self.gain
+        features = self.stem(normalised)
+        levels = []
+        for stage, lateral in zip(self.stages, self.laterals, strict=True):
+            features = stage(features)
+            levels.append(lateral(features))
+        if self.spec.teacher:
+            # Often losing the deepest ResNet level, the teacher has to rely on DINOv2.
+            levels[2] = functional.dropout3d(levels[2][:, None], 0.5, self.training)[:, 0]
+            hints = self.hints(dino.dino_features(normalised))
+            size = levels[1].shape[2:]
+            levels[1] = levels[1] + functional.interpolate(hints, size, mode="bilinear")
+        features = self.middle(levels[1] + functional.interpolate(levels[2], scale_factor=2.0))
+        features = self.last(levels[0] + functional.interpolate(features, scale_factor=2.0))
+        outputs = []
+        for head in self.spec.heads:
+            output = self.heads[head.category](features)
+            is_mask = head.kind == "mask"
+            outputs.append(functional.pixel_shuffle(output, STRIDE) if is_mask else output)
+        return outputs
+
+    def forward(self, image: Tensor) -> list[Tensor]:
+        """One output a head, in the form that the app decodes."""
+        outputs = []
+        for head, raw in zip(self.spec.heads, self.logits(image), strict=True):
+            if head.kind == "mask":
+                outputs.append(raw.sigmoid())
+            else:
+                parts = [raw[:, :1].sigmoid(), raw[:, 1:3], raw[:, 3:].exp() * SIZE_UNIT_PX]
+                outputs.append(torch.cat(parts, 1))
+        return outputs

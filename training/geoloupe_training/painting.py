@@ -1,0 +1,156 @@
+"""Paints solar arrays and their look-alikes, in kinds that the labelled sets lack."""
+
+import cv2
+import numpy as np
+
+from .arrays import Image, Plane, Polygon, Random, Vector
+from .boxes import corners
+from .crops import SIZE, Crop
+from .paste import blend, lay_over
+from .raster import coverage
+from .spec import BUILDING, SOLAR
+from .tiles import Labels
+
+OVERSAMPLE = 3
+MODULE_M = np.array([1.0, 1.65])
+
+
+class Canvas:
+    """A turned drawing surface in metres, with its origin near the crop's middle."""
+
+    def __init__(self, gsd_m: float, rng: Random) -> None:
+        self.rng = rng
+        angle = rng.uniform(0, 2 * np.pi)
+        turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+        self.linear = turn * [1, rng.uniform(0.8, 1)] * rng.uniform(0.8, 1.25) / gsd_m
+        self.origin = rng.uniform(0.3, 0.7, 2) * SIZE
+        self.pixels = np.zeros((SIZE * OVERSAMPLE, SIZE * OVERSAMPLE, 4), np.uint8)
+
+    def rectangle(self, low: Vector, size: Vector, colour: Vector) -> Polygon:
+        shape: Polygon = corners(*low, *(low + size)) @ self.linear.T + self.origin
+        ring = np.round((shape * OVERSAMPLE - 0.5) * 16).astype(np.int32)
+        cv2.fillConvexPoly(self.pixels, ring, (*colour.clip(0, 255).tolist(), 255), shift=4)
+        return shape
+
+    def ribs(self, low: Vector, size: Vector, pitch: float, colour: Vector) -> None:
+        for x in np.arange(0, size[0], pitch):
+            self.rectangle(low + np.array([x, 0]), np.array([0.03, size[1]]), colour)
+
+    def finish(self, mottle: float) -> tuple[Image, Plane]:
+        small = cv2.resize(self.pixels, (SIZE, SIZE), interpolation=cv2.INTER_AREA)
+        soft = cv2.GaussianBlur(small.astype(np.float32), (0, 0), self.rng.uniform(0.45, 0.9))
+        alpha = soft[..., 3] / 255
+        light = 1 + mottle * _clouds(self.rng, 24) + 0.08 * _clouds(self.rng, 3)
+        grain = self.rng.normal(0, 1.5, (SIZE, SIZE, 1))
+        return soft[..., :3] * (light / np.maximum(alpha, 0.01))[..., None] + grain, alpha
+
+
+def paint(crop: Crop, category: str, gsd_m: float, rng: Random) -> None:
+    """Arrays and roofs are painted as objects. Other categories get only look-alikes."""
+    canvas, objects, opacity, mottle = Canvas(gsd_m, rng), [], 1.0, 0.03
+    roll = rng.random() if category == SOLAR else rng.uniform(0.55, 0.88)
+    if category == BUILDING:
+        objects = [_roof(canvas)]
+        if rng.random() < 0.2:
+            _arrays(canvas, most_banks=1)
+    elif roll < 0.55:
+        if rng.random() < 0.5:
+            _roof(canvas)
+        objects = _arrays(canvas, most_banks=3)
+    elif roll < 0.65:
+        _roof(canvas)
+    elif roll < 0.8:
+        _tarpaulins(canvas)
+        mottle = rng.uniform(0.05, 0.16)
+    elif roll < 0.92:
+        _greenhouses(canvas)
+        opacity, mottle = rng.uniform(0.55, 0.95), rng.uniform(0.03, 0.12)
+    else:
+        _blossom(crop, rng)
+        return
+    image, alpha = canvas.finish(mottle)
+    shadow = np.roll(alpha, rng.integers(-2, 3, 2), (0, 1)) * rng.uniform(0, 0.5)
+    crop.image = blend(crop.image, crop.image * 0, shadow)
+    lay_over(crop, image, alpha * opacity, category, Labels(objects))
+
+
+def _clouds(rng: Random, cells: int) -> Plane:
+    noise = rng.standard_normal((cells, cells), np.float32)
+    return np.asarray(cv2.resize(noise, (SIZE, SIZE), interpolation=cv2.INTER_CUBIC))
+
+
+def _arrays(canvas: Canvas, most_banks: int) -> list[Polygon]:
+    rng = canvas.rng
+    module = rng.permutation(MODULE_M) * rng.uniform(0.85, 1.1)
+    level = rng.uniform(25, 85) if rng.random() < 0.75 else rng.uniform(85, 150)
+    glass = level + rng.uniform(0.1, 1) * np.array([-8, 2, 42]) + rng.normal(0, 3, 3)
+    frame = glass + rng.uniform(20 if level < 70 else 45, 120)
+    joint = rng.uniform(0.07, 0.17, 2)
+    rows, columns = rng.integers(1, 5), rng.integers(3, 12)
+    stepped = rng.random() < 0.35
+    banks = min(rng.choice([1, 1, 1, 2, 3]), most_banks)
+    pitch = rows * module[1] + rng.uniform(0.7, 2.2)
+    cells = []
+    for bank in range(banks):
+        for row in range(rows):
+            first, last = rng.integers(0, row + 1, 2) * stepped
+            for column in range(first, columns - last):
+                low = module * [column - columns / 2, row]
+                cells.append(low + np.array([0, (bank - banks / 2) * pitch]))
+    outlines = [canvas.rectangle(low, module, frame) for low in cells]
+    for low in cells:
+        canvas.rectangle(low + joint / 2, module - joint - 0.05, glass + rng.normal(0, 2))
+    return outlines
+
+
+def _roof(canvas: Canvas) -> Polygon:
+    rng = canvas.rng
+    half = rng.uniform([5, 3], [9, 6])
+    tints = np.array([[0, 0, 0], [-4, 0, 10], [45, -5, -20], [18, 2, -10], [-30, 0, 55]])
+    colour = rng.uniform(55, 170) + tints[rng.integers(len(tints))] * rng.uniform(0.5, 1.3)
+    pitch, contrast = rng.uniform(0.3, 0.9), rng.normal(0, 0.15)
+    outline = canvas.rectangle(-half, 2 * half, colour)
+    for top, light in ((-half[1], rng.uniform(0.6, 0.95)), (0, 1.0)):
+        low, size = np.array([-half[0], top]), half * [2, 1]
+        canvas.rectangle(low, size, colour * light)
+        canvas.ribs(low, size, pitch, colour * light * (1 + contrast))
+    return outline
+
+
+def _tarpaulins(canvas: Canvas) -> None:
+    rng = canvas.rng
+    if rng.random() < 0.6:
+        _roof(canvas)
+    colour = np.array([rng.uniform(20, 120), 0, rng.uniform(190, 255)])
+    colour[1] = colour[0] + (colour[2] - colour[0]) * rng.uniform(0.3, 0.62)
+    for _ in range(rng.integers(1, 5)):
+        low, size = rng.uniform(-5, 1, 2), rng.uniform(1.5, 7, 2)
+        canvas.rectangle(low, size, colour * rng.uniform(0.75, 1.1))
+        for _ in range(rng.integers(0, 7)):
+            sandbag = np.full(3, rng.uniform(40, 240))
+            canvas.rectangle(low + size * rng.random(2), np.array([0.35, 0.35]), sandbag)
+
+
+def _greenhouses(canvas: Canvas) -> None:
+    rng = canvas.rng
+    size, gap = rng.uniform([12, 3.5], [40, 7]), rng.uniform(0.1, 1.2)
+    film = rng.uniform(125, 230) + rng.uniform(0, 1) * np.array([-10, 2, 12])
+    pitch, hoop = rng.uniform(0.5, 2.5), film + rng.normal(15, 25)
+    strips, sheen = 6, rng.uniform(0.05, 0.3)
+    for tunnel in range(-rng.integers(0, 3), rng.integers(1, 3)):
+        low = np.array([-size[0] / 2, tunnel * (size[1] + gap) - size[1] / 2])
+        for strip in range(strips):
+            light = 1 - sheen * abs(strip - 2) / 3
+            offset = np.array([0, size[1] * strip / strips])
+            canvas.rectangle(low + offset, size / [1, strips], film * light)
+        canvas.ribs(low, size, pitch, hoop)
+
+
+def _blossom(crop: Crop, rng: Random) -> None:
+    """Turn foliage pink, mauve or bare grey, and keep its texture."""
+    red, green, blue = crop.image.astype(np.float32).transpose(2, 0, 1)
+    foliage = np.clip((2 * green - red - blue - 5) / 15, 0, 1)
+    foliage *= 1 - coverage([p for known in crop.labels.values() for p in known.objects], SIZE)
+    tint = np.array([rng.uniform(0.95, 1.15), 0.95, rng.uniform(1, 1.2)]) * rng.uniform(1, 1.7)
+    petals = green * (1 + 0.12 * _clouds(rng, 48))
+    crop.image = blend(crop.image, petals[..., None] * tint, foliage)

@@ -1,0 +1,43 @@
+"""Derives a pool's outline from its box, by how much bluer the water is than its surround."""
+
+import cv2
+import numpy as np
+
+from .arrays import Boxes, Image, Polygon
+from .boxes import bounds, iou
+from .tiles import Labels
+
+MARGIN_PX = 3
+MIN_FIT = 0.4
+"""An outline whose box overlaps the given one less than this is a shaded or covered pool."""
+
+
+def outlined(image: Image, boxes: Labels) -> Labels:
+    labels = Labels()
+    for frame, box in zip(boxes.objects, boxes.boxes, strict=True):
+        outline = _water(image, box)
+        if outline is None or iou(bounds([outline]), box[None])[0, 0] < MIN_FIT:
+            labels.doubtful.append(frame)
+            outline = frame.mean(0) + 0.5 * (frame - frame.mean(0))
+        labels.objects.append(outline)
+    return labels
+
+
+def _water(image: Image, box: Boxes) -> Polygon | None:
+    left, top = np.maximum(box[:2].astype(int) - MARGIN_PX, 0)
+    right, bottom = box[2:].astype(int) + MARGIN_PX
+    red, green, blue = image[top:bottom, left:right].astype(np.float32).transpose(2, 0, 1)
+    # A ratio, so that water in shadow scores like water in sun.
+    blueness = (0.7 * blue + 0.3 * green - red) / (blue + green + red + 120)
+    scaled = np.clip(128 + 900 * blueness, 0, 255).astype(np.uint8)
+    level, _ = cv2.threshold(scaled, 0, 255, cv2.THRESH_OTSU)
+    water = (scaled > np.clip(level - 8, 135, 165)).astype(np.uint8)
+    water[[0, 1, -2, -1]] = water[:, [0, 1, -2, -1]] = 0
+    fine = cv2.resize(water, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
+    fine = cv2.dilate(cv2.morphologyEx(fine, cv2.MORPH_OPEN, disc), np.ones((3, 3), np.uint8))
+    rings, _ = cv2.findContours(fine, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    if not rings:
+        return None
+    outline: Polygon = (max(rings, key=cv2.contourArea)[:, 0] + 0.5) / 2 + np.array([left, top])
+    return outline
