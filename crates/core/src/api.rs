@@ -1,0 +1,189 @@
+//! The bodies of the HTTP API, shared by the server and the page.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Bbox, LonLat, Mercator, Pixel, Point, Rect};
+
+/// Who should look.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AnalystChoice {
+    /// `Vision` if a model is configured, else `Builtin`.
+    #[default]
+    Auto,
+    /// A vision model.
+    Vision,
+    /// The embedded detector.
+    Builtin,
+    /// The detector proposes and the model picks.
+    Hybrid,
+}
+
+/// An image of a view, sent by the client.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Capture {
+    /// A PNG, JPEG or WebP data URL.
+    pub image: String,
+    /// Top left, top right, bottom right, bottom left.
+    #[serde(default)]
+    pub corners: Option<[LonLat; 4]>,
+}
+
+/// Where a user says that a plain image lies.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Placement {
+    /// Top left, top right, bottom right, bottom left.
+    Corners([LonLat; 4]),
+    /// A screenshot of a web map.
+    View {
+        /// The place in its middle.
+        centre: LonLat,
+        /// On the scale of 256 px tiles, as in Google Maps and OpenStreetMap.
+        zoom: f64,
+    },
+    /// No position, only metres per pixel.
+    Scale(f64),
+}
+
+/// The body of `POST /api/searches`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SearchRequest {
+    /// What to find. Empty describes the view.
+    pub query: String,
+    /// A source's id. Beside a capture it only gives the credits.
+    pub source: Option<String>,
+    /// Where to search.
+    pub bbox: Option<Bbox>,
+    /// Where to search, as GeoJSON.
+    pub area: Option<serde_json::Value>,
+    /// Where to search, as `[x, y, width, height]` in the source's pixels.
+    pub window: Option<[f64; 4]>,
+    /// An image to search, in place of a source.
+    pub capture: Option<Capture>,
+    /// Who should look, if not the server's default.
+    pub analyst: Option<AnalystChoice>,
+    /// Sweep all of the area closely.
+    pub thorough: bool,
+    /// A lower budget of model requests than the server's.
+    pub max_calls: Option<u32>,
+    /// The id of the search that this one follows up.
+    pub parent: Option<String>,
+    /// Spend one more call on a summary of the scene.
+    pub scene_summary: bool,
+    /// With marks, look closely at every find.
+    pub refine: bool,
+}
+
+/// What a search would take.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    /// Who would look.
+    pub analyst: String,
+    /// The vision model, if one takes part.
+    pub model: Option<String>,
+    /// The size of the area, if the imagery has a scale.
+    pub area_km2: Option<f64>,
+    /// Windows in the sweep.
+    pub windows: usize,
+    /// Model requests that are sure to be made. Zooms may add more, up to `max_calls`.
+    pub calls: u32,
+    /// The budget of model requests.
+    pub max_calls: u32,
+}
+
+/// A source of imagery, as `GET /api/sources` lists it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceInfo {
+    /// For use in requests.
+    pub id: String,
+    /// For people.
+    pub name: String,
+    /// What it covers; none for an image with no position.
+    pub bbox: Option<Bbox>,
+    /// Credit, as plain text.
+    pub attribution: String,
+    /// Its finest resolution.
+    pub metres_per_pixel: Option<f64>,
+    /// Width and height of a file, in pixels.
+    pub size: Option<[u32; 2]>,
+    /// The XYZ template from which a map gets its tiles.
+    pub tiles: String,
+    /// The side of those tiles, in pixels.
+    pub tile_size: u32,
+    /// The deepest zoom that has tiles.
+    pub max_zoom: u8,
+    /// A good first view.
+    pub home: Option<Bbox>,
+    /// Where the imagery comes from.
+    pub kind: SourceKind,
+    /// What its terms say, where that matters.
+    pub terms: Option<String>,
+}
+
+/// Where a source's imagery comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SourceKind {
+    /// Named with `--imagery`, or uploaded.
+    Own,
+    /// A public service that the server fetches from.
+    Service,
+    /// A service that only the browser may load, searched through a capture.
+    Direct,
+    /// Drawn by this program.
+    Synthetic,
+}
+
+/// What the page needs to know about the server.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    /// The configured vision model.
+    pub model: Option<String>,
+    /// The host that images and words go to.
+    pub model_host: Option<String>,
+    /// Who looks unless a request says otherwise.
+    pub analyst: AnalystChoice,
+    /// What the built-in detector can find.
+    pub categories: Vec<String>,
+    /// Whether scene summaries may be asked for.
+    pub scene_summary: bool,
+    /// Whether the model answers with marks.
+    pub marks: bool,
+    /// Whether only this machine is reached.
+    pub offline: bool,
+}
+
+/// An error, as `application/problem+json` (RFC 9457).
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Problem {
+    /// The status in words.
+    pub title: String,
+    /// The HTTP status.
+    pub status: u16,
+    /// The cause and the remedy.
+    pub detail: String,
+    /// A query that would work instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<String>,
+}
+
+/// The stand-in place on the map of an image that has no position: its corner is at 0°, 0°.
+pub mod stage {
+    use super::{Mercator, Pixel, Point, Rect};
+
+    /// The zoom whose 256 px tiles show the image pixel for pixel.
+    pub const ZOOM: u8 = 19;
+    const WORLD_PIXELS: f64 = (256_u64 << ZOOM) as f64;
+
+    /// Where a pixel is shown.
+    pub fn place(pixel: Point<Pixel>) -> Point<Mercator> {
+        Point::new(0.5 + pixel.x / WORLD_PIXELS, 0.5 + pixel.y / WORLD_PIXELS)
+    }
+
+    /// The pixels shown in a part of the map.
+    pub fn pixels(area: Rect<Mercator>) -> Rect<Pixel> {
+        [area.x - 0.5, area.y - 0.5, area.width, area.height].map(|v| v * WORLD_PIXELS).into()
+    }
+}

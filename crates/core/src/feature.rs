@@ -1,0 +1,97 @@
+//! Findings as they leave the program: GeoJSON (RFC 7946).
+
+use geojson::Geometry;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::{Finder, Report};
+
+/// What a person decided about a feature.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs)]
+pub enum Review {
+    #[default]
+    Pending,
+    Accepted,
+    Rejected,
+}
+
+/// Which geometry an export carries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GeometryKind {
+    /// A point on the object.
+    #[default]
+    Point,
+    /// The object's outline, or its box where none was traced.
+    Outline,
+}
+
+/// The properties of a [`Feature`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Properties {
+    /// A short label.
+    pub name: String,
+    /// What it looks like.
+    pub description: String,
+    /// In `snake_case`, singular.
+    pub category: String,
+    /// From 0 to 1.
+    pub confidence: Option<f64>,
+    /// Why it is taken for that.
+    pub reasoning: String,
+    /// The pass that gave this version of it.
+    pub pass: u8,
+    /// Who found it.
+    pub source: Finder,
+    /// Only from a real outline.
+    pub area_m2: Option<f64>,
+    /// What a person decided.
+    pub review: Review,
+    /// `[x, y, width, height]` in the upright pixels of a single file or capture.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pixel_box: Option<[f64; 4]>,
+    /// In a `hybrid` search, whether the model looked at it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verified: Option<bool>,
+    /// What it is probably for, from the scene summary.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub purpose: Option<String>,
+}
+
+/// One object as a GeoJSON Feature.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type")]
+pub struct Feature {
+    /// Unique within the search, and kept through updates.
+    pub id: String,
+    /// `[west, south, east, north]`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bbox: Option<[f64; 4]>,
+    /// A point on it; none if the image has no position.
+    pub geometry: Option<Geometry>,
+    /// The rest of what is known.
+    pub properties: Properties,
+    /// Travels beside the point in events, so that a map can draw both.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outline: Option<Geometry>,
+}
+
+impl Feature {
+    /// With just the one geometry, as in a file.
+    pub fn exported(&self, kind: GeometryKind) -> Self {
+        let geometry = match kind {
+            GeometryKind::Point => &self.geometry,
+            GeometryKind::Outline => &self.outline,
+        };
+        Self { geometry: geometry.clone(), outline: None, ..self.clone() }
+    }
+}
+
+/// The result of a search as a GeoJSON `FeatureCollection`, without rejected features.
+pub fn feature_collection(report: &Report, features: &[Feature], kind: GeometryKind) -> Value {
+    let kept = features.iter().filter(|feature| feature.properties.review != Review::Rejected);
+    let features: Vec<_> = kept.map(|feature| feature.exported(kind)).collect();
+    json!({ "type": "FeatureCollection", "search": report, "features": features })
+}

@@ -1,0 +1,96 @@
+use geo::{Area, Centroid, Contains, InteriorPoint, MapCoords, MultiPolygon};
+use serde::{Deserialize, Serialize};
+
+use crate::{Pixel, Point, Rect, Unit, display_name};
+
+/// Who found a thing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Finder {
+    /// The embedded detector.
+    Builtin,
+    /// A vision model.
+    Vision,
+    /// The detector, confirmed by a vision model.
+    Hybrid,
+}
+
+/// One thing that an analyst saw, placed in the space `S`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding<S> {
+    /// A short label.
+    pub name: String,
+    /// In `snake_case`, singular.
+    pub category: String,
+    /// What it looks like.
+    pub description: String,
+    /// Why it is taken for that.
+    pub reasoning: String,
+    /// From 0 to 1.
+    pub confidence: Option<f64>,
+    /// Who saw it.
+    pub finder: Finder,
+    /// The box around it.
+    pub bounds: Rect<S>,
+    /// Its real shape in the same space, where the analyst traces one.
+    pub outline: Option<MultiPolygon>,
+    /// The id of an earlier finding that this one relabels, leaving its geometry alone.
+    pub revises: Option<String>,
+}
+
+impl<S: Copy> Finding<S> {
+    /// A finding with only a category and a box.
+    pub fn new(finder: Finder, category: &str, bounds: Rect<S>) -> Self {
+        Self {
+            name: display_name(category),
+            category: category.to_owned(),
+            description: String::new(),
+            reasoning: String::new(),
+            confidence: None,
+            finder,
+            bounds,
+            outline: None,
+            revises: None,
+        }
+    }
+
+    /// The outline, or else the box.
+    pub fn shape(&self) -> MultiPolygon {
+        self.outline.clone().unwrap_or_else(|| self.bounds.to_polygon().into())
+    }
+
+    /// The area of [`Self::shape`].
+    pub fn area(&self) -> f64 {
+        self.outline.as_ref().map_or(self.bounds.area(), Area::unsigned_area)
+    }
+
+    /// A point that is on the thing, also when it is shaped like an L.
+    pub fn point(&self) -> Point<S> {
+        let on_outline = self.outline.as_ref().and_then(|outline| {
+            let centroid = outline.centroid().filter(|centroid| outline.contains(centroid));
+            centroid.or_else(|| outline.interior_point())
+        });
+        on_outline.map_or(self.bounds.centre(), |point| Point::new(point.x(), point.y()))
+    }
+}
+
+impl Finding<Unit> {
+    /// The same finding on the source's grid, given the crop that it was seen in.
+    pub fn stitched(self, crop: Rect<Pixel>) -> Finding<Pixel> {
+        let place = |coord: geo::Coord| {
+            let point = crop.point_at(Point::new(coord.x, coord.y));
+            geo::Coord { x: point.x, y: point.y }
+        };
+        Finding {
+            bounds: crop.stitch(self.bounds),
+            outline: self.outline.map(|outline| outline.map_coords(place)),
+            name: self.name,
+            category: self.category,
+            description: self.description,
+            reasoning: self.reasoning,
+            confidence: self.confidence,
+            finder: self.finder,
+            revises: self.revises,
+        }
+    }
+}

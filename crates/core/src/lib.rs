@@ -1,0 +1,32 @@
+//! Coordinates, findings, events and merging. Pure: no I/O, and it compiles to wasm.
+
+pub mod api;
+mod bbox;
+mod event;
+mod feature;
+mod finding;
+mod ledger;
+mod lonlat;
+mod matching;
+mod report;
+mod space;
+mod words;
+
+pub use bbox::{Bbox, BboxError};
+pub use event::{Event, Purpose, RegionProgress, RegionState};
+pub use feature::{Feature, GeometryKind, Properties, Review, feature_collection};
+pub use finding::{Finder, Finding};
+pub use ledger::{Entry, Ledger, Look};
+pub use lonlat::{EARTH_CIRCUMFERENCE_M, LonLat};
+pub use report::{Coverage, CoverageLevel, Report, Scene, Status, Tokens};
+pub use space::{Mercator, Pixel, Point, Rect, Scale, Size, Unit};
+pub use words::{category_name, counted, display_name, singular, words};
+
+/// A search never zooms deeper than this.
+pub const MAX_PASSES: u8 = 3;
+
+/// Rounds for output, so that files do not carry digits that mean nothing.
+pub fn rounded(value: f64, decimals: i32) -> f64 {
+    let factor = 10_f64.powi(decimals);
+    (value * factor).round() / factor
+}

@@ -1,0 +1,110 @@
+//! How a search went: the `search` member of every result.
+
+use serde::{Deserialize, Serialize};
+
+/// Where a search stands. "Nothing found" is `Complete`; "could not look" never is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// Not ended yet.
+    #[default]
+    Running,
+    /// Every region was looked at.
+    Complete,
+    /// A region failed, was cut short, had missing imagery or was dropped for budget.
+    Partial,
+    /// Nothing could be looked at.
+    Failed,
+    /// Stopped by the user.
+    Cancelled,
+}
+
+/// The share of the area that was seen at best at one resolution.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CoverageLevel {
+    /// Unknown for an image with no scale.
+    pub metres_per_pixel: Option<f64>,
+    /// From 0 to 1.
+    pub share: f64,
+}
+
+/// How much of the area was seen, and how closely.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Coverage {
+    /// From 0 to 1. No-data, missing tiles and failed regions do not count.
+    pub share: f64,
+    /// Half of what was seen was seen at least this closely.
+    pub metres_per_pixel: Option<f64>,
+    /// The same in detail, closest first.
+    pub levels: Vec<CoverageLevel>,
+}
+
+impl std::fmt::Display for Coverage {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        // Rounded down, so that 100% means all of it.
+        write!(formatter, "{}% of the area seen", (self.share * 100.0 + 1e-6).floor())?;
+        self.metres_per_pixel.map_or(Ok(()), |metres| write!(formatter, " at {metres:.2} m/px"))
+    }
+}
+
+/// Tokens that the model's server said it used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tokens {
+    /// Prompts and images.
+    pub input: u64,
+    /// Replies and reasoning.
+    pub output: u64,
+}
+
+/// A model's reading of the place as a whole.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scene {
+    /// What kind of place this is.
+    pub kind: String,
+    /// Searches worth running here.
+    pub suggestions: Vec<String>,
+}
+
+/// The state or outcome of a search.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    /// The user's words.
+    pub query: String,
+    /// Where it stands.
+    pub status: Status,
+    /// Why it failed.
+    pub error: Option<String>,
+    /// Who looked.
+    pub analyst: String,
+    /// The vision model, if one took part.
+    pub model: Option<String>,
+    /// Passes begun.
+    pub passes: u8,
+    /// Requests sent to the model, retries included.
+    pub calls: u32,
+    /// What those requests used.
+    pub tokens: Tokens,
+    /// What was seen.
+    pub coverage: Coverage,
+    /// The result in a sentence or two.
+    pub summary: String,
+    /// What the user should know before trusting the result.
+    pub warnings: Vec<String>,
+    /// Credits for the imagery.
+    pub attribution: Vec<String>,
+    /// The scene summary, where one was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scene: Option<Scene>,
+}
+
+impl Report {
+    /// Model calls and tokens in words, if there were any.
+    pub fn usage(&self) -> Option<String> {
+        let calls = crate::counted(self.calls as usize, "model call");
+        match self.tokens {
+            _ if self.calls == 0 => None,
+            Tokens { input: 0, output: 0 } => Some(calls),
+            Tokens { input, output } => Some(format!("{calls}, {input} tokens in, {output} out")),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! The analyst that runs on this machine.

@@ -1,0 +1,233 @@
+use std::{
+    collections::HashMap,
+    ops::Range,
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+    time::Duration,
+};
+
+use bytes::{Bytes, BytesMut};
+use reqwest::{
+    Client, Method, Request, Response, StatusCode,
+    header::{CONTENT_RANGE, HeaderMap, HeaderValue, RANGE},
+    redirect,
+};
+use tokio::sync::Semaphore;
+use url::{Host, Url};
+
+use crate::{NetError, backoff, error::root_cause};
+
+const USER_AGENT: &str =
+    concat!("geoloupe/", env!("CARGO_PKG_VERSION"), " (finds things in aerial imagery)");
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const GET_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_REDIRECTS: usize = 5;
+const MAX_BODY_BYTES: usize = 64 << 20;
+/// As many as a browser would open.
+const GETS_PER_HOST: usize = 6;
+
+/// The body of a successful GET, with its headers.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct Fetched {
+    pub body: Bytes,
+    pub headers: HeaderMap,
+}
+
+/// The way out of this process. Clones share connections and limits.
+#[derive(Clone, Debug)]
+pub struct Net(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    offline: bool,
+    /// Built on first use: loading the system's certificates takes a while.
+    clients: [OnceLock<Result<Client, NetError>>; 2],
+    hosts: Mutex<HashMap<String, Arc<Semaphore>>>,
+}
+
+/// Whether the URL names this machine.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+impl Net {
+    /// With `offline`, only loopback addresses are reached, redirects included.
+    pub fn new(offline: bool) -> Self {
+        // An error only means that it is installed already.
+        #[allow(
+            deprecated,
+            reason = "the other provider needs a long C build, and CMake on Windows"
+        )]
+        rustls::crypto::ring::default_provider().install_default().ok();
+        Self(Arc::new(Shared { offline, clients: Default::default(), hosts: Mutex::default() }))
+    }
+
+    /// Whether only loopback addresses are reached.
+    pub fn is_offline(&self) -> bool {
+        self.0.offline
+    }
+
+    /// Refuses a URL that this client would not go to.
+    pub fn check(&self, url: &Url) -> Result<(), NetError> {
+        if self.0.offline && !is_loopback(url) {
+            return Err(NetError::Offline { host: host_of(url) });
+        }
+        Ok(())
+    }
+
+    /// Sends one request, once, and returns whatever status it gets.
+    pub async fn send(&self, request: Request) -> Result<Response, NetError> {
+        let host = host_of(request.url());
+        let client = self.client_for(request.url())?;
+        client.execute(request).await.map_err(|error| NetError::from_reqwest(&host, error))
+    }
+
+    /// The reqwest client that [`Self::send`] would use, for libraries that build requests.
+    pub fn client_for(&self, url: &Url) -> Result<Client, NetError> {
+        self.check(url)?;
+        let local = is_loopback(url);
+        self.0.clients[usize::from(local)].get_or_init(|| self.build_client(local)).clone()
+    }
+
+    /// Gets a URL within the per-host limit, retrying what may pass.
+    pub async fn get(&self, url: &Url) -> Result<Fetched, NetError> {
+        self.get_with_retries(url, None).await
+    }
+
+    /// Gets part of a file, and the length of the whole.
+    pub async fn get_range(&self, url: &Url, range: Range<u64>) -> Result<(Bytes, u64), NetError> {
+        let header = HeaderValue::try_from(format!("bytes={}-{}", range.start, range.end - 1)).ok();
+        let Fetched { body, headers } = self.get_with_retries(url, header).await?;
+        let content_range = headers.get(CONTENT_RANGE).and_then(|value| value.to_str().ok());
+        let total = content_range.and_then(|text| text.rsplit('/').next()?.parse().ok());
+        Ok((body, total.ok_or_else(|| NetError::NoRanges { host: host_of(url) })?))
+    }
+
+    /// Reads a whole body, refusing one that is too large to be meant for us.
+    pub async fn body(mut response: Response) -> Result<Bytes, NetError> {
+        let host = host_of(response.url());
+        let mut body = BytesMut::new();
+        let broken = |error| NetError::from_reqwest(&host, error);
+        while let Some(chunk) = response.chunk().await.map_err(broken)? {
+            body.extend_from_slice(&chunk);
+            if body.len() > MAX_BODY_BYTES {
+                return Err(NetError::TooLarge { host, limit: MAX_BODY_BYTES });
+            }
+        }
+        Ok(body.freeze())
+    }
+
+    async fn get_with_retries(
+        &self,
+        url: &Url,
+        range: Option<HeaderValue>,
+    ) -> Result<Fetched, NetError> {
+        let slots = self.slots(url);
+        let _slot = slots.acquire().await;
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            let mut headers = HeaderMap::new();
+            let error = match self.get_once(url, range.clone(), &mut headers).await {
+                Ok(body) => return Ok(Fetched { body, headers }),
+                Err(error) => error,
+            };
+            match backoff(tries, Some(&headers)).filter(|_| error.is_transient()) {
+                Some(wait) => tokio::time::sleep(wait).await,
+                None => return Err(error),
+            }
+        }
+    }
+
+    async fn get_once(
+        &self,
+        url: &Url,
+        range: Option<HeaderValue>,
+        headers: &mut HeaderMap,
+    ) -> Result<Bytes, NetError> {
+        let mut request = Request::new(Method::GET, url.clone());
+        *request.timeout_mut() = Some(GET_TIMEOUT);
+        let wants_part = range.is_some();
+        request.headers_mut().extend(range.map(|range| (RANGE, range)));
+        let response = self.send(request).await?;
+        headers.clone_from(response.headers());
+        match response.status() {
+            StatusCode::OK if wants_part => Err(NetError::NoRanges { host: host_of(url) }),
+            status if status.is_success() => Self::body(response).await,
+            status => Err(NetError::Status { host: host_of(url), status }),
+        }
+    }
+
+    fn slots(&self, url: &Url) -> Arc<Semaphore> {
+        let mut hosts = self.0.hosts.lock().unwrap_or_else(PoisonError::into_inner);
+        hosts.entry(host_of(url)).or_insert_with(|| Arc::new(Semaphore::new(GETS_PER_HOST))).clone()
+    }
+
+    fn build_client(&self, local: bool) -> Result<Client, NetError> {
+        let offline = self.0.offline;
+        let builder = || {
+            let redirects = redirect::Policy::custom(move |attempt| {
+                match refuse_redirect(offline, attempt.previous(), attempt.url()) {
+                    Some(cause) => attempt.error(cause),
+                    None => attempt.follow(),
+                }
+            });
+            let builder = Client::builder().user_agent(USER_AGENT).redirect(redirects);
+            // A proxy from the environment would carry loopback traffic off this machine.
+            if local { builder.no_proxy() } else { builder }.connect_timeout(CONNECT_TIMEOUT)
+        };
+        // A machine with no certificate store can still talk plain HTTP.
+        let built = builder().build().or_else(|_| builder().tls_certs_only([]).build());
+        built.map_err(|error| NetError::Setup(root_cause(&error)))
+    }
+}
+
+fn refuse_redirect(offline: bool, previous: &[Url], next: &Url) -> Option<&'static str> {
+    if previous.len() > MAX_REDIRECTS {
+        Some("kept on redirecting")
+    } else if offline && !is_loopback(next) {
+        Some("--offline allows nothing off this machine")
+    } else if is_loopback(next) && !previous.iter().all(is_loopback) {
+        Some("an outside server may not point at this machine")
+    } else {
+        None
+    }
+}
+
+fn host_of(url: &Url) -> String {
+    let host = url.host_str().unwrap_or_default();
+    url.port().map_or_else(|| host.to_owned(), |port| format!("{host}:{port}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("http://127.0.0.1:8080/v1", true)]
+    #[case("http://localhost/", true)]
+    #[case("http://[::1]/", true)]
+    #[case("http://localhost.example/", false)]
+    #[case("http://127.0.0.1@tiles.example/", false)]
+    fn offline_allows_only_loopback(#[case] url: &str, #[case] allowed: bool) {
+        assert_eq!(Net::new(true).check(&url.parse().unwrap()).is_ok(), allowed);
+    }
+
+    #[test]
+    fn redirects_do_not_cross_the_machine_boundary_unasked() {
+        let local: Url = "http://127.0.0.1/".parse().unwrap();
+        let outside: Url = "https://tiles.example/".parse().unwrap();
+        let from = std::slice::from_ref;
+        assert!(refuse_redirect(true, from(&local), &outside).is_some());
+        assert!(refuse_redirect(false, from(&outside), &local).is_some());
+        assert!(refuse_redirect(false, from(&outside), &outside).is_none());
+        assert!(refuse_redirect(true, from(&local), &local).is_none());
+    }
+}

@@ -1,0 +1,11 @@
+//! The only HTTP client: offline mode, redirects, time limits, retries and a cache.
+
+mod cache;
+mod client;
+mod error;
+mod retry;
+
+pub use cache::DiskCache;
+pub use client::{Fetched, Net, is_loopback};
+pub use error::NetError;
+pub use retry::{MAX_TRIES, backoff};

@@ -1,0 +1,1 @@
+//! The zoom loop and the analysts' contract.
