@@ -1,0 +1,58 @@
+//! The feature tables of a GeoPackage.
+
+use std::io::Write;
+
+use geozero::{ToGeo, wkb::GpkgWkb};
+use rusqlite::{Connection, Row};
+
+use super::{AreaError, Layer};
+use crate::Crs;
+
+const FORMAT: &str = "GeoPackage";
+const TABLES: &str =
+    "SELECT table_name, column_name, organization, organization_coordsys_id, definition
+    FROM gpkg_geometry_columns JOIN gpkg_spatial_ref_sys USING (srs_id)
+    JOIN sqlite_master ON name = table_name AND type = 'table'";
+
+pub(super) fn read(bytes: &[u8]) -> Result<Vec<Layer>, AreaError> {
+    let invalid = AreaError::invalid(FORMAT);
+    // A file rather than memory, because QGIS saves in WAL mode. SQLite's own files go with the folder.
+    let folder = tempfile::tempdir().map_err(AreaError::invalid(FORMAT))?;
+    let path = folder.path().join("area.gpkg");
+    std::fs::File::create(&path)
+        .and_then(|mut file| file.write_all(bytes))
+        .map_err(AreaError::invalid(FORMAT))?;
+    let database = Connection::open(path).map_err(invalid)?;
+    let tables: Vec<(String, String, String, i64, String)> =
+        rows(&database, TABLES, |row| row.try_into()).map_err(invalid)?;
+    let layer =
+        |(table, column, authority, code, definition): (String, String, String, i64, String)| {
+            let crs = match u32::try_from(code) {
+                Ok(code) if authority.eq_ignore_ascii_case("epsg") => {
+                    Crs::from_code(code).or_else(|_| definition.parse())?
+                }
+                _ if definition == "undefined" => Crs::wgs84(),
+                _ => definition.parse()?,
+            };
+            let quoted = |name: &str| format!("\"{}\"", name.replace('"', "\"\""));
+            let query = format!(
+                "SELECT {0} FROM {1} WHERE {0} IS NOT NULL",
+                quoted(&column),
+                quoted(&table)
+            );
+            let blobs: Vec<Vec<u8>> = rows(&database, &query, |row| row.get(0)).map_err(invalid)?;
+            let shapes = blobs
+                .into_iter()
+                .map(|blob| GpkgWkb(blob).to_geo().map_err(AreaError::invalid(FORMAT)));
+            Ok((shapes.collect::<Result<_, _>>()?, crs))
+        };
+    tables.into_iter().map(layer).collect()
+}
+
+fn rows<T>(
+    database: &Connection,
+    query: &str,
+    read: impl FnMut(&Row) -> rusqlite::Result<T>,
+) -> rusqlite::Result<Vec<T>> {
+    database.prepare(query)?.query_map([], read)?.collect()
+}

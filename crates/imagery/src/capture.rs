@@ -1,0 +1,90 @@
+//! Images that the user places: a browser's canvas, or a screenshot.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
+use geoloupe_core::{LonLat, Pixel, Point, Rect, Size, api::Placement};
+
+use crate::{
+    About, Georef, Grid, ImageryError, Patch, Source, error::blocking, picture, raster::Raster,
+};
+
+/// Opens an image sent as a data URL.
+pub async fn open_capture(
+    data_url: String,
+    attribution: String,
+) -> Result<Arc<dyn Source>, ImageryError> {
+    blocking(move || {
+        let refuse = |cause: &str| ImageryError::Capture(cause.to_owned());
+        let parts = data_url.split_once(";base64,").filter(|(head, _)| head.starts_with("data:"));
+        let (_, text) = parts.ok_or_else(|| refuse("`image` must be a base64 `data:` URL"))?;
+        let text: Vec<u8> =
+            text.bytes().filter(|c| !c.is_ascii_whitespace() && *c != b'=').collect();
+        let bytes =
+            STANDARD_NO_PAD.decode(text).map_err(|_| refuse("`image` is not valid base64"))?;
+        let pyramid = picture::pyramid_of(picture::decode_picture("the capture", &bytes)?);
+        let about = About { attribution, ..About::image("the capture") };
+        let grid = Grid::unplaced(Rect::of(pyramid.size()), None);
+        Ok(Arc::new(Raster { about, grid, pyramid: Arc::new(pyramid) }) as Arc<dyn Source>)
+    })
+    .await
+}
+
+/// The same pixels, put where the user says.
+pub fn placed(
+    source: Arc<dyn Source>,
+    placement: Placement,
+) -> Result<Arc<dyn Source>, ImageryError> {
+    let refuse = |cause: &str| Err(ImageryError::Capture(cause.to_owned()));
+    let extent = source.grid().extent();
+    let on_map = |place: &LonLat| place.lon.abs() <= 540.0 && place.lat.abs() <= 85.06;
+    let swapped = "a position is off the map: give [longitude, latitude] in degrees";
+    let grid = match placement {
+        Placement::Corners(corners) if !corners.iter().all(on_map) => return refuse(swapped),
+        Placement::Corners(corners) => {
+            let georef = Georef::from_corners(Size::nearest(extent.width, extent.height), corners);
+            let Some(grid) = georef.and_then(|georef| Grid::placed(extent, georef)) else {
+                return refuse(
+                    "`corners` must be the top left, top right, bottom right and bottom left, in that order",
+                );
+            };
+            grid
+        }
+        Placement::View { centre, .. } if !on_map(&centre) => return refuse(swapped),
+        Placement::View { centre, zoom } if (0.0..=26.0).contains(&zoom) => {
+            let (world, middle, half) =
+                (256.0 * zoom.exp2(), centre.to_mercator(), extent.centre());
+            let corner = Point::new(middle.x - half.x / world, middle.y - half.y / world);
+            Grid::mercator(extent, corner, world)
+        }
+        Placement::View { .. } => return refuse("the zoom must be from 0 to 26"),
+        Placement::Scale(metres) if (1e-4..=1e5).contains(&metres) => {
+            Grid::unplaced(extent, Some(metres))
+        }
+        Placement::Scale(_) => {
+            return refuse("the scale must be a positive number of metres per pixel");
+        }
+    };
+    Ok(Arc::new(Placed { source, grid }))
+}
+
+struct Placed {
+    source: Arc<dyn Source>,
+    grid: Grid,
+}
+
+#[async_trait]
+impl Source for Placed {
+    fn about(&self) -> &About {
+        self.source.about()
+    }
+
+    fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    async fn read(&self, window: Rect<Pixel>, size: Size) -> Result<Patch, ImageryError> {
+        self.source.read(window, size).await
+    }
+}

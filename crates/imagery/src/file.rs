@@ -1,0 +1,103 @@
+//! Opening one image, by what its bytes are rather than by its name.
+
+use std::{fs, io::Read, path::Path, sync::Arc};
+
+use geoloupe_net::Net;
+use url::Url;
+
+use crate::{
+    About, Crs, ImageryError, Source,
+    error::blocking,
+    picture,
+    placing::Placing,
+    pyramid::Pyramid,
+    raster::Raster,
+    sidecar,
+    tiff::{self, LocalFile, RemoteFile},
+};
+
+const MAX_PICTURE_BYTES: u64 = 400 << 20;
+
+/// What the user says of a file.
+#[derive(Clone, Debug, Default)]
+pub struct FileOptions {
+    /// Metres per pixel, for an image with no position.
+    pub gsd: Option<f64>,
+    /// Overrides the file's coordinate system.
+    pub crs: Option<Crs>,
+    /// What to call it, if not by its path.
+    pub name: Option<String>,
+}
+
+/// Whether a file's name is that of an image that can be opened.
+pub fn is_image_name(path: &Path) -> bool {
+    let hidden = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with('.'));
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    !hidden && ["tif", "tiff", "png", "jpg", "jpeg", "webp"].iter().any(|known| extension == *known)
+}
+
+/// Opens a GeoTIFF, PNG, JPEG or WebP file, with its sidecars.
+pub async fn open_file(
+    path: &Path,
+    options: &FileOptions,
+) -> Result<Arc<dyn Source>, ImageryError> {
+    let (path, options) = (path.to_owned(), options.clone());
+    blocking(move || {
+        let name = options.name.clone().unwrap_or_else(|| path.display().to_string());
+        let mut about = About::image(name);
+        let (pyramid, mut placing) = decode(&path, &mut about)?;
+        sidecar::complete(&mut placing, &path)?;
+        if let (None, Some(short)) = (&options.name, path.file_name()) {
+            about.name = short.to_string_lossy().into_owned();
+        }
+        into_source(pyramid, placing, &options, about)
+    })
+    .await
+}
+
+/// Opens a GeoTIFF on a web server, to be read by range requests.
+pub async fn open_remote(
+    net: &Net,
+    url: &Url,
+    options: &FileOptions,
+) -> Result<Arc<dyn Source>, ImageryError> {
+    let name = url.path().rsplit('/').next().filter(|name| !name.is_empty());
+    let mut about = About::image(name.or(url.host_str()).unwrap_or_default());
+    let (file, options) = (RemoteFile::open(net.clone(), url.clone()).await?, options.clone());
+    blocking(move || {
+        let (pyramid, placing) = tiff::open(Arc::new(file), &mut about)?;
+        into_source(pyramid, placing, &options, about)
+    })
+    .await
+}
+
+fn decode(path: &Path, about: &mut About) -> Result<(Pyramid, Placing), ImageryError> {
+    let name = about.name.clone();
+    let unreadable = |cause| ImageryError::Open { name: name.clone(), cause };
+    let file = fs::File::open(path).map_err(unreadable)?;
+    let length = file.metadata().map_err(unreadable)?.len();
+    let mut start = Vec::new();
+    file.take(16).read_to_end(&mut start).map_err(unreadable)?;
+    match picture::format_of(&start) {
+        _ if start.is_empty() => Err(ImageryError::Empty { name }),
+        None => tiff::open(Arc::new(LocalFile { path: path.to_owned(), length }), about),
+        Some(_) if length > MAX_PICTURE_BYTES => {
+            let cause = "it is past the limit of 400 MB for a file that is not tiled".to_owned();
+            Err(ImageryError::NeedsConverting { name, cause })
+        }
+        Some(_) => {
+            let image = picture::decode_picture(&name, &fs::read(path).map_err(unreadable)?)?;
+            Ok((picture::pyramid_of(image), Placing::default()))
+        }
+    }
+}
+
+fn into_source(
+    pyramid: Pyramid,
+    placing: Placing,
+    options: &FileOptions,
+    mut about: About,
+) -> Result<Arc<dyn Source>, ImageryError> {
+    let grid = placing.into_grid(pyramid.size(), options, &mut about)?;
+    Ok(Arc::new(Raster { about, grid, pyramid: Arc::new(pyramid) }))
+}

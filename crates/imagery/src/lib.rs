@@ -1,0 +1,44 @@
+//! Sources of imagery: files, tile services, captures and the sample town.
+
+mod area;
+mod capture;
+mod crs;
+mod encode;
+mod error;
+mod file;
+mod folder;
+mod georef;
+mod grid;
+mod mosaic;
+mod picture;
+mod pixels;
+mod placing;
+mod pyramid;
+mod raster;
+mod resample;
+mod sidecar;
+mod source;
+mod text;
+mod tiff;
+mod tiles;
+mod tone;
+mod town;
+mod warp;
+
+pub use area::{Area, AreaError, MAX_AREA_BYTES};
+pub use capture::{open_capture, placed};
+pub use crs::{Crs, CrsError};
+pub use encode::{jpeg, jpeg_data_url, png};
+pub use error::ImageryError;
+pub use file::{FileOptions, is_image_name, open_file, open_remote};
+pub use folder::{all_adjoin, open_folder};
+pub use georef::Georef;
+pub use grid::Grid;
+pub use mosaic::Mosaic;
+pub use picture::decode_picture;
+pub use resample::resample;
+pub use source::{About, Patch, Source};
+pub use text::decode_text;
+pub use tiles::{Catalogue, Service, Tile, TileSource};
+pub use town::{Planted, Town};
+pub use warp::warp;

@@ -1,0 +1,60 @@
+//! From what a file says of its position, and what the user adds, to a grid.
+
+use geoloupe_core::{Rect, Size};
+
+use crate::{About, Crs, CrsError, FileOptions, Georef, Grid, ImageryError};
+
+/// What a file and its sidecars say.
+#[derive(Default)]
+pub(crate) struct Placing {
+    /// GDAL's six numbers.
+    pub(crate) transform: Option<[f64; 6]>,
+    pub(crate) crs: Option<Result<Crs, CrsError>>,
+}
+
+impl Placing {
+    /// Adds warnings to `about` for whatever had to be assumed.
+    pub(crate) fn into_grid(
+        self,
+        size: Size,
+        options: &FileOptions,
+        about: &mut About,
+    ) -> Result<Grid, ImageryError> {
+        let (extent, name) = (Rect::of(size), about.name.clone());
+        let refuse = |cause: String| ImageryError::Unplaceable { name: name.clone(), cause };
+        let Some(transform) = self.transform else {
+            if options.crs.is_some() {
+                return Err(refuse(
+                    "--crs needs a world file or GeoTIFF tags to go with".to_owned(),
+                ));
+            }
+            return Ok(Grid::unplaced(extent, options.gsd));
+        };
+        let [x, across, _, y, skew, _] = transform;
+        let step = across.hypot(skew);
+        let crs = match options.crs.clone().map(Ok).or(self.crs) {
+            Some(crs) => crs.map_err(|error| refuse(format!("{error}. Use --crs EPSG:N")))?,
+            None if x.abs() <= 360.0 && y.abs() <= 90.0 && step < 1e-3 => {
+                about.warnings.push(format!(
+                    "{name} names no coordinate system; its numbers were taken as WGS 84 degrees. \
+                     If they are not, use --crs EPSG:N."
+                ));
+                Crs::wgs84()
+            }
+            None => {
+                about.warnings.push(format!(
+                    "{name} has coordinates but names no coordinate system, so features have no \
+                     position and its units were taken as metres. Use --crs EPSG:N."
+                ));
+                return Ok(Grid::unplaced(extent, options.gsd.or((step > 0.0).then_some(step))));
+            }
+        };
+        about.warnings.extend(crs.datum_warning(&name));
+        if options.gsd.is_some() {
+            about.warnings.push(format!("--gsd was not used: {name} carries its own scale."));
+        }
+        Georef::affine(crs, transform).and_then(|georef| Grid::placed(extent, georef)).ok_or_else(|| {
+            refuse(format!("its corner ({x}, {y}) and pixel size ({step}) do not fit its coordinate system. Use --crs EPSG:N"))
+        })
+    }
+}

@@ -1,0 +1,96 @@
+//! Reading any window of a large image in bounded memory.
+
+mod blocks;
+mod overview;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use blocks::Blocks;
+use geoloupe_core::{Pixel, Rect, Size};
+use image::RgbaImage;
+
+use crate::{ImageryError, resample};
+
+/// A read that would touch more pixels than this makes an overview first.
+const DIRECT_READ_PIXELS: f64 = 17e6;
+
+/// One resolution of an image, stored in equal blocks.
+pub(crate) trait Layer: Send + Sync {
+    fn size(&self) -> Size;
+
+    fn block_size(&self) -> Size;
+
+    /// Blocks at the right and the bottom may be smaller.
+    fn decode(&self, column: u32, row: u32) -> Result<RgbaImage, ImageryError>;
+}
+
+struct Level {
+    blocks: Blocks,
+    /// Full-resolution pixels to each of its own, across and down.
+    factor: [f64; 2],
+    /// Made when first needed.
+    coarser: Mutex<Option<Arc<Level>>>,
+}
+
+/// An image with its overviews. Those that its file lacks are made on demand.
+pub(crate) struct Pyramid {
+    full: Arc<Level>,
+    /// Finest first.
+    overviews: Vec<Arc<Level>>,
+}
+
+impl Pyramid {
+    pub(crate) fn new(full: Box<dyn Layer>, overviews: Vec<Box<dyn Layer>>) -> Self {
+        let whole = Rect::of(full.size());
+        let level = |layer: Box<dyn Layer>| {
+            let own = Rect::of(layer.size());
+            Level::new(layer, [whole.width / own.width, whole.height / own.height])
+        };
+        let mut overviews: Vec<_> = overviews.into_iter().map(level).collect();
+        overviews.sort_by(|a, b| a.factor[0].total_cmp(&b.factor[0]));
+        Self { full: level(full), overviews }
+    }
+
+    pub(crate) fn size(&self) -> Size {
+        self.full.blocks.layer().size()
+    }
+
+    pub(crate) fn read(&self, window: Rect<Pixel>, size: Size) -> Result<RgbaImage, ImageryError> {
+        let target = Rect::of(size);
+        let shrink = (window.width / target.width).min(window.height / target.height);
+        let fine_enough = self.overviews.iter().rfind(|level| level.factor[0] <= shrink * 1.01);
+        let mut level = fine_enough.unwrap_or(&self.full).clone();
+        loop {
+            let [x, y] = level.factor;
+            let own = Rect::new(window.x / x, window.y / y, window.width / x, window.height / y);
+            // The filter reaches one target pixel past the window.
+            let reach = own.grown(own.width / target.width + 1.0, own.height / target.height + 1.0);
+            let extent = Rect::of(level.blocks.layer().size());
+            let Some(region) = reach.snapped().intersection(extent) else {
+                return Ok(RgbaImage::new(size.width, size.height));
+            };
+            if region.area() > DIRECT_READ_PIXELS && shrink / x >= f64::from(overview::STEP) * 0.9 {
+                level = level.coarser()?;
+                continue;
+            }
+            let inside = Rect::new(own.x - region.x, own.y - region.y, own.width, own.height);
+            return resample(&level.blocks.assemble(region)?, inside, size);
+        }
+    }
+}
+
+impl Level {
+    fn new(layer: Box<dyn Layer>, factor: [f64; 2]) -> Arc<Self> {
+        Arc::new(Self { blocks: Blocks::new(layer), factor, coarser: Mutex::default() })
+    }
+
+    fn coarser(&self) -> Result<Arc<Self>, ImageryError> {
+        let mut slot = self.coarser.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(level) = &*slot {
+            return Ok(level.clone());
+        }
+        let factor = self.factor.map(|factor| factor * f64::from(overview::STEP));
+        let layer = overview::Overview::of(self.blocks.layer())?;
+        Ok(slot.insert(Self::new(Box::new(layer), factor)).clone())
+    }
+}

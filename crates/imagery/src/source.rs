@@ -1,0 +1,88 @@
+use async_trait::async_trait;
+use geoloupe_core::{Pixel, Rect, Size, api::SourceKind};
+use image::RgbaImage;
+
+use crate::{Grid, ImageryError};
+
+/// Imagery that can be read by window.
+#[async_trait]
+pub trait Source: Send + Sync {
+    /// Names and credits.
+    fn about(&self) -> &About;
+
+    /// The pixel grid, and where it lies on Earth.
+    fn grid(&self) -> &Grid;
+
+    /// The pixels of `window`, scaled to `size`. What lies off the imagery is transparent.
+    async fn read(&self, window: Rect<Pixel>, size: Size) -> Result<Patch, ImageryError>;
+
+    /// Grid pixels to each real pixel of the best imagery in `window`. A tile service may stop
+    /// short of the zoom that it lists.
+    async fn coarseness_in(&self, _window: Rect<Pixel>) -> f64 {
+        1.0
+    }
+}
+
+/// What is known of a source besides its pixels.
+#[derive(Clone, Debug)]
+pub struct About {
+    /// For people. Never holds a key.
+    pub name: String,
+    /// Credit, as plain text.
+    pub attribution: String,
+    /// When the imagery was taken.
+    pub date: Option<String>,
+    /// Where it comes from.
+    pub kind: SourceKind,
+    /// Whether its pixels are those of one image, so that `pixel_box` means something.
+    pub is_one_image: bool,
+    /// What a user should know before trusting positions on it.
+    pub warnings: Vec<String>,
+}
+
+impl About {
+    /// One image of the user's own, with no credit.
+    pub fn image(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            attribution: String::new(),
+            date: None,
+            kind: SourceKind::Own,
+            is_one_image: true,
+            warnings: Vec::new(),
+        }
+    }
+}
+
+/// The result of a read.
+#[derive(Clone, Debug)]
+pub struct Patch {
+    /// The alpha channel is the validity mask.
+    pub image: RgbaImage,
+    /// Why parts that should hold imagery do not.
+    pub gaps: Vec<String>,
+    /// Grid pixels to each real pixel of the coarsest imagery in it.
+    pub coarseness: f64,
+}
+
+impl Patch {
+    /// Alpha from which a pixel counts as imagery.
+    pub const VALID: u8 = 128;
+
+    /// Whether no pixel holds imagery.
+    pub fn is_blank(&self) -> bool {
+        self.image.pixels().all(|pixel| pixel[3] < Self::VALID)
+    }
+
+    pub(crate) fn note_gap(&mut self, gap: String) {
+        if !self.gaps.contains(&gap) {
+            self.gaps.push(gap);
+        }
+    }
+}
+
+impl From<RgbaImage> for Patch {
+    fn from(image: RgbaImage) -> Self {
+        Self { image, gaps: Vec::new(), coarseness: 1.0 }
+    }
+}

@@ -1,0 +1,85 @@
+//! All of the TIFF reader's I/O: ranges of a file, here or on a web server.
+
+use std::{
+    fs::File,
+    io::{self, Read, Seek, SeekFrom},
+    num::NonZeroUsize,
+    path::PathBuf,
+    sync::{Mutex, PoisonError},
+};
+
+use geoloupe_net::{Net, NetError};
+use lru::LruCache;
+use tokio::runtime::Handle;
+use url::Url;
+
+const RANGE_BYTES: u64 = 128 << 10;
+const RANGES_KEPT: NonZeroUsize = NonZeroUsize::MIN.saturating_add(255);
+
+pub(crate) trait Bytes: Send + Sync {
+    fn length(&self) -> u64;
+
+    /// Reads some bytes from `offset`; none at the end. Blocks.
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
+}
+
+/// Opened for each read, so that a mosaic of thousands of files holds no handles.
+pub(crate) struct LocalFile {
+    pub(crate) path: PathBuf,
+    pub(crate) length: u64,
+}
+
+impl Bytes for LocalFile {
+    fn length(&self) -> u64 {
+        self.length
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = File::open(&self.path)?;
+        file.seek(SeekFrom::Start(offset))?;
+        file.read(buffer)
+    }
+}
+
+pub(crate) struct RemoteFile {
+    net: Net,
+    url: Url,
+    length: u64,
+    runtime: Handle,
+    /// By their first offset.
+    ranges: Mutex<LruCache<u64, bytes::Bytes>>,
+}
+
+impl RemoteFile {
+    pub(crate) async fn open(net: Net, url: Url) -> Result<Self, NetError> {
+        let (first, length) = net.get_range(&url, 0..RANGE_BYTES).await?;
+        let mut ranges = LruCache::new(RANGES_KEPT);
+        ranges.put(0, first);
+        Ok(Self { net, url, length, runtime: Handle::current(), ranges: Mutex::new(ranges) })
+    }
+
+    fn range(&self, start: u64) -> Result<bytes::Bytes, NetError> {
+        let ranges = || self.ranges.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(range) = ranges().get(&start) {
+            return Ok(range.clone());
+        }
+        let wanted = start..self.length.min(start + RANGE_BYTES);
+        let (range, _) = self.runtime.block_on(self.net.get_range(&self.url, wanted))?;
+        ranges().put(start, range.clone());
+        Ok(range)
+    }
+}
+
+impl Bytes for RemoteFile {
+    fn length(&self) -> u64 {
+        self.length
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        if offset >= self.length {
+            return Ok(0);
+        }
+        let range = self.range(offset - offset % RANGE_BYTES).map_err(io::Error::other)?;
+        range.get((offset % RANGE_BYTES) as usize..).unwrap_or_default().read(buffer)
+    }
+}

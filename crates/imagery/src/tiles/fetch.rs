@@ -1,0 +1,107 @@
+//! Getting one tile, and telling imagery from what services send in its place.
+
+use std::{
+    num::NonZeroUsize,
+    sync::{Arc, Mutex, PoisonError},
+    time::{Duration, Instant},
+};
+
+use geoloupe_net::{DiskCache, Net, NetError};
+use image::RgbaImage;
+use lru::LruCache;
+use tokio::sync::OnceCell;
+use url::Url;
+
+use crate::{decode_picture, error::blocking};
+
+const KEEP_ON_DISK: Duration = Duration::from_hours(30 * 24);
+/// Long enough to spare a refusing service a search's repeats, and short enough to recover.
+const KEEP_IN_MEMORY: Duration = Duration::from_secs(20);
+const TILES_IN_MEMORY: NonZeroUsize = NonZeroUsize::MIN.saturating_add(95);
+const MAX_SIDE: u32 = 2048;
+/// Esri's "Map data not yet available".
+const PLACEHOLDER_ETAG: &str = "\"vvvvvvvvvvvvf\"";
+
+#[derive(Clone)]
+pub(super) enum Answer {
+    Imagery(Arc<RgbaImage>),
+    /// The service has nothing at this zoom, and may have at a lower one.
+    Missing(String),
+    Failed(String),
+}
+
+type Slot = (Instant, Arc<OnceCell<Answer>>);
+
+pub(super) struct Fetcher {
+    net: Net,
+    disk: Option<Arc<DiskCache>>,
+    /// Also makes concurrent reads of a tile share one request.
+    recent: Mutex<LruCache<Url, Slot>>,
+}
+
+impl Fetcher {
+    pub(super) fn new(net: Net, disk: Option<Arc<DiskCache>>) -> Self {
+        Self { net, disk, recent: Mutex::new(LruCache::new(TILES_IN_MEMORY)) }
+    }
+
+    pub(super) async fn get(&self, url: Url) -> Answer {
+        let cell = {
+            let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+            let fresh = || (Instant::now(), Arc::default());
+            let slot = recent.get_or_insert_mut(url.clone(), fresh);
+            if slot.0.elapsed() > KEEP_IN_MEMORY {
+                *slot = fresh();
+            }
+            slot.1.clone()
+        };
+        cell.get_or_init(|| self.load(url)).await.clone()
+    }
+
+    async fn load(&self, url: Url) -> Answer {
+        let host = url.host_str().unwrap_or_default().to_owned();
+        let placeholder = Answer::Missing(format!("{host} sent a placeholder in place of imagery"));
+        let stored = self.disk.as_ref().and_then(|disk| disk.get(url.as_str(), KEEP_ON_DISK));
+        let disk = self.disk.clone().filter(|_| stored.is_none());
+        let bytes = match stored {
+            Some(bytes) => bytes.into(),
+            None => match self.net.get(&url).await {
+                Ok(tile) if tile.headers.get("etag").is_some_and(|tag| tag == PLACEHOLDER_ETAG) => {
+                    return placeholder;
+                }
+                Ok(tile) if tile.body.is_empty() => {
+                    return Answer::Missing(format!("{host} sent an empty tile"));
+                }
+                Ok(tile) => tile.body,
+                Err(error @ NetError::Status { status, .. })
+                    if matches!(status.as_u16(), 400 | 404) =>
+                {
+                    return Answer::Missing(error.to_string());
+                }
+                Err(error) => return Answer::Failed(error.to_string()),
+            },
+        };
+        let decoded = blocking(move || {
+            let image = decode_picture("the tile", &bytes)?;
+            if is_placeholder(&image) || image.width().max(image.height()) > MAX_SIDE {
+                return Ok(placeholder);
+            }
+            if let Some(disk) = disk {
+                disk.put(url.as_str(), &bytes);
+            }
+            Ok(Answer::Imagery(Arc::new(image)))
+        });
+        decoded.await.unwrap_or_else(|_| {
+            Answer::Failed(format!("{host} sent something that is not an image"))
+        })
+    }
+}
+
+/// One flat grey, white or black, with at most some lettering on it. Real ground has grain.
+fn is_placeholder(image: &RgbaImage) -> bool {
+    let Some(corner) = image.pixels().next() else { return true };
+    let [red, green, blue, alpha] = corner.0;
+    let is_neutral =
+        |pixel: &image::Rgba<u8>| pixel[0].abs_diff(pixel[1]).max(pixel[1].abs_diff(pixel[2])) <= 8;
+    let flat = image.pixels().filter(|pixel| pixel.0 == [red, green, blue, alpha]).count();
+    alpha > 0 && flat * 10 >= image.pixels().len() * 9 && image.pixels().all(is_neutral)
+}

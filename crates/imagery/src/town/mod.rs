@@ -1,0 +1,101 @@
+//! The sample town: drawn by this code, so the true place of everything in it is known.
+
+mod grain;
+mod layout;
+mod sketch;
+mod things;
+
+use std::sync::{Arc, OnceLock};
+
+use async_trait::async_trait;
+use geoloupe_core::{EARTH_CIRCUMFERENCE_M, LonLat, Pixel, Point, Rect, Size, api::SourceKind};
+use sketch::Sketch;
+
+use crate::{About, Grid, ImageryError, Patch, Source, error::blocking};
+
+/// The grid's step. The town is drawn afresh for each read, so it stays sharp beyond this.
+const METRES_PER_PIXEL: f32 = 0.05;
+const WIDTH_M: f32 = 420.0;
+const HEIGHT_M: f32 = 290.0;
+
+/// One thing in the town, and where it truly is.
+#[derive(Clone, Debug)]
+pub struct Planted {
+    /// As searches name it.
+    pub category: &'static str,
+    /// Its corners on the town's grid.
+    pub outline: Vec<Point<Pixel>>,
+}
+
+impl Planted {
+    /// The box around it.
+    pub fn bounds(&self) -> Rect<Pixel> {
+        Rect::enclosing(self.outline.iter().copied()).unwrap_or(Rect::new(0.0, 0.0, 0.0, 0.0))
+    }
+}
+
+/// A synthetic aerial photo of a small town.
+pub struct Town {
+    about: About,
+    grid: Grid,
+    seed: u64,
+    sketch: OnceLock<Arc<Sketch>>,
+}
+
+impl Town {
+    /// In the open Atlantic, so that nobody takes it for a real place.
+    pub const HOME: LonLat = LonLat::new(-30.0, 35.0);
+
+    /// The sample town, with its middle at `centre`.
+    pub fn at(centre: LonLat) -> Self {
+        Self::variant(centre, 0)
+    }
+
+    /// Another town for each seed. Seed 0 is the sample town.
+    pub fn variant(centre: LonLat, seed: u64) -> Self {
+        let step = f64::from(METRES_PER_PIXEL);
+        let extent = Rect::of(Size::nearest(f64::from(WIDTH_M) / step, f64::from(HEIGHT_M) / step));
+        let world = EARTH_CIRCUMFERENCE_M * centre.lat.clamp(-85.0, 85.0).to_radians().cos() / step;
+        let (middle, half) = (centre.to_mercator(), extent.centre());
+        let corner = Point::new(middle.x - half.x / world, middle.y - half.y / world);
+        let about = About {
+            attribution: "Synthetic imagery drawn by geoloupe: not a real place".to_owned(),
+            kind: SourceKind::Synthetic,
+            is_one_image: false,
+            ..About::image("Sample town (synthetic)")
+        };
+        Self { about, grid: Grid::mercator(extent, corner, world), seed, sketch: OnceLock::new() }
+    }
+
+    /// The ground truth, for tests and training. It is not part of [`Source`], so no analyst can
+    /// reach it.
+    pub fn planted(&self) -> &[Planted] {
+        self.sketch().planted()
+    }
+
+    fn sketch(&self) -> &Arc<Sketch> {
+        self.sketch.get_or_init(|| Arc::new(layout::lay_out(self.seed)))
+    }
+}
+
+#[async_trait]
+impl Source for Town {
+    fn about(&self) -> &About {
+        &self.about
+    }
+
+    fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    async fn read(&self, window: Rect<Pixel>, size: Size) -> Result<Patch, ImageryError> {
+        let sketch = self.sketch().clone();
+        let metres = window.to_array().map(|pixels| pixels as f32 * METRES_PER_PIXEL);
+        blocking(move || {
+            let mut image = sketch.render(metres, size)?;
+            grain::photograph(&mut image, metres);
+            Ok(image.into())
+        })
+        .await
+    }
+}
