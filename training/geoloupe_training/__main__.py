@@ -10,8 +10,7 @@ from .export import export
 from .fit import fit, load
 from .library import Library
 from .manifest import manifest
-from .model_labels import FOLDER
-from .recipe import STAGES, final_stages
+from .recipes import STAGES, final_stages
 from .teach import teach
 
 log = logging.getLogger("geoloupe_training")
@@ -41,9 +40,8 @@ def main() -> None:
     for stage in STAGES:
         missing = not (work / f"{stage.name}.pt").exists()
         if stage.name == arguments.stage or (missing and not arguments.stage):
-            label_files = [FOLDER / f"{name}.json" for name in stage.model_labels]
-            label_files += [teach(lesson, library, work) for lesson in stage.lessons]
-            fit(stage, Batches(stage, library, label_files), work, arguments.minutes)
+            lesson_files = [teach(lesson, library, work) for lesson in stage.lessons]
+            fit(stage, Batches(stage, library, lesson_files), work, arguments.minutes)
     if arguments.stage:
         return
 

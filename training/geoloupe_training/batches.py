@@ -23,12 +23,12 @@ MOSAICS = 4
 
 
 class Batches:
-    def __init__(self, stage: Stage, library: Library, label_files: Sequence[Path]) -> None:
+    def __init__(self, stage: Stage, library: Library, lesson_files: Sequence[Path]) -> None:
         self.stage = stage
         self.rng = np.random.default_rng(zlib.crc32(stage.name.encode()))
 
         def samplers(feeds: Sequence[Feed]) -> list[Sampler]:
-            tiles = [library.training(feed, stage, label_files) for feed in feeds]
+            tiles = [library.training(feed, stage, lesson_files) for feed in feeds]
             return [Sampler(f, t, stage.net, self.rng) for f, t in zip(feeds, tiles, strict=True)]
 
         self.samplers, self.donors = samplers(stage.feeds), samplers(stage.donors)
@@ -53,7 +53,7 @@ class Batches:
         donor = self._pick(self.donors)
         category = donor.feed.category
         known = crop.labels.get(category)
-        if known is None or not known.complete:
+        if known is None:
             return
         if not donor.has_boxes and not known.objects and self.rng.random() < self.stage.painted:
             paint(crop, category, self.stage.net.gsd_m, self.rng)

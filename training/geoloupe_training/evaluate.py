@@ -3,26 +3,32 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from .library import DRAWN, Library
+from .library import Library
 from .matching import Tally, affinity
 from .predict import Runner, find, onnx_runner
+from .sources import (
+    BARE_ROOFS,
+    BERN,
+    CALIFORNIA,
+    CANNES,
+    CARS,
+    DRAWN,
+    JIANGSU,
+    NAIP_TREES,
+    NAIP_TURBINES,
+    OAM,
+)
 from .spec import BUILDING, POOL, SOLAR, TREE, TURBINE, VEHICLE, NetSpec
 from .splits import Part
 from .tiles import Labels, Tile
 
 SETS = {
-    SOLAR: (
-        "solar-california-usgs",
-        "solar-california-negatives",
-        "solar-bern-weak",
-        "solar-jiangsu",
-        DRAWN,
-    ),
-    POOL: ("pool-cannes", DRAWN),
-    VEHICLE: ("aerial-cars", DRAWN),
-    BUILDING: ("oam-buildings", DRAWN),
-    TREE: ("naip-urban-trees", DRAWN),
-    TURBINE: ("naip-wind-turbines",),
+    SOLAR: (CALIFORNIA, BARE_ROOFS, BERN, JIANGSU, DRAWN),
+    POOL: (CANNES, DRAWN),
+    VEHICLE: (CARS, DRAWN),
+    BUILDING: (OAM, DRAWN),
+    TREE: (NAIP_TREES, DRAWN),
+    TURBINE: (NAIP_TURBINES,),
 }
 
 

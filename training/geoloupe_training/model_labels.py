@@ -1,44 +1,47 @@
-"""Reads the model-made labels in `labels/`.
+"""Reads and writes model-made labels: those in `labels/`, and those that lessons produce.
 
-A file is `{"category": ..., "sources": {source: {image: entry}}}`. An entry may hold `objects`,
-`doubtful` and `decoys`, each a list of shapes in the image's own pixels, and `complete`. A shape
-is a box as four numbers (left, top, right, bottom) or an outline as x, y, x, y and so on.
+A file is `{category: {source: {image: entry}}}`. An entry may hold `objects`, `doubtful` and
+`decoys`, each a list of outlines as x, y, x, y and so on in the image's own pixels. Whatever an
+entry leaves out of its image is background.
 """
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
-from .arrays import Polygon
-from .boxes import corners
+from .boxes import bounds, iou
 from .tiles import Labels, Tile
 
 FOLDER = Path(__file__).parent.parent / "labels"
+KINDS = ("objects", "doubtful", "decoys")
+
+Entry: TypeAlias = dict[str, list[list[float]]]
 
 
-def overlay(path: Path, source: str, tiles: list[Tile]) -> None:
-    """Add the file's shapes to whatever each tile already has for the file's category."""
-    document = json.loads(path.read_text())
-    entries = document["sources"].get(source, {})
-    for tile in tiles:
-        if (entry := entries.get(tile.name)) is None:
-            continue
-        old = tile.labels.get(document["category"], Labels())
-        tile.labels[document["category"]] = Labels(
-            old.objects + _shapes(entry.get("objects", [])),
-            old.doubtful + _shapes(entry.get("doubtful", [])),
-            old.decoys + _shapes(entry.get("decoys", [])),
-            entry.get("complete", old.complete),
-        )
+def overlay(path: Path, source: str, tiles: Sequence[Tile]) -> None:
+    """Label the tiles. Where one is labelled already, the file only contributes its mistakes."""
+    for category, sources in json.loads(path.read_text()).items():
+        entries = sources.get(source, {})
+        for tile in tiles:
+            if tile.name in entries:
+                new, known = from_entry(entries[tile.name]), tile.labels.get(category)
+                tile.labels[category] = new if known is None else _with_decoys(known, new)
 
 
-def entry(labels: Labels) -> dict[str, object]:
-    """An image's labels as the file holds them."""
-    shapes = {"objects": labels.objects, "doubtful": labels.doubtful, "decoys": labels.decoys}
-    rows = {k: [p.astype(float).round(1).ravel().tolist() for p in v] for k, v in shapes.items() if v}
-    return {**rows, "complete": labels.complete}
+def _with_decoys(known: Labels, guessed: Labels) -> Labels:
+    guesses = guessed.objects + guessed.doubtful
+    overlaps = iou(bounds(guesses), bounds(known.objects + known.doubtful))
+    wrong = [shape for shape, row in zip(guesses, overlaps, strict=True) if not row.any()]
+    return Labels(known.objects, known.doubtful, known.decoys + wrong)
 
 
-def _shapes(rows: list[list[float]]) -> list[Polygon]:
-    return [corners(*r) if len(r) == 4 else np.array(r, float).reshape(-1, 2) for r in rows]
+def from_entry(entry: Entry) -> Labels:
+    return Labels(*([np.reshape(row, (-1, 2)) for row in entry.get(k, [])] for k in KINDS))
+
+
+def to_entry(labels: Labels) -> Entry:
+    groups = zip(KINDS, (labels.objects, labels.doubtful, labels.decoys), strict=True)
+    return {k: [p.astype(float).round(1).ravel().tolist() for p in v] for k, v in groups if v}

@@ -5,7 +5,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from . import dino
 from .spec import STRIDE, NetSpec
 from .targets import SIZE_UNIT_PX
 
@@ -30,10 +29,6 @@ class Network(nn.Module):
         self.stem.requires_grad_(False)
         self.stages = nn.ModuleList([resnet.layer1, resnet.layer2, resnet.layer3])
         self.laterals = nn.ModuleList(nn.Conv2d(c, PYRAMID_WIDTH, 1) for c in (64, 128, 256))
-        if spec.teacher:
-            self.hints = nn.Sequential(
-                nn.BatchNorm2d(dino.CHANNELS), nn.Conv2d(dino.CHANNELS, PYRAMID_WIDTH, 1)
-            )
         self.middle = _block(PYRAMID_WIDTH, PYRAMID_WIDTH)
         self.last = _block(PYRAMID_WIDTH, spec.width)
         self.heads = nn.ModuleDict()
@@ -55,12 +50,6 @@ class Network(nn.Module):
         for stage, lateral in zip(self.stages, self.laterals, strict=True):
             features = stage(features)
             levels.append(lateral(features))
-        if self.spec.teacher:
-            # Often losing the deepest ResNet level, the teacher has to rely on DINOv2.
-            levels[2] = functional.dropout3d(levels[2][:, None], 0.5, self.training)[:, 0]
-            hints = self.hints(dino.dino_features(normalised))
-            size = levels[1].shape[2:]
-            levels[1] = levels[1] + functional.interpolate(hints, size, mode="bilinear")
         features = self.middle(levels[1] + functional.interpolate(levels[2], scale_factor=2.0))
         features = self.last(levels[0] + functional.interpolate(features, scale_factor=2.0))
         outputs = []

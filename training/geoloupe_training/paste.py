@@ -23,7 +23,7 @@ def lay_over(crop: Crop, image: Image, alpha: Plane, category: str, added: Label
         doubtful = known.doubtful + [shape for shape, share in hidden if 0.2 <= share < 0.9]
         if name == category:
             objects += added.objects
-        crop.labels[name] = Labels(objects, doubtful, known.decoys, known.complete)
+        crop.labels[name] = Labels(objects, doubtful, known.decoys)
 
 
 def _share_under(shape: Polygon, alpha: Plane) -> float:

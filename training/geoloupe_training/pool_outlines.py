@@ -7,7 +7,9 @@ from .arrays import Boxes, Image, Polygon
 from .boxes import bounds, iou
 from .tiles import Labels
 
-MARGIN_PX = 3
+MARGIN_PX = 4
+RIM_PX = 2
+"""An outline takes in the coping round the water, as the published boxes do."""
 MIN_FIT = 0.4
 """An outline whose box overlaps the given one less than this is a shaded or covered pool."""
 
@@ -35,9 +37,11 @@ def _water(image: Image, box: Boxes) -> Polygon | None:
     water[[0, 1, -2, -1]] = water[:, [0, 1, -2, -1]] = 0
     fine = cv2.resize(water, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
-    fine = cv2.dilate(cv2.morphologyEx(fine, cv2.MORPH_OPEN, disc), np.ones((3, 3), np.uint8))
+    rim = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (4 * RIM_PX + 1,) * 2)
+    fine = cv2.dilate(cv2.morphologyEx(fine, cv2.MORPH_OPEN, disc), rim)
     rings, _ = cv2.findContours(fine, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if not rings:
         return None
-    outline: Polygon = (max(rings, key=cv2.contourArea)[:, 0] + 0.5) / 2 + np.array([left, top])
+    ring = cv2.approxPolyDP(max(rings, key=cv2.contourArea), 1.0, True)
+    outline: Polygon = (ring[:, 0] + 0.5) / 2 + np.array([left, top])
     return outline

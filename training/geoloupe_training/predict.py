@@ -10,15 +10,13 @@ import onnxruntime
 from .arrays import Image, Plane
 from .decode import Found, decode
 from .resample import resize
-from .spec import STRIDE, NetSpec
+from .spec import NetSpec
 from .tiles import Tile
 
 Runner: TypeAlias = Callable[[Plane], Sequence[Plane]]
 
 MULTIPLE = 32
 STEP_PX = 1024
-TEACHER_STEP_PX = 320
-"""Attention's cost grows with the square of a window's area."""
 CONTEXT_PX = 32
 
 
@@ -31,20 +29,24 @@ def onnx_runner(path: Path) -> Runner:
     return lambda batch: list(session.run(None, {"image": batch}))
 
 
-def swept(run: Runner, net: NetSpec, image: Image, category: str) -> Plane:
-    """One head's output for an image of any size that is already at the net's resolution."""
-    index = [head.category for head in net.heads].index(category)
-    stride = 1 if net.heads[index].kind == "mask" else STRIDE
-    step = TEACHER_STEP_PX if net.teacher else STEP_PX
+def swept(run: Runner, net: NetSpec, image: Image) -> dict[str, Plane]:
+    """Each category's output for an image of any size that is at the net's resolution."""
 
-    def window(y: int, x: int) -> Plane:
+    def window(y: int, x: int) -> list[Plane]:
         top, left = max(y - CONTEXT_PX, 0), max(x - CONTEXT_PX, 0)
-        view = image[top : y + step + CONTEXT_PX, left : x + step + CONTEXT_PX]
-        output = _outputs(run, net, view)[index][:, (y - top) // stride :, (x - left) // stride :]
-        return output[:, : step // stride, : step // stride]
+        view = image[top : y + STEP_PX + CONTEXT_PX, left : x + STEP_PX + CONTEXT_PX]
+        planes = []
+        for head, output in zip(net.heads, _outputs(run, net, view), strict=True):
+            row, column, cells = (px // head.stride for px in (y - top, x - left, STEP_PX))
+            planes.append(output[:, row : row + cells, column : column + cells])
+        return planes
 
-    rows, columns = (range(0, side, step) for side in image.shape[:2])
-    return np.block([[window(y, x) for x in columns] for y in rows])
+    rows, columns = (range(0, side, STEP_PX) for side in image.shape[:2])
+    windows = [[window(y, x) for x in columns] for y in rows]
+    return {
+        head.category: np.block([[planes[index] for planes in row] for row in windows])
+        for index, head in enumerate(net.heads)
+    }
 
 
 def _outputs(run: Runner, net: NetSpec, image: Image) -> list[Plane]:
@@ -53,15 +55,14 @@ def _outputs(run: Runner, net: NetSpec, image: Image) -> list[Plane]:
     batch = np.pad(image, padding, "reflect").transpose(2, 0, 1)[None].astype(np.float32) / 255
     planes = []
     for head, output in zip(net.heads, run(np.ascontiguousarray(batch)), strict=True):
-        stride = 1 if head.kind == "mask" else STRIDE
-        planes.append(output[0, :, : -(-height // stride), : -(-width // stride)])
+        planes.append(output[0, :, : -(-height // head.stride), : -(-width // head.stride)])
     return planes
 
 
 def find(run: Runner, net: NetSpec, tile: Tile, category: str) -> Found:
     """Every candidate, in the tile's own pixels."""
     factor = tile.gsd_m / net.gsd_m
-    output = swept(run, net, resize(tile.image, factor), category)
+    output = swept(run, net, resize(tile.image, factor))[category]
     found = decode(net.head(category), output, net.gsd_m)
     limits = np.tile(tile.image.shape[1::-1], 2)
     return Found(np.clip(found.boxes / factor, 0, limits), found.confidences)

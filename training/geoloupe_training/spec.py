@@ -27,6 +27,10 @@ class Head:
     """Above zero, a second channel holds each object shrunk by this much, to split neighbours."""
 
     @property
+    def stride(self) -> int:
+        return 1 if self.kind == "mask" else STRIDE
+
+    @property
     def channels(self) -> int:
         if self.kind == "centres":
             return 5
@@ -40,8 +44,6 @@ class NetSpec:
     heads: tuple[Head, ...]
     width: int = 48
     """Channels of the last feature map."""
-    teacher: bool = False
-    """A teacher also sees DINOv2's features. It labels imagery for others and is not shipped."""
 
     def head(self, category: str) -> Head:
         return next(head for head in self.heads if head.category == category)

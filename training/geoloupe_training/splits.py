@@ -3,15 +3,17 @@
 import zlib
 from typing import Literal, TypeAlias
 
+from .sources import CARS, NAIP_TURBINES, OAM
+
 Part: TypeAlias = Literal["train", "validation", "test"]
 
 ONE_GROUP_IN = 8
 
 # These sets have too few groups for a hash to give a sensible share.
 NAMED_GROUPS = {
-    "aerial-cars": {"kit_b"},
-    "oam-buildings": {"catanduanes"},
-    "naip-wind-turbines": {"m_4109450_ne", "m_4209428_nw", "m_4109442_se"},
+    CARS: {"kit_b"},
+    OAM: {"catanduanes"},
+    NAIP_TURBINES: {"m_4109450_ne", "m_4209428_nw", "m_4109442_se"},
 }
 
 

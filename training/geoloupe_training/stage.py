@@ -24,18 +24,17 @@ class Feed:
     """Under 1, objects appear smaller than they are at the net's resolution."""
     group: str | None = None
     """Keeps only this group of the source's images."""
+    outlined_only: bool = False
+    """Keeps only the images that `labels/` covers for the category."""
 
 
 @dataclass(frozen=True)
 class Lesson:
-    """Labels that an earlier stage makes for imagery that lacks them."""
+    """An earlier stage's finds: labels where an image has none, and decoys where it has."""
 
     teacher: str
-    category: str
     source: str
-    sure: float
-    unsure: float
-    """Finds under `unsure` are background, and those up to `sure` count neither way."""
+    categories: tuple[str, ...]
     images: int | None = None
     """At most this many of the source's images, evenly spread."""
 
@@ -49,8 +48,8 @@ class Stage:
     feeds: tuple[Feed, ...]
     start_from: str | None = None
     """An earlier stage, whose weights are taken wherever their shapes fit."""
-    model_labels: tuple[str, ...] = ()
-    """Files of `labels/`, laid over the public labels in this order."""
+    model_labels: bool = True
+    """Whether `labels/` is laid over the public labels."""
     lessons: tuple[Lesson, ...] = ()
     donors: tuple[Feed, ...] = ()
     """Where pasted objects come from."""

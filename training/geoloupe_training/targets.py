@@ -1,5 +1,6 @@
 """What each head should output for a crop. The last two planes are always loss weights."""
 
+import cv2
 import numpy as np
 
 from .arrays import Plane
@@ -13,29 +14,30 @@ CELLS = SIZE // STRIDE
 SIZE_UNIT_PX = 16.0
 """Box sides are learned as the logarithm of their ratio to this."""
 
-SMALL_OBJECT_PX = 500.0
+SMALL_OBJECT_PX = 400.0
 """Masks under this area weigh more, since a missed object costs the same whatever its size."""
 
 
 def target(crop: Crop, head: Head, gsd_m: float) -> Plane:
-    labels = crop.labels.get(head.category, Labels(complete=False))
+    labels = crop.labels.get(head.category)
+    if labels is None:
+        side = SIZE // head.stride
+        return np.zeros((head.channels + 2, side, side), np.float32)
     objects = coverage(labels.objects, SIZE)
-    known = 1.0 if labels.complete else np.maximum(objects, coverage(labels.decoys, SIZE))
-    known_plane = crop.inside * known * np.maximum(1 - coverage(labels.doubtful, SIZE), objects)
+    known_plane = crop.inside * np.maximum(1 - coverage(labels.doubtful, SIZE), objects)
     if head.kind == "centres":
         return _centres(labels, known_plane[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE])
     planes = [objects]
     if head.core_inset_m:
         planes.append(coverage(labels.objects, SIZE, head.core_inset_m / gsd_m))
-    return np.stack([*planes, known_plane, _emphasis(labels)]).astype(np.float32)
+    return np.stack([*planes, known_plane, _emphasis(objects)]).astype(np.float32)
 
 
-def _emphasis(labels: Labels) -> Plane:
+def _emphasis(objects: Plane) -> Plane:
     emphasis = np.ones((SIZE, SIZE), np.float32)
-    for box in labels.boxes:
-        left, top, right, bottom = np.clip(box + np.array([-3, -3, 4, 4]), 0, SIZE).astype(int)
-        area = max(float((box[2:] - box[:2]).prod()), 1.0)
-        around = emphasis[top:bottom, left:right]
+    pieces = cv2.connectedComponentsWithStats((objects > 0.5).astype(np.uint8))[2][1:]
+    for left, top, width, height, area in pieces:
+        around = emphasis[max(top - 3, 0) : top + height + 3, max(left - 3, 0) : left + width + 3]
         np.maximum(around, min(np.sqrt(SMALL_OBJECT_PX / area), 3.0), out=around)
     return emphasis
 

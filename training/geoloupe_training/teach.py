@@ -14,10 +14,10 @@ from .boxes import corners, ellipse
 from .decode import components, decode
 from .fit import load
 from .library import Library
-from .model_labels import entry
+from .model_labels import Entry, to_entry
 from .network import Network
 from .predict import Runner, swept
-from .recipe import STAGES
+from .recipes import STAGES
 from .resample import resize
 from .spec import VEHICLE, Head
 from .stage import Lesson
@@ -26,30 +26,33 @@ from .vehicle_outlines import turned
 
 log = logging.getLogger(__name__)
 
+CERTAINTY = {"mask": (0.6, 0.85), "centres": (0.2, 0.42)}
+"""Finds under the first figure are background, and those up to the second count neither way."""
 FAINT = 0.25
 """Wide areas that score above this, yet belong to no object, count neither way."""
 
 
 def teach(lesson: Lesson, library: Library, work: Path) -> Path:
     """The lesson's label file, which is made only if it is not in `work` yet."""
-    path = work / f"{lesson.teacher}.{lesson.category}.{lesson.source}.json"
+    path = work / f"{lesson.teacher}.{lesson.source}.json"
     if path.exists():
         return path
     net = next(stage.net for stage in STAGES if stage.name == lesson.teacher)
-    head = net.head(lesson.category)
     run = torch_runner(load(net, work / f"{lesson.teacher}.pt"))
     tiles = library.tiles(lesson.source, "train")
-    entries = {}
+    entries: dict[str, dict[str, Entry]] = {category: {} for category in lesson.categories}
     for tile in tiles[:: -(-len(tiles) // (lesson.images or len(tiles)))]:
         factor = tile.gsd_m / net.gsd_m
         image = resize(tile.image, factor)
-        output = swept(run, net, image, lesson.category)
-        if head.kind == "mask":
-            labels = mask_labels(head, output, net.gsd_m, lesson)
-        else:
-            labels = _box_labels(head, output, image, lesson)
-        entries[tile.name] = entry(labels.warped(np.eye(2, 3) / factor))
-    path.write_text(json.dumps({"category": lesson.category, "sources": {lesson.source: entries}}))
+        outputs = swept(run, net, image)
+        for category in lesson.categories:
+            head = net.head(category)
+            if head.kind == "mask":
+                labels = _mask_labels(head, outputs[category], net.gsd_m)
+            else:
+                labels = _box_labels(head, outputs[category], image)
+            entries[category][tile.name] = to_entry(labels.warped(np.eye(2, 3) / factor))
+    path.write_text(json.dumps({c: {lesson.source: images} for c, images in entries.items()}))
     log.info("wrote %s", path.name)
     return path
 
@@ -63,13 +66,14 @@ def torch_runner(network: Network) -> Runner:
     return run
 
 
-def mask_labels(head: Head, output: Plane, gsd_m: float, lesson: Lesson) -> Labels:
+def _mask_labels(head: Head, output: Plane, gsd_m: float) -> Labels:
+    unsure, sure = CERTAINTY[head.kind]
     labels, owners = Labels(), components(head, output)
     for number, span in enumerate(ndimage.find_objects(owners), 1):
         own = owners[span] == number
         confidence, large = output[0][span][own].mean(), own.sum() * gsd_m**2 >= head.min_area_m2
-        if confidence >= lesson.unsure:
-            shapes = labels.objects if confidence >= lesson.sure and large else labels.doubtful
+        if confidence >= unsure:
+            shapes = labels.objects if confidence >= sure and large else labels.doubtful
             shapes += [ring + np.array([span[1].start, span[0].start]) for ring in _outlines(own)]
     faint = ((output[0] > FAINT) & (owners == 0)).astype(np.uint8)
     labels.doubtful += _outlines(cv2.morphologyEx(faint, cv2.MORPH_OPEN, np.ones((4, 4), np.uint8)))
@@ -84,11 +88,12 @@ def _outlines(mask: Plane) -> list[Polygon]:
     return [(ring + 0.5) / 2 for ring in simple if len(ring) > 2]
 
 
-def _box_labels(head: Head, output: Plane, image: Image, lesson: Lesson) -> Labels:
+def _box_labels(head: Head, output: Plane, image: Image) -> Labels:
+    unsure, sure = CERTAINTY[head.kind]
     labels, found = Labels(), decode(head, output, 1.0)
     for box, confidence in zip(found.boxes, found.confidences, strict=True):
-        if confidence >= lesson.sure:
+        if confidence >= sure:
             labels.objects.append(turned(image, box) if head.category == VEHICLE else ellipse(*box))
-        elif confidence >= lesson.unsure:
+        elif confidence >= unsure:
             labels.doubtful.append(corners(*box))
     return labels

@@ -11,15 +11,13 @@ from .boxes import bounds
 
 @dataclass
 class Labels:
-    """One category's labels in one image."""
+    """One category's labels in one image. All that they leave out is background."""
 
     objects: list[Polygon] = field(default_factory=list)
     doubtful: list[Polygon] = field(default_factory=list)
     """Areas that count neither way."""
     decoys: list[Polygon] = field(default_factory=list)
     """Look-alikes, known not to be the category."""
-    complete: bool = True
-    """Whether everything unlabelled is background."""
 
     @cached_property
     def boxes(self) -> Boxes:
@@ -36,9 +34,9 @@ class Labels:
         for shapes, boxes in zip(groups, self._all_boxes, strict=True):
             near: Vector = np.ones(len(shapes), bool)
             if window is not None:
-                near = ((boxes[:, 2:] > window[:2]) & (boxes[:, :2] < window[2:])).all(1)
+                near &= ((boxes[:, 2:] > window[:2]) & (boxes[:, :2] < window[2:])).all(1)
             parts.append([shapes[i] @ matrix[:, :2].T + matrix[:, 2] for i in np.flatnonzero(near)])
-        return Labels(parts[0], parts[1], parts[2], self.complete)
+        return Labels(parts[0], parts[1], parts[2])
 
 
 @dataclass

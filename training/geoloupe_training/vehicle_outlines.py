@@ -18,7 +18,9 @@ def turned(image: Image, box: Boxes) -> Polygon:
     sides = box[2:] - box[:2]
     heading = _heading(image, box)
     cos, sin = np.cos(heading), np.sin(heading)
-    equations = np.array([[abs(cos), abs(sin)], [abs(sin), abs(cos)], [0.1, -0.1 * LENGTH_TO_WIDTH]])
+    equations = np.array(
+        [[abs(cos), abs(sin)], [abs(sin), abs(cos)], [0.1, -0.1 * LENGTH_TO_WIDTH]]
+    )
     size = np.linalg.lstsq(equations, [*sides, 0])[0]
     body = (BODY * np.maximum(size, 0.2 * size.max())) @ np.array([[cos, sin], [-sin, cos]])
     outline: Polygon = body / np.ptp(body, axis=0) * sides + (box[:2] + box[2:]) / 2

@@ -1,0 +1,22 @@
+"""The names of the imagery that a feed or a lesson can draw on."""
+
+CALIFORNIA = "solar-california-usgs"
+BARE_ROOFS = "solar-california-negatives"
+BERN = "solar-bern-weak"
+JIANGSU = "solar-jiangsu"
+JIANGSU_FARMS = "solar-jiangsu-farms"
+"""The 1.2 m tiles of the Jiangsu set. `JIANGSU` itself is its 0.1 m rooftops."""
+CANNES = "pool-cannes"
+CARS = "aerial-cars"
+OAM = "oam-buildings"
+NAIP_TREES = "naip-urban-trees"
+NAIP_TURBINES = "naip-wind-turbines"
+
+NAMIE = "namie-town"
+BANEPA = "banepa-town"
+PARDUBICE_SUBURB = "pardubice-suburb-refinery"
+PARDUBICE_CENTRE = "pardubice-centre"
+PARDUBICE_AIRPORT = "pardubice-airport"
+
+DRAWN = "drawn-town"
+"""The app's synthetic sample town."""
