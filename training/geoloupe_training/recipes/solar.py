@@ -8,9 +8,9 @@ NET = NetSpec(
     "solar",
     gsd_m=0.2,
     heads=(
-        Head(SOLAR, "mask", threshold=0.75, max_gsd_m=0.6, min_area_m2=2.0),
-        Head(POOL, "mask", threshold=0.8, max_gsd_m=0.6, min_area_m2=4.0, loss_weight=0.4),
-        Head(VEHICLE, "centres", threshold=0.35, max_gsd_m=0.35, loss_weight=0.5),
+        Head(SOLAR, "mask", threshold=0.83, max_gsd_m=0.6, min_area_m2=2.0),
+        Head(POOL, "mask", threshold=0.9, max_gsd_m=0.6, min_area_m2=4.0, loss_weight=0.4),
+        Head(VEHICLE, "centres", threshold=0.42, max_gsd_m=0.35, loss_weight=0.5),
     ),
     width=64,
 )
