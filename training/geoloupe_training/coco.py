@@ -21,17 +21,11 @@ def read_image(path: Path) -> Image:
     return np.asarray(pixels)
 
 
-def read_index(folder: Path) -> dict[str, Any]:
-    path = folder / "labels.json"
-    if not path.exists():
-        path = folder / "image_labels.json"
-    index: dict[str, Any] = json.loads(path.read_text())
-    return index
-
-
 def read_set(folder: Path, part: Part) -> list[Tile]:
-    index = read_index(folder)
-    categories = {c["id"]: c["name"] for c in index.get("categories", [])}
+    # Image-level labels do not say where anything is, so such images count as unlabelled.
+    is_weak = not (folder / "labels.json").exists()
+    index = json.loads((folder / ("image_labels.json" if is_weak else "labels.json")).read_text())
+    categories = {} if is_weak else {c["id"]: c["name"] for c in index["categories"]}
     annotations = defaultdict(list)
     for annotation in index.get("annotations", []):
         annotations[annotation["image_id"]].append(annotation)

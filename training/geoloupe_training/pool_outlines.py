@@ -7,7 +7,6 @@ from .arrays import Boxes, Image, Polygon
 from .boxes import bounds, iou
 from .tiles import Labels
 
-MARGIN_PX = 4
 RIM_PX = 2
 """An outline takes in the coping round the water, as the published boxes do."""
 MIN_FIT = 0.4
@@ -26,16 +25,13 @@ def outlined(image: Image, boxes: Labels) -> Labels:
 
 
 def _water(image: Image, box: Boxes) -> Polygon | None:
-    left, top = np.maximum(box[:2].astype(int) - MARGIN_PX, 0)
-    right, bottom = box[2:].astype(int) + MARGIN_PX
+    left, top, right, bottom = np.maximum(box, 0).astype(int)
     red, green, blue = image[top:bottom, left:right].astype(np.float32).transpose(2, 0, 1)
-    # A ratio, so that water in shadow scores like water in sun.
-    blueness = (0.7 * blue + 0.3 * green - red) / (blue + green + red + 120)
-    scaled = np.clip(128 + 900 * blueness, 0, 255).astype(np.uint8)
-    level, _ = cv2.threshold(scaled, 0, 255, cv2.THRESH_OTSU)
-    water = (scaled > np.clip(level - 8, 135, 165)).astype(np.uint8)
-    water[[0, 1, -2, -1]] = water[:, [0, 1, -2, -1]] = 0
-    fine = cv2.resize(water, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+    # Any shadow is a little blue, so dark pixels have to be bluer to count.
+    blueness = 0.7 * blue + 0.3 * green - red - 24 * np.clip((140 - green) / 70, 0, 1)
+    level, _ = cv2.threshold((blueness + 128).clip(0, 255).astype(np.uint8), 0, 1, cv2.THRESH_OTSU)
+    water = (blueness > np.clip(level - 134, 2, 26)).astype(np.uint8)
+    fine = cv2.resize(np.pad(water, RIM_PX), None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
     rim = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (4 * RIM_PX + 1,) * 2)
     fine = cv2.dilate(cv2.morphologyEx(fine, cv2.MORPH_OPEN, disc), rim)
@@ -43,5 +39,5 @@ def _water(image: Image, box: Boxes) -> Polygon | None:
     if not rings:
         return None
     ring = cv2.approxPolyDP(max(rings, key=cv2.contourArea), 1.0, True)
-    outline: Polygon = (ring[:, 0] + 0.5) / 2 + np.array([left, top])
+    outline: Polygon = (ring[:, 0] + 0.5) / 2 + np.array([left, top]) - RIM_PX
     return outline

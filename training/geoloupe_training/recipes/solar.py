@@ -2,7 +2,7 @@
 
 from .. import sources
 from ..spec import BUILDING, POOL, SOLAR, VEHICLE, Head, NetSpec
-from ..stage import Feed, Stage
+from ..stage import Feed, Lesson, Stage
 
 NET = NetSpec(
     "solar",
@@ -44,23 +44,26 @@ PUBLIC_LABELS = Stage(
 MODEL_LABELS = Stage(
     "solar-2",
     NET,
-    steps=3000,
+    steps=3500,
     learning_rate=1.2e-3,
     start_from=PUBLIC_LABELS.name,
+    lessons=(Lesson(PUBLIC_LABELS.name, sources.BANEPA, (SOLAR, POOL), images=32),),
     feeds=(
-        Feed(sources.CALIFORNIA, 33, SOLAR, on_objects=0.85, on_decoys=0.05),
-        Feed(sources.BARE_ROOFS, 3, SOLAR, pasted=0.2),
+        Feed(sources.CALIFORNIA, 30, SOLAR, on_objects=0.85, on_decoys=0.05),
+        Feed(sources.BARE_ROOFS, 4, SOLAR, pasted=0.2),
         Feed(sources.BERN, 12, SOLAR, on_objects=0.5, pasted=0.1, outlined_only=True),
         Feed(sources.JIANGSU, 3, SOLAR, on_objects=0.3, pasted=0.1, free_of=(POOL,)),
         Feed(sources.JIANGSU_FARMS, 1, SOLAR, on_objects=0.6, free_of=(POOL, VEHICLE), zoom=0.5),
-        Feed(sources.NAMIE, 12, SOLAR, 0.2, on_decoys=0.45, pasted=0.25, free_of=(POOL,)),
+        Feed(sources.NAMIE, 10, SOLAR, 0.3, on_decoys=0.45, pasted=0.25, free_of=(POOL,)),
         Feed(sources.NAMIE, 4, VEHICLE, on_objects=0.6, pasted=0.2, outlined_only=True),
-        Feed(sources.CANNES, 9, POOL, on_objects=0.8, pasted=0.15, free_of=(SOLAR,)),
+        Feed(sources.CANNES, 8, POOL, on_objects=0.85),
+        Feed(sources.CANNES, 4, SOLAR, 0.2, on_decoys=0.4, pasted=0.3, outlined_only=True),
         Feed(sources.CANNES, 2, VEHICLE, on_objects=0.6, pasted=0.2, outlined_only=True),
         Feed(sources.CALIFORNIA, 2, VEHICLE, on_objects=0.4, outlined_only=True),
-        Feed(sources.CARS, 9, VEHICLE, on_objects=0.8, pasted=0.2, free_of=(SOLAR, POOL)),
-        Feed(sources.OAM, 4, BUILDING, on_objects=0.8, pasted=0.5, free_of=(SOLAR, POOL)),
-        Feed(sources.PARDUBICE_SUBURB, 2, SOLAR, on_objects=0.3, on_decoys=0.4, pasted=0.2),
+        Feed(sources.CARS, 8, VEHICLE, on_objects=0.8, pasted=0.2, free_of=(SOLAR, POOL)),
+        Feed(sources.OAM, 2, BUILDING, on_objects=0.8, pasted=0.5, free_of=(SOLAR, POOL)),
+        Feed(sources.BANEPA, 3, SOLAR, on_decoys=0.7, pasted=0.3, free_of=(SOLAR, POOL)),
+        Feed(sources.PARDUBICE_SUBURB, 3, SOLAR, on_objects=0.3, on_decoys=0.4, pasted=0.2),
         Feed(sources.DRAWN, 2, SOLAR, on_objects=0.8),
         Feed(sources.DRAWN, 2, VEHICLE, on_objects=0.5),
     ),
