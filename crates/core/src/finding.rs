@@ -72,17 +72,16 @@ impl<S: Copy> Finding<S> {
         });
         on_outline.map_or(self.bounds.centre(), |point| Point::new(point.x(), point.y()))
     }
-}
 
-impl Finding<Unit> {
-    /// The same finding on the source's grid, given the crop that it was seen in.
-    pub fn stitched(self, crop: Rect<Pixel>) -> Finding<Pixel> {
+    /// The same finding in another space, in which `from` is `to`.
+    fn carried<T: Copy>(self, from: Rect<S>, to: Rect<T>) -> Finding<T> {
+        let carry = |rect| to.stitch(from.relative(rect));
         let place = |coord: geo::Coord| {
-            let point = crop.point_at(Point::new(coord.x, coord.y));
-            geo::Coord { x: point.x, y: point.y }
+            let Rect { x, y, .. } = carry(Rect::new(coord.x, coord.y, 0.0, 0.0));
+            geo::Coord { x, y }
         };
         Finding {
-            bounds: crop.stitch(self.bounds),
+            bounds: carry(self.bounds),
             outline: self.outline.map(|outline| outline.map_coords(place)),
             name: self.name,
             category: self.category,
@@ -92,5 +91,19 @@ impl Finding<Unit> {
             finder: self.finder,
             revises: self.revises,
         }
+    }
+}
+
+impl Finding<Unit> {
+    /// The same finding on the source's grid, given the crop that it was seen in.
+    pub fn stitched(self, crop: Rect<Pixel>) -> Finding<Pixel> {
+        self.carried(Rect::WHOLE, crop)
+    }
+}
+
+impl Finding<Pixel> {
+    /// The same finding on an image of `crop`. The inverse of [`Finding::stitched`].
+    pub fn seen_in(&self, crop: Rect<Pixel>) -> Finding<Unit> {
+        self.clone().carried(crop, Rect::WHOLE)
     }
 }

@@ -20,7 +20,7 @@ pub use ledger::{Entry, Ledger, Look};
 pub use lonlat::{EARTH_CIRCUMFERENCE_M, LonLat};
 pub use report::{Coverage, CoverageLevel, Report, Scene, Status, Tokens};
 pub use space::{Mercator, Pixel, Point, Rect, Scale, Size, Unit};
-pub use words::{category_name, counted, display_name, singular, words};
+pub use words::{category_name, counted, display_name, listed, plural, singular, words};
 
 /// A search never zooms deeper than this.
 pub const MAX_PASSES: u8 = 3;

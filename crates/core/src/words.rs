@@ -53,14 +53,27 @@ pub fn display_name(category: &str) -> String {
 
 /// A count in words: `1 solar panel`, `3 ferries`.
 pub fn counted(count: usize, category: &str) -> String {
+    format!("{count} {}", if count == 1 { category.replace('_', " ") } else { plural(category) })
+}
+
+/// Items in a sentence: `a, b and c`.
+pub fn listed(items: &[String], conjunction: &str) -> String {
+    match items {
+        [most @ .., last] if !most.is_empty() => {
+            format!("{} {conjunction} {last}", most.join(", "))
+        }
+        _ => items.concat(),
+    }
+}
+
+/// A category as a plural noun: `solar panels`.
+pub fn plural(category: &str) -> String {
     let noun = category.replace('_', " ");
-    let plural = match noun.strip_suffix('y') {
-        _ if count == 1 => noun,
+    match noun.strip_suffix('y') {
         Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
         _ if ["s", "x", "ch", "sh"].iter().any(|ending| noun.ends_with(ending)) => noun + "es",
         _ => noun + "s",
-    };
-    format!("{count} {plural}")
+    }
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use geo::{
 use geoloupe_core::{Bbox, LonLat};
 use serde_json::Value;
 
-use crate::{Crs, CrsError, Grid, decode_text};
+use crate::{Crs, CrsError, decode_text};
 
 /// The largest area file, and the largest file inside a zipped one.
 pub const MAX_AREA_BYTES: u64 = 32 << 20;
@@ -92,14 +92,6 @@ impl Area {
     /// The polygons.
     pub fn shape(&self) -> &MultiPolygon {
         &self.shape
-    }
-
-    /// The polygons in a grid's pixels. None if part of them lies beyond its projection.
-    pub fn on_grid(&self, grid: &Grid) -> Option<MultiPolygon> {
-        let locate = |Coord { x, y }| {
-            grid.locate(LonLat::new(x, y)).map(|pixel| Coord { x: pixel.x, y: pixel.y }).ok_or(())
-        };
-        self.shape.try_map_coords(locate).ok()
     }
 
     fn from_layers(layers: Vec<Layer>) -> Result<Self, AreaError> {

@@ -1,0 +1,86 @@
+//! How much of the area was seen, and how closely, measured on a lattice of points.
+
+use std::collections::BTreeMap;
+
+use geoloupe_core::{Coverage, CoverageLevel, Pixel, Point, Rect, rounded};
+use geoloupe_imagery::Patch;
+use image::RgbaImage;
+
+use crate::Scope;
+
+const POINTS_A_SIDE: u32 = 128;
+
+pub(crate) struct Lattice {
+    /// Each point in the area, and the closest that it was seen, in source pixels.
+    points: Vec<(Point<Pixel>, Option<f64>)>,
+}
+
+/// Whether an image of `window` holds imagery at a point.
+pub(crate) fn is_valid_at(image: &RgbaImage, window: Rect<Pixel>, point: Point<Pixel>) -> bool {
+    let index = |offset: f64, span: f64, pixels: u32| {
+        ((offset / span * f64::from(pixels)) as u32).min(pixels - 1)
+    };
+    let x = index(point.x - window.x, window.width, image.width());
+    window.holds(point)
+        && image[(x, index(point.y - window.y, window.height, image.height()))][3] >= Patch::VALID
+}
+
+impl Lattice {
+    pub(crate) fn over(scope: &Scope) -> Self {
+        let along = |index: u32| (f64::from(index) + 0.5) / f64::from(POINTS_A_SIDE);
+        let all = (0..POINTS_A_SIDE.pow(2)).map(|index| {
+            scope
+                .window
+                .point_at(Point::new(along(index % POINTS_A_SIDE), along(index / POINTS_A_SIDE)))
+        });
+        let mut points: Vec<_> =
+            all.clone().filter(|point| scope.holds(*point)).map(|point| (point, None)).collect();
+        // Small plots far apart can all fall between the points.
+        if points.is_empty() {
+            points.extend(scope.inner_points().map(|point| (point, None)));
+        }
+        Self { points }
+    }
+
+    /// The numbers of the points that an image of `window` shows.
+    pub(crate) fn shown_by(&self, image: &RgbaImage, window: Rect<Pixel>) -> Vec<usize> {
+        let shown = |index: &usize| {
+            window.holds(self.points[*index].0) && is_valid_at(image, window, self.points[*index].0)
+        };
+        (0..self.points.len()).filter(shown).collect()
+    }
+
+    pub(crate) fn mark_seen(&mut self, shown: &[usize], coarseness: f64) {
+        for &index in shown {
+            let best = &mut self.points[index].1;
+            *best = Some(best.map_or(coarseness, |before| before.min(coarseness)));
+        }
+    }
+
+    pub(crate) fn coverage(&self, scope: &Scope) -> Coverage {
+        let share = |count: usize| {
+            rounded(count as f64 / self.points.len().max(1) as f64 * scope.on_imagery, 4)
+        };
+        let mut millimetres = BTreeMap::new();
+        for coarseness in self.points.iter().filter_map(|(_, best)| *best) {
+            let metres = scope.scale.map(|scale| scale.mean() * coarseness);
+            // Two significant digits, so that a sweep's slightly uneven windows are one level.
+            let level = metres.map(|metres| {
+                (rounded(metres, 1 - metres.log10().floor() as i32) * 1e3).round() as u64
+            });
+            *millimetres.entry(level).or_insert(0) += 1;
+        }
+        let seen: usize = millimetres.values().sum();
+        let mut coverage = Coverage { share: share(seen), ..Coverage::default() };
+        let mut closer = 0;
+        for (level, count) in millimetres {
+            let metres_per_pixel = level.map(|level| level as f64 / 1e3);
+            if closer * 2 < seen {
+                coverage.metres_per_pixel = metres_per_pixel;
+            }
+            closer += count;
+            coverage.levels.push(CoverageLevel { metres_per_pixel, share: share(count) });
+        }
+        coverage
+    }
+}

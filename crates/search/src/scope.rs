@@ -1,0 +1,176 @@
+//! The ground that a search covers, on its source's grid.
+
+use std::sync::Arc;
+
+use geo::{
+    Area as _, BooleanOps, BoundingRect, Coord, Densify, Euclidean, InteriorPoint, Intersects,
+    MapCoords, MultiPolygon, Translate,
+};
+use geoloupe_core::{Bbox, Finding, LonLat, Pixel, Point, Rect, Scale, Size};
+use geoloupe_imagery::{Area, Grid, Source};
+
+use crate::Analyst;
+
+/// What a detector takes an image with no scale to be.
+pub const ASSUMED_METRES_PER_PIXEL: f64 = 0.2;
+/// An area's edges are followed in steps of this many degrees, since projections bend them.
+const EDGE_STEP: f64 = 0.02;
+
+/// Why a search cannot be done as asked.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{cause}")]
+pub struct Refusal {
+    /// The cause and the remedy.
+    pub cause: String,
+    /// A query that would work instead.
+    pub suggestion: Option<String>,
+}
+
+impl Refusal {
+    /// With no other query to offer.
+    pub fn new(cause: impl std::fmt::Display) -> Self {
+        Self { cause: cause.to_string(), suggestion: None }
+    }
+}
+
+/// Where the user said to search.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum Extent {
+    Whole,
+    Area(Area),
+    Window(Rect<Pixel>),
+}
+
+/// A source, and the part of it to search.
+#[derive(Clone)]
+pub struct Scope {
+    /// The imagery.
+    pub source: Arc<dyn Source>,
+    /// The capture: whole pixels around the area.
+    pub window: Rect<Pixel>,
+    /// Ground metres per pixel of the grid.
+    pub scale: Option<Scale>,
+    /// Grid pixels to each real pixel of the best imagery there.
+    pub(crate) coarseness: f64,
+    /// The share of the user's area that lies within the source.
+    pub(crate) on_imagery: f64,
+    shape: Option<MultiPolygon>,
+}
+
+impl Scope {
+    /// Refuses an area that misses the imagery.
+    pub async fn new(source: Arc<dyn Source>, extent: &Extent) -> Result<Self, Refusal> {
+        let (grid, name) = (source.grid(), &source.about().name);
+        let (window, shape, on_imagery) = match extent {
+            Extent::Whole => (grid.extent(), None, 1.0),
+            Extent::Window(window) => {
+                let missed = || Refusal::new(format!("the window lies outside {name}"));
+                (window.intersection(grid.extent()).ok_or_else(missed)?, None, 1.0)
+            }
+            Extent::Area(area) => {
+                let covered = grid.bbox().ok_or_else(|| {
+                    Refusal::new(format!(
+                        "{name} has no position, so it cannot be searched by area. Search all of it"
+                    ))
+                })?;
+                let (window, shape, share) =
+                    fit(area, grid, covered).ok_or_else(|| miss(area.bbox(), covered, name))?;
+                (window, Some(shape), share)
+            }
+        };
+        let window = window.snapped();
+        let (scale, coarseness) =
+            (grid.scale_at(window.centre()), source.coarseness_in(window).await);
+        Ok(Self { source, window, scale, coarseness, on_imagery, shape })
+    }
+
+    /// The scale, or the assumed one.
+    pub fn working_scale(&self) -> Scale {
+        self.scale.unwrap_or(Scale::square(ASSUMED_METRES_PER_PIXEL))
+    }
+
+    /// The resolution of the best imagery there.
+    pub fn finest_metres_per_pixel(&self) -> Option<f64> {
+        self.scale.map(|scale| scale.mean() * self.coarseness)
+    }
+
+    /// The size of the capture.
+    pub fn area_km2(&self) -> Option<f64> {
+        let pixels = self
+            .shape
+            .as_ref()
+            .map_or(f64::MAX, MultiPolygon::unsigned_area)
+            .min(self.window.area());
+        self.scale.map(|scale| pixels * scale.x * scale.y / 1e6)
+    }
+
+    /// The middle of the capture.
+    pub fn centre(&self) -> Option<LonLat> {
+        self.source.grid().place(self.window.centre()).map(LonLat::wrapped)
+    }
+
+    /// The size at which a window has this long side, and square pixels on the ground.
+    pub fn fitted(&self, window: Rect<Pixel>, side: u32) -> Size {
+        let Scale { x, y } = self.working_scale();
+        let (width, height) = (window.width * x, window.height * y);
+        let gain = f64::from(side) / width.max(height);
+        Size::nearest(width * gain, height * gain)
+    }
+
+    /// Whether a finding belongs in the result.
+    pub(crate) fn counts(&self, analyst: &dyn Analyst, finding: &Finding<Pixel>) -> bool {
+        let Scale { x, y } = self.working_scale();
+        self.holds(finding.point()) && analyst.keeps(finding, finding.area() * x * y)
+    }
+
+    pub(crate) fn holds(&self, point: Point<Pixel>) -> bool {
+        let within = |shape: &MultiPolygon| shape.intersects(&geo::Point::new(point.x, point.y));
+        self.window.holds(point) && self.shape.as_ref().is_none_or(within)
+    }
+
+    /// A point in each of the area's polygons.
+    pub(crate) fn inner_points(&self) -> impl Iterator<Item = Point<Pixel>> {
+        let points = self.shape.iter().flatten().filter_map(InteriorPoint::interior_point);
+        points.map(|point| Point::new(point.x(), point.y()))
+    }
+
+    pub(crate) fn touches(&self, rect: Rect<Pixel>) -> bool {
+        let meets = |shape: &MultiPolygon| shape.intersects(&rect.to_polygon());
+        self.window.shared_area(rect) > 0.0 && self.shape.as_ref().is_none_or(meets)
+    }
+}
+
+/// The window around the area, its shape in pixels, and the share of it that is on the grid.
+fn fit(area: &Area, grid: &Grid, covered: Bbox) -> Option<(Rect<Pixel>, MultiPolygon, f64)> {
+    let own = area.bbox().centre();
+    let asked = area.shape().translate(own.near(covered.centre().lon).lon - own.lon, 0.0);
+    // Far from its home a projection gives nonsense, so the area is first cut to the imagery.
+    let near = if area.bbox().corners().iter().all(|corner| covered.holds(*corner)) {
+        asked.clone()
+    } else {
+        asked.intersection(Area::from(covered).shape())
+    };
+    let locate = |Coord { x, y }| {
+        grid.locate(LonLat::new(x, y)).map(|at| Coord { x: at.x, y: at.y }).ok_or(())
+    };
+    let shape = Euclidean.densify(&near, EDGE_STEP).try_map_coords(locate).ok()?;
+    let window = Rect::from(shape.bounding_rect()?).intersection(grid.extent())?;
+    let inside = shape.intersection(&window.to_polygon()).unsigned_area() / shape.unsigned_area();
+    let share = inside * near.unsigned_area() / asked.unsigned_area();
+    (share > 0.0).then_some((window, shape, if share > 0.995 { 1.0 } else { share }))
+}
+
+fn miss(asked: Bbox, covered: Bbox, name: &str) -> Refusal {
+    let [west, south, east, north] = asked.into();
+    let swapped = Bbox::try_from([south, west, north, east])
+        .is_ok_and(|other| other.intersection(covered).is_some());
+    let remedy = if swapped {
+        "Latitude and longitude look swapped: longitude comes first"
+    } else {
+        "Choose an area within it"
+    };
+    Refusal::new(format!(
+        "the area ({asked}) lies outside the imagery: {name} covers {covered}. {remedy}"
+    ))
+}
