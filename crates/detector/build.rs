@@ -1,0 +1,18 @@
+//! Lists the files of `weights/` for embedding, so that the manifest alone says which nets exist.
+
+use std::{env, error::Error, fmt::Write, fs, path::Path};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=weights");
+    let folder = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("weights");
+    let mut table = String::from("&[");
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if let (Some(name), Some(whole)) =
+            (path.file_name().and_then(|name| name.to_str()), path.to_str())
+        {
+            write!(table, "({name:?}, include_bytes!({whole:?})),")?;
+        }
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("weights.rs"), table + "]")?)
+}

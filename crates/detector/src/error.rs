@@ -1,0 +1,11 @@
+/// Why a net cannot be loaded or run.
+#[derive(Clone, Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum DetectorError {
+    #[error("cannot read the weights {name}: {cause}")]
+    Open { name: String, cause: String },
+    #[error("the weights manifest {name} cannot be used: {cause}")]
+    Manifest { name: String, cause: String },
+    #[error("the net {name} cannot be run: {cause}")]
+    Net { name: String, cause: String },
+}

@@ -1,0 +1,65 @@
+use std::{fs, path::Path, sync::Arc};
+
+use crate::{
+    DetectorError,
+    manifest::{Head, Manifest},
+    net::{Graph, Net},
+};
+
+static EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/weights.rs"));
+
+/// A set of nets. Each is loaded when it is first needed.
+#[derive(Clone)]
+pub struct Weights {
+    pub(crate) nets: Vec<Arc<Net>>,
+}
+
+impl Weights {
+    /// Those that come with the program.
+    pub fn embedded() -> Result<Self, DetectorError> {
+        let file = |name: &str| {
+            let missing = || DetectorError::Open {
+                name: name.to_owned(),
+                cause: "it was not embedded".to_owned(),
+            };
+            EMBEDDED
+                .iter()
+                .find(|(own, _)| *own == name)
+                .map(|(_, bytes)| *bytes)
+                .ok_or_else(missing)
+        };
+        let nets = Manifest::parse("manifest.json", file("manifest.json")?)?.nets.into_iter();
+        let nets =
+            nets.map(|spec| Ok(Arc::new(Net::new(Graph::Embedded(file(&spec.file)?), spec))));
+        Ok(Self { nets: nets.collect::<Result<_, _>>()? })
+    }
+
+    /// A user's own, from a manifest or from an ONNX file with a `.json` manifest beside it.
+    /// Each net is tried once, so that a mistake shows before the search.
+    pub fn open(path: &Path) -> Result<Self, DetectorError> {
+        let is_onnx =
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("onnx"));
+        let manifest = if is_onnx { path.with_extension("json") } else { path.to_owned() };
+        let name = manifest.display().to_string();
+        let unreadable = |error: std::io::Error| DetectorError::Manifest {
+            name: name.clone(),
+            cause: error.to_string(),
+        };
+        let mut nets = Vec::new();
+        for spec in Manifest::parse(&name, &fs::read(&manifest).map_err(unreadable)?)?.nets {
+            let net = Net::new(Graph::File(manifest.with_file_name(&spec.file)), spec);
+            net.check()?;
+            nets.push(Arc::new(net));
+        }
+        Ok(Self { nets })
+    }
+
+    /// What they can find.
+    pub fn categories(&self) -> Vec<String> {
+        self.heads().map(|head| head.category.clone()).collect()
+    }
+
+    pub(crate) fn heads(&self) -> impl Iterator<Item = &Head> {
+        self.nets.iter().flat_map(|net| &net.spec.heads)
+    }
+}
