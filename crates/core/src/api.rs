@@ -155,6 +155,15 @@ pub struct Setup {
     pub offline: bool,
 }
 
+/// An answer of `GET /api/places`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Place {
+    pub name: String,
+    pub centre: LonLat,
+    pub bbox: Option<Bbox>,
+}
+
 /// An error, as `application/problem+json` (RFC 9457).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Problem {

@@ -44,13 +44,16 @@ impl NetError {
     /// Whether the same request may well work a moment later.
     pub fn is_transient(&self) -> bool {
         match self {
-            Self::Status { status, .. } => {
-                matches!(status.as_u16(), 408 | 429 | 500 | 502..=504 | 520..=529)
-            }
+            Self::Status { status, .. } => is_transient_status(status.as_u16()),
             Self::Unreachable { .. } | Self::Broken { .. } => true,
             _ => false,
         }
     }
+}
+
+/// Whether an HTTP status says that the same request may well work a moment later.
+pub fn is_transient_status(status: u16) -> bool {
+    matches!(status, 408 | 429 | 500 | 502..=504 | 520..=529)
 }
 
 pub(crate) fn root_cause(error: &dyn Error) -> String {

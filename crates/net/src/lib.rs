@@ -7,5 +7,5 @@ mod retry;
 
 pub use cache::DiskCache;
 pub use client::{Fetched, Net, is_loopback};
-pub use error::NetError;
+pub use error::{NetError, is_transient_status};
 pub use retry::{MAX_TRIES, backoff};

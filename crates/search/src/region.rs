@@ -64,7 +64,13 @@ impl Region {
         vec![Self::cut(scope, eye, request, wanted, reach)]
     }
 
-    fn cut(scope: &Scope, eye: Eye, request: Request<Pixel>, wanted: Rect<Pixel>, reach: Rect<Pixel>) -> Self {
+    fn cut(
+        scope: &Scope,
+        eye: Eye,
+        request: Request<Pixel>,
+        wanted: Rect<Pixel>,
+        reach: Rect<Pixel>,
+    ) -> Self {
         // A detector sees past the capture, so that what stands on the area's edge is whole.
         let bounds = if eye == Eye::Detector { scope.source.grid().extent() } else { reach };
         let window = match request.purpose {
@@ -160,7 +166,8 @@ impl<'a> Sweep<'a> {
                 self.scope,
                 self.eye,
                 Request { region: focus, ..self.request.clone() },
-                wanted, self.scope.window,
+                wanted,
+                self.scope.window,
             )
         };
         cells.filter(|cell| self.scope.touches(*cell)).map(region).collect()

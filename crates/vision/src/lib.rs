@@ -1,1 +1,20 @@
-//! The analyst that asks a vision model.
+//! The analyst that asks an OpenAI-compatible vision model.
+
+mod analyst;
+mod boxes;
+mod client;
+mod doctor;
+mod grounding;
+mod profile;
+mod prompt;
+mod reply;
+mod scene;
+mod settings;
+mod sweep;
+
+pub use analyst::Vision;
+pub use boxes::BoxFormat;
+pub use client::Model;
+pub use doctor::{Diagnosis, examine};
+pub use grounding::Grounding;
+pub use settings::{Connection, DEFAULT_MODEL, Environment, Settings, SettingsError};

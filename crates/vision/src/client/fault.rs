@@ -1,0 +1,202 @@
+//! Everything that can come in place of an answer.
+
+use std::time::Duration;
+
+use async_openai::error::OpenAIError;
+use geoloupe_net::NetError;
+use http::{HeaderMap, StatusCode};
+use secrecy::ExposeSecret;
+use serde_json::Value;
+
+use crate::Connection;
+
+/// A 429 with one of these will not pass by waiting.
+const SPENT: [&str; 5] = [
+    "insufficient_quota",
+    "credit_balance",
+    "spend_limit",
+    "usage_limit_exceeded",
+    "insufficient credits",
+];
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error("the model's server did not answer: {0}. Check --base-url, and that the server runs")]
+    Net(#[from] NetError),
+    #[error("{0}")]
+    Server(Box<Complaint>),
+    #[error(
+        "the model's server answered “{0}”, which is not a chat completion. Check --base-url; it usually ends in /v1"
+    )]
+    NotAnApi(String),
+    #[error("the model's reply broke off")]
+    Broken,
+    #[error("the model timed out after {} s. Raise --model-timeout", .0.as_secs_f64())]
+    Timeout(Duration),
+    #[error("the model refused: “{0}”")]
+    Refused(String),
+    #[error("the provider's content filter withheld the reply")]
+    Filtered,
+    #[error(
+        "the model's reply was cut off at its token limit. Search a smaller area, or give a local model a longer context"
+    )]
+    Length,
+    #[error("the model kept on writing, or repeating itself, and was stopped")]
+    Runaway,
+    #[error("the budget of model calls is spent. Raise --max-calls")]
+    Budget,
+}
+
+/// An error in the server's own words.
+#[derive(Debug)]
+pub(crate) struct Complaint {
+    status: Option<u16>,
+    message: String,
+    /// The message with its code, type and parameter, in lower case.
+    terms: String,
+    headers: HeaderMap,
+}
+
+/// A short, single-line piece of outside text.
+pub(crate) fn excerpt(text: &str) -> String {
+    let plain =
+        text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let mut kept = String::new();
+    // Whole words only: half a key could not be recognised and hidden.
+    for word in plain {
+        if kept.len() + word.len() > 300 {
+            return format!("{kept}…");
+        }
+        kept = if kept.is_empty() { word.to_owned() } else { format!("{kept} {word}") };
+    }
+    kept
+}
+
+impl Fault {
+    /// Providers wrap an error in an object, an array or nothing, with a text or a number as code.
+    pub(super) fn of_status(status: u16, headers: HeaderMap, body: &Value) -> Self {
+        let body = body.get(0).unwrap_or(body);
+        let error = body.get("error").or(body.get("detail")).unwrap_or(body);
+        let message = error["message"]
+            .as_str()
+            .or(error.as_str())
+            .map_or_else(|| error.to_string(), str::to_owned);
+        let terms = format!(
+            "{message} {} {} {} {}",
+            error["code"], error["type"], error["param"], error["metadata"]
+        )
+        .to_lowercase();
+        let inner = error["code"].as_u64().and_then(|code| u16::try_from(code).ok());
+        let status = if status == 200 { inner } else { Some(status) };
+        Self::Server(Box::new(Complaint { status, message: excerpt(&message), terms, headers }))
+    }
+
+    /// An error that arrived under HTTP 200.
+    pub(super) fn within(chunk: &Value) -> Option<Self> {
+        let has_error = !chunk.get(0).unwrap_or(chunk)["error"].is_null();
+        has_error.then(|| Self::of_status(200, HeaderMap::new(), chunk))
+    }
+
+    pub(super) fn of_finish(reason: &str) -> Result<(), Self> {
+        match reason {
+            "length" | "max_tokens" => Err(Self::Length),
+            "error" => Err(Self::Broken),
+            _ if reason.starts_with("content_filter") || reason == "refusal" => Err(Self::Filtered),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn may_pass(&self) -> bool {
+        match self {
+            Self::Net(error) => error.is_transient(),
+            Self::Server(complaint) => {
+                !complaint.is_spent()
+                    && complaint.status.is_some_and(geoloupe_net::is_transient_status)
+            }
+            _ => matches!(self, Self::Broken),
+        }
+    }
+
+    pub(super) fn headers(&self) -> Option<&HeaderMap> {
+        if let Self::Server(complaint) = self { Some(&complaint.headers) } else { None }
+    }
+
+    /// The server's words, if it rejected the request as written.
+    pub(super) fn complaint(&self) -> Option<&str> {
+        let Self::Server(complaint) = self else { return None };
+        matches!(complaint.status, Some(400 | 404 | 422 | 501)).then_some(complaint.terms.as_str())
+    }
+
+    pub(crate) fn is_unreachable(&self) -> bool {
+        match self {
+            Self::Server(complaint) => matches!(complaint.status, Some(502..=504)),
+            fault => matches!(fault, Self::Net(_)),
+        }
+    }
+
+    /// Servers quote a wrong key back.
+    pub(super) fn without_secrets(mut self, connection: &Connection) -> Self {
+        let text = match &mut self {
+            Self::Server(complaint) => &mut complaint.message,
+            Self::NotAnApi(text) | Self::Refused(text) => text,
+            _ => return self,
+        };
+        let url = &connection.base_url;
+        let in_url = url
+            .query_pairs()
+            .map(|(_, value)| value.into_owned())
+            .chain(url.password().map(str::to_owned));
+        for secret in in_url
+            .chain([connection.key.expose_secret().to_owned()])
+            .filter(|secret| secret.len() > 3)
+        {
+            *text = text.replace(&secret, "[key]");
+        }
+        self
+    }
+}
+
+impl Complaint {
+    fn is_spent(&self) -> bool {
+        self.status == Some(402) || SPENT.iter().any(|term| self.terms.contains(term))
+    }
+
+    fn remedy(&self) -> &'static str {
+        match self.status {
+            _ if self.is_spent() => "The account's quota or credit is spent",
+            _ if self.terms.contains("context") => {
+                "Give the model a longer context, or lower --image-side"
+            }
+            Some(401 | 403) => "Check the API key",
+            _ if self.terms.contains("api key") => "Check the API key",
+            Some(404) => "Check --model and --base-url",
+            Some(429) => "Wait, or lower --concurrency",
+            Some(400..=499) => "Check that the model takes images",
+            _ => "Try again later",
+        }
+    }
+}
+
+impl std::fmt::Display for Complaint {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let status = self.status.and_then(|status| StatusCode::from_u16(status).ok());
+        let status = status
+            .map_or_else(|| "an error".to_owned(), |status| format!("HTTP {}", status.as_u16()));
+        write!(
+            formatter,
+            "the model's server answered {status}: “{}”. {}",
+            self.message,
+            self.remedy()
+        )
+    }
+}
+
+impl From<OpenAIError> for Fault {
+    fn from(error: OpenAIError) -> Self {
+        match error {
+            OpenAIError::Boxed(inner) => inner.downcast().map_or(Self::Broken, |fault| *fault),
+            OpenAIError::JSONDeserialize(_, text) => Self::NotAnApi(excerpt(&text)),
+            _ => Self::Broken,
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! async-openai, sending through our own HTTP client.
+//!
+//! Its stock service has no time limit, retries without a cap, and loses the status of most
+//! providers' errors.
+
+use async_openai::{Client, config::Config, error::OpenAIError, middleware::HttpRequestFactory};
+use futures::{StreamExt, stream};
+use geoloupe_net::Net;
+use http::{HeaderMap, HeaderValue, header};
+use reqwest::{Body, Response};
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::Value;
+
+use super::{Fault, fault::excerpt};
+use crate::Connection;
+
+pub(super) fn client(net: &Net, connection: &Connection) -> Result<Client<Connection>, Fault> {
+    let (builder, net) = (net.client_for(&connection.base_url)?, net.clone());
+    let service = tower::service_fn(move |factory: HttpRequestFactory| {
+        let net = net.clone();
+        async move {
+            send(&net, factory.build().await?)
+                .await
+                .map_err(|fault| OpenAIError::Boxed(Box::new(fault)))
+        }
+    });
+    Ok(Client::build(builder, connection.clone()).with_http_service(service))
+}
+
+/// Gives an event stream, whatever the server answered with.
+async fn send(net: &Net, request: reqwest::Request) -> Result<Response, Fault> {
+    let response = net.send(request).await?;
+    let (status, headers) = (response.status(), response.headers().clone());
+    let kind =
+        headers.get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
+    if status.is_success() && kind.starts_with("text/event-stream") {
+        // The last event counts even if its blank line is missing.
+        let ended = response.bytes_stream().chain(stream::iter([Ok("\n\n".into())]));
+        return Ok(http::Response::new(Body::wrap_stream(ended)).into());
+    }
+    let body = Net::body(response).await?;
+    let text = String::from_utf8_lossy(&body);
+    let events = match serde_json::from_str::<Value>(&text) {
+        parsed if !status.is_success() => {
+            return Err(Fault::of_status(
+                status.as_u16(),
+                headers,
+                &parsed.unwrap_or_else(|_| text.into()),
+            ));
+        }
+        Ok(reply) => format!("data: {reply}\n\n"),
+        Err(_) if text.trim_start().starts_with(['d', ':']) => format!("{text}\n\n"),
+        Err(_) => return Err(Fault::NotAnApi(excerpt(&text))),
+    };
+    Ok(http::Response::new(events).into())
+}
+
+impl Config for Connection {
+    fn headers(&self) -> HeaderMap {
+        let key = Some(self.key.expose_secret()).filter(|key| !key.is_empty());
+        let bearer = key.and_then(|key| HeaderValue::try_from(format!("Bearer {key}")).ok());
+        let hidden = |mut bearer: HeaderValue| {
+            bearer.set_sensitive(true);
+            (header::AUTHORIZATION, bearer)
+        };
+        bearer.map(hidden).into_iter().collect()
+    }
+
+    fn url(&self, path: &str) -> String {
+        let mut url = self.base_url.clone();
+        url.set_path(&format!("{}{path}", self.base_url.path().trim_end_matches('/')));
+        url.into()
+    }
+
+    fn query(&self) -> Vec<(&str, &str)> {
+        Vec::new()
+    }
+
+    fn api_base(&self) -> &str {
+        self.base_url.as_str()
+    }
+
+    fn api_key(&self) -> &SecretString {
+        &self.key
+    }
+}

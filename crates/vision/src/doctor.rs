@@ -1,0 +1,119 @@
+//! Trying a model on a drawn image.
+
+use std::{ops::ControlFlow, time::Instant};
+
+use geoloupe_core::{Point, Purpose, Rect, Size, Unit};
+use geoloupe_search::{Brief, Budget, Context, View};
+use image::{Rgba, RgbaImage};
+
+use crate::{
+    BoxFormat, Model,
+    client::Question,
+    grounding::{Frame, Marks, written_box},
+    prompt,
+    reply::{Piece, Reply, Shape},
+};
+
+/// Off the diagonal of a wide image, so that each box format gives different numbers for it.
+const TARGET: Rect<Unit> = Rect::new(0.15, 0.55, 0.2, 0.25);
+/// Room for a few parameters to be refused.
+const CALLS: u32 = 6;
+
+/// What a trial showed.
+#[derive(Clone, Debug)]
+pub struct Diagnosis {
+    /// Whether the model can be used as it is configured.
+    pub is_ready: bool,
+    /// In a few sentences.
+    pub text: String,
+    /// The box format that it answered in.
+    pub box_format: Option<BoxFormat>,
+}
+
+/// Asks the model to box a red rectangle, and works out how it wrote the box.
+pub async fn examine(model: &Model) -> Diagnosis {
+    let started = Instant::now();
+    let (name, host, set) =
+        (&model.connection.model, model.connection.host(), model.profile.box_format);
+    let (is_ready, box_format, text) = match trial(model).await {
+        Err(cause) => (false, None, format!("{name} at {host} cannot be used: {cause}.")),
+        Ok(found) => {
+            let verdict = match found {
+                Some(found) if found == set => format!("It boxed the test shape in the {found} format, as configured."),
+                Some(found) => format!("It was asked for {set} boxes and wrote {found}: use --box-format {found}."),
+                None => "But its box misses the test shape in every format. Try --grounding marks, or --analyst hybrid.".to_owned(),
+            };
+            (
+                found == Some(set),
+                found,
+                format!(
+                    "{name} at {host} answers, in {:.1} s. {verdict}",
+                    started.elapsed().as_secs_f64()
+                ),
+            )
+        }
+    };
+    Diagnosis { is_ready, text, box_format }
+}
+
+async fn trial(model: &Model) -> Result<Option<BoxFormat>, String> {
+    let side = f64::from(model.profile.image_side);
+    let (image_url, size) = model.encode(draw(Size::nearest(side, side * 0.56))).await?;
+    let (budget, frame) =
+        (Budget::new(CALLS), Frame { format: model.profile.box_format, size, marks: Marks::None });
+    let calls = budget.promise().ok_or("no calls are allowed")?;
+    let view = View {
+        image: RgbaImage::default(),
+        metres: None,
+        footprint: None,
+        in_capture: Rect::WHOLE,
+        focus: Rect::WHOLE,
+    };
+    let brief = Brief {
+        query: "Find the red rectangle",
+        context: &Context::default(),
+        pass: geoloupe_core::MAX_PASSES,
+        purpose: Purpose::Capture,
+        reason: "",
+        categories: &[],
+        earlier: Vec::new(),
+        is_marked: false,
+        calls: &calls,
+    };
+    let question = Question {
+        prompt: prompt::for_look(&view, &brief, &frame),
+        image_url,
+        schema: prompt::schema(&frame),
+    };
+    let (mut reply, mut pieces) = (Reply::default(), Vec::new());
+    let mut reader = |text: &str| {
+        pieces.extend(reply.push(text));
+        ControlFlow::Continue(())
+    };
+    model.ask(&question, &calls, &mut reader).await.map_err(|fault| fault.to_string())?;
+    match reply.finish() {
+        (_, Shape::Absent(text)) => {
+            return Err(format!("it answered “{text}”, not the JSON that was asked for"));
+        }
+        (held_back, _) => pieces.extend(held_back),
+    }
+    let written = pieces
+        .iter()
+        .find_map(|piece| if let Piece::Item(_, item) = piece { written_box(item) } else { None });
+    let overlap = |format: BoxFormat| {
+        written.and_then(|written| format.read(written, size)).map_or(0.0, |rect| rect.iou(TARGET))
+    };
+    Ok([frame.format].into_iter().chain(BoxFormat::ALL).find(|format| overlap(*format) >= 0.4))
+}
+
+fn draw(size: Size) -> RgbaImage {
+    let target = Rect::of(size).stitch(TARGET);
+    let colour = |x: u32, y: u32| {
+        if target.holds(Point::new(x.into(), y.into())) {
+            [230, 20, 20, 255]
+        } else {
+            [96, 122, 84, 255]
+        }
+    };
+    RgbaImage::from_fn(size.width, size.height, |x, y| Rgba(colour(x, y)))
+}

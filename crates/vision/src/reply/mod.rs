@@ -1,0 +1,201 @@
+//! Finding the reply in what a model really sends: fences, thoughts and prose included.
+
+mod scanner;
+
+pub(crate) use scanner::Piece;
+use scanner::Scanner;
+use serde_json::Value;
+
+use crate::client::excerpt;
+
+const END_OF_THOUGHT: &str = "</think>";
+/// Opening brackets tried in prose, so that a page of them costs little.
+const MAX_STARTS: usize = 64;
+
+/// How much of a reply the text held.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Whole,
+    Unfinished,
+    /// No reply at all. Holds the start of the text.
+    Absent(String),
+}
+
+/// A model's text, as it arrives.
+#[derive(Default)]
+pub(crate) struct Reply {
+    text: String,
+    /// Where the JSON began, once the text is seen to open with it.
+    eager: Option<(usize, Scanner)>,
+    /// Whether the text opened with prose. That may be a thought whose opening tag is missing,
+    /// so nothing is taken from it until the end.
+    waits: bool,
+    has_given: bool,
+}
+
+impl Reply {
+    pub(crate) fn push(&mut self, more: &str) -> Vec<Piece> {
+        self.text.push_str(more);
+        if self.eager.is_none() && !self.waits {
+            let rest = past_preamble(&self.text);
+            if rest.starts_with(['{', '[']) {
+                self.eager = Some((self.text.len() - rest.len(), Scanner::default()));
+            }
+            self.waits = self.eager.is_none()
+                && rest.len() > "```json".len()
+                && !rest.starts_with("<think>");
+        }
+        let Some((start, scanner)) = &mut self.eager else { return Vec::new() };
+        let pieces = scanner.advance(&self.text[*start..]);
+        self.has_given |= pieces.iter().any(|piece| !matches!(piece, Piece::Member(..)));
+        pieces
+    }
+
+    /// The pieces that were held back, and what the text amounted to.
+    pub(crate) fn finish(self) -> (Vec<Piece>, Shape) {
+        if let Some((start, scanner)) = self.eager.as_ref().filter(|_| self.has_given) {
+            let whole = &self.text[*start..][..scanner.consumed()];
+            let is_reply = !scanner.is_closed
+                || whole.starts_with('[')
+                || whole.contains("features")
+                || whole.contains("zoom");
+            return (
+                Vec::new(),
+                if is_reply { shape(scanner) } else { Shape::Absent(excerpt(whole)) },
+            );
+        }
+        let mut rest = self.answer();
+        if rest.trim_matches(|c: char| c.is_whitespace() || "`json".contains(c)) == "[]" {
+            return (Vec::new(), Shape::Whole);
+        }
+        for _ in 0..MAX_STARTS {
+            let Some(start) = rest.find(['{', '[']) else { break };
+            let mut scanner = Scanner::default();
+            let pieces = scanner.advance(&rest[start..]);
+            let has_items =
+                pieces.iter().any(|piece| matches!(piece, Piece::Item(_, Value::Object(_))));
+            if has_items || scanner.lists.iter().any(|list| list == "features") {
+                return (pieces, shape(&scanner));
+            }
+            let alone = scanner::parse(&rest[start..][..scanner.consumed()]);
+            if ["box", "bbox_2d", "box_2d"].iter().any(|key| alone.get(key).is_some()) {
+                return (vec![Piece::Item("features".to_owned(), alone)], Shape::Whole);
+            }
+            rest = &rest[start + 1..];
+        }
+        (Vec::new(), Shape::Absent(excerpt(&self.text)))
+    }
+
+    /// The text as one object, for a reply that need not stream.
+    pub(crate) fn into_object(self) -> Option<Value> {
+        let answer = self.answer();
+        let value = scanner::parse(answer.get(answer.find('{')?..=answer.rfind('}')?)?);
+        value.is_object().then_some(value)
+    }
+
+    /// What follows the thought. A thought that never ends holds no answer.
+    fn answer(&self) -> &str {
+        let after = self.text.rsplit(END_OF_THOUGHT).next().unwrap_or_default();
+        after.split("<think>").next().unwrap_or_default()
+    }
+}
+
+fn shape(scanner: &Scanner) -> Shape {
+    if scanner.is_closed { Shape::Whole } else { Shape::Unfinished }
+}
+
+fn past_preamble(text: &str) -> &str {
+    let text = text.trim_start_matches('\u{feff}').trim_start();
+    let thought =
+        text.strip_prefix("<think>").and_then(|thought| thought.split_once(END_OF_THOUGHT));
+    let text = thought.map_or(text, |(_, rest)| rest).trim_start();
+    text.strip_prefix("```")
+        .map_or(text, |fenced| fenced.trim_start_matches(char::is_alphabetic).trim_start())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use rstest::rstest;
+    use serde_json::json;
+
+    use super::*;
+
+    const REPLY: &str = r#"{"summary": "A \"red\" {roof} caf\u00e9", "features": [{"name": "a}", "box": [1, 2, 3, 4]}], "isComplete": true}"#;
+
+    fn read(text: &str, chunk: usize) -> (Vec<Piece>, Shape) {
+        let (mut reply, letters) = (Reply::default(), text.chars().collect::<Vec<_>>());
+        let mut pieces: Vec<_> =
+            letters.chunks(chunk).flat_map(|part| reply.push(&String::from_iter(part))).collect();
+        let (rest, shape) = reply.finish();
+        pieces.extend(rest);
+        (pieces, shape)
+    }
+
+    fn items(pieces: &[Piece]) -> Vec<Value> {
+        pieces
+            .iter()
+            .filter_map(
+                |piece| if let Piece::Item(_, item) = piece { Some(item.clone()) } else { None },
+            )
+            .collect()
+    }
+
+    #[rstest]
+    #[case::plain("@")]
+    #[case::fenced("```json\n@\n```")]
+    #[case::prose("Sure [1], here's {what} I saw: @ Anything else?")]
+    #[case::opens_like_json("[Note] @")]
+    #[case::thought(r#"<think>{"features": [{"name": "no"}]}</think>@"#)]
+    #[case::only_the_closing_tag(r#"Maybe {"features": [{"name": "no"}]} </think> @"#)]
+    fn finds_the_reply(#[case] wrapping: &str, #[values(1, 7, 1000)] chunk: usize) {
+        let (pieces, shape) = read(&wrapping.replace('@', REPLY), chunk);
+        let summary: String = pieces
+            .iter()
+            .filter_map(
+                |piece| if let Piece::Summary(text) = piece { Some(text.as_str()) } else { None },
+            )
+            .collect();
+        assert_eq!(summary, "A \"red\" {roof} café");
+        assert_eq!(
+            (items(&pieces), shape),
+            (vec![json!({"name": "a}", "box": [1, 2, 3, 4]})], Shape::Whole)
+        );
+    }
+
+    #[rstest]
+    #[case::bare_list(r#"[{"box": [1, 2, 3, 4]}]"#)]
+    #[case::trailing_commas(r#"{"features": [{"box": [1, 2, 3, 4,],},],}"#)]
+    #[case::single_quotes("{'features': [{'box': [1, 2, 3, 4]}], 'isComplete': True}")]
+    #[case::one_feature_alone(r#"{"box": [1, 2, 3, 4]}"#)]
+    fn reads_loose_json(#[case] text: &str) {
+        assert_eq!(items(&read(text, 5).0), [json!({"box": [1, 2, 3, 4]})]);
+    }
+
+    #[test]
+    fn a_feature_comes_as_its_object_closes_and_survives_a_cut() {
+        let mut reply = Reply::default();
+        assert_eq!(
+            items(&reply.push(r#"{"features": [{"name": "a"}, {"name": "b"#)),
+            [json!({"name": "a"})]
+        );
+        assert_eq!(reply.finish(), (vec![], Shape::Unfinished));
+    }
+
+    #[rstest]
+    #[case(" None.")]
+    #[case("")]
+    #[case("{}")]
+    #[case(r#"{"summary": "I cannot help with that."}"#)]
+    #[case(r#"<think>{"features": []}"#)]
+    fn no_reply_is_not_an_empty_one(#[case] text: &str) {
+        assert!(matches!(read(text, 3).1, Shape::Absent(_)));
+    }
+
+    proptest! {
+        #[test]
+        fn chunking_never_changes_the_items(text in r#"(\{"features": \[|\{"a": 1\}|"summary":|[\[\]{}",:'\\é ]){0,30}"#, chunk in 1..9_usize) {
+            prop_assert_eq!(items(&read(&text, chunk).0), items(&read(&text, 10_000).0));
+        }
+    }
+}

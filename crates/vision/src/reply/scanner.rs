@@ -1,0 +1,142 @@
+//! Picking the members out of a JSON text while it is still being written.
+
+use serde_json::Value;
+
+/// A part of the reply that is now known.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Piece {
+    /// More of the summary.
+    Summary(String),
+    /// An element of the list with this name. Null if it could not be parsed.
+    Item(String, Value),
+    /// A member that is not a list.
+    Member(String, Value),
+}
+
+/// Follows one JSON value, from its opening bracket.
+#[derive(Default)]
+pub(super) struct Scanner {
+    /// Bytes of the text that are behind it.
+    position: usize,
+    depth: usize,
+    is_bare_list: bool,
+    quote: Option<u8>,
+    is_escaped: bool,
+    /// Where the current key or value of the outermost object began.
+    mark: usize,
+    key: Option<String>,
+    is_in_list: bool,
+    item_start: usize,
+    summary_sent: usize,
+    pub(super) lists: Vec<String>,
+    pub(super) is_closed: bool,
+}
+
+impl Scanner {
+    /// Reads on. `text` is all of the value so far.
+    pub(super) fn advance(&mut self, text: &str) -> Vec<Piece> {
+        let mut pieces = Vec::new();
+        while !self.is_closed && self.position < text.len() {
+            let byte = text.as_bytes()[self.position];
+            match self.quote {
+                Some(_) if self.is_escaped => self.is_escaped = false,
+                Some(quote) if byte == quote => {
+                    pieces.extend(self.summary(text));
+                    self.quote = None;
+                }
+                Some(_) => self.is_escaped = byte == b'\\',
+                None => pieces.extend(self.structure(byte, text)),
+            }
+            self.position += 1;
+        }
+        if self.quote.is_some() {
+            pieces.extend(self.summary(text));
+        }
+        pieces
+    }
+
+    pub(super) fn consumed(&self) -> usize {
+        self.position
+    }
+
+    fn structure(&mut self, byte: u8, text: &str) -> Option<Piece> {
+        let (at, item_depth) = (self.position, if self.is_bare_list { 1 } else { 2 });
+        match byte {
+            b'"' => self.quote = Some(byte),
+            b'\'' if text[..at].trim_end().ends_with(['{', '[', ',', ':']) => {
+                self.quote = Some(byte)
+            }
+            b'[' if self.depth == 0 => {
+                (self.depth, self.is_bare_list, self.is_in_list) = (1, true, true);
+                self.key = Some("features".to_owned());
+            }
+            b'{' | b'[' => {
+                match self.depth {
+                    0 => self.mark = at + 1,
+                    depth if depth == item_depth => self.item_start = at,
+                    1 if byte == b'[' => {
+                        self.is_in_list = true;
+                        self.lists.extend(self.key.clone());
+                    }
+                    _ => {}
+                }
+                self.depth += 1;
+            }
+            b'}' | b']' => {
+                self.depth = self.depth.saturating_sub(1);
+                self.is_closed = self.depth == 0;
+                if self.depth == item_depth && self.is_in_list {
+                    return Some(Piece::Item(
+                        self.key.clone()?,
+                        parse(&text[self.item_start..=at]),
+                    ));
+                }
+                if self.is_closed && !self.is_bare_list {
+                    return self.end_member(text);
+                }
+            }
+            b':' if self.depth == 1 && self.key.is_none() => {
+                self.key = Some(text[self.mark..at].trim().trim_matches(['"', '\'']).to_owned());
+                self.mark = at + 1;
+            }
+            b',' if self.depth == 1 && !self.is_bare_list => return self.end_member(text),
+            _ => {}
+        }
+        None
+    }
+
+    fn end_member(&mut self, text: &str) -> Option<Piece> {
+        let (start, was_list) = (
+            std::mem::replace(&mut self.mark, self.position + 1),
+            std::mem::take(&mut self.is_in_list),
+        );
+        let key = self.key.take().filter(|_| !was_list)?;
+        Some(Piece::Member(key, parse(&text[start..self.position])))
+    }
+
+    /// Nothing while the text ends in the middle of an escape.
+    fn summary(&mut self, text: &str) -> Option<Piece> {
+        let quote =
+            self.quote.filter(|_| self.depth == 1 && self.key.as_deref() == Some("summary"))?;
+        let so_far = parse(&format!("{}{}", &text[self.mark..self.position], char::from(quote)));
+        let new = so_far.as_str()?.get(self.summary_sent..).filter(|new| !new.is_empty())?;
+        self.summary_sent += new.len();
+        Some(Piece::Summary(new.to_owned()))
+    }
+}
+
+/// JSON5 allows trailing commas and single quotes. It has no limit on nesting, so one is set here.
+pub(super) fn parse(text: &str) -> Value {
+    let lenient = || {
+        json5::from_str(
+            &text
+                .replace('\n', " ")
+                .replace("None", "null")
+                .replace("True", "true")
+                .replace("False", "false"),
+        )
+        .ok()
+    };
+    let is_shallow = || text.matches(['{', '[']).count() <= 64;
+    serde_json::from_str(text).ok().or_else(|| is_shallow().then(lenient)?).unwrap_or(Value::Null)
+}
