@@ -36,7 +36,7 @@ def tally(run: Runner, net: NetSpec, category: str, tiles: Sequence[Tile]) -> Ta
     outcome = Tally()
     for tile in tiles:
         found = find(run, net, tile, category)
-        truth = tile.labels.get(category, Labels()).boxes
+        truth = tile.clipped(tile.labels.get(category, Labels()).boxes)
         affinities = affinity(category, found.boxes, truth, tile.gsd_m)
         outcome.add(found.boxes, found.confidences, truth, affinities)
     return outcome

@@ -12,6 +12,7 @@ from .spec import BUILDING, SOLAR
 from .tiles import Labels
 
 OVERSAMPLE = 3
+SHADE = (12, 20, 30)
 MODULE_M = np.array([1.0, 1.65])
 
 
@@ -20,6 +21,8 @@ class Canvas:
 
     def __init__(self, gsd_m: float, rng: Random) -> None:
         self.rng = rng
+        self.height_m = 0.4
+        """Of the tallest thing drawn, which sets the length of the shadow."""
         angle = rng.uniform(0, 2 * np.pi)
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         self.linear = turn * [1, rng.uniform(0.8, 1)] * rng.uniform(0.8, 1.25) / gsd_m
@@ -69,8 +72,9 @@ def paint(crop: Crop, category: str, gsd_m: float, rng: Random) -> None:
         _blossom(crop, rng)
         return
     image, alpha = canvas.finish(mottle)
-    shadow = np.roll(alpha, rng.integers(-2, 3, 2), (0, 1)) * rng.uniform(0, 0.5)
-    crop.image = blend(crop.image, crop.image * 0, shadow)
+    reach = round(canvas.height_m / gsd_m)
+    shadow = np.roll(alpha, rng.integers(-reach, reach + 1, 2), (0, 1)) * rng.uniform(0.2, 0.9)
+    crop.image = blend(crop.image, np.full_like(crop.image, SHADE), shadow)
     lay_over(crop, image, alpha * opacity, category, Labels(objects))
 
 
@@ -105,7 +109,7 @@ def _arrays(canvas: Canvas, most_banks: int) -> list[Polygon]:
 
 def _roof(canvas: Canvas) -> Polygon:
     rng = canvas.rng
-    half = rng.uniform([5, 3], [9, 6])
+    half, canvas.height_m = rng.uniform([4, 2.5], [9, 6]), rng.uniform(1, 5)
     tints = np.array([[0, 0, 0], [-4, 0, 10], [45, -5, -20], [18, 2, -10], [-30, 0, 55]])
     colour = rng.uniform(55, 170) + tints[rng.integers(len(tints))] * rng.uniform(0.5, 1.3)
     pitch, contrast = rng.uniform(0.3, 0.9), rng.normal(0, 0.15)

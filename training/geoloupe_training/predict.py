@@ -64,5 +64,4 @@ def find(run: Runner, net: NetSpec, tile: Tile, category: str) -> Found:
     factor = tile.gsd_m / net.gsd_m
     output = swept(run, net, resize(tile.image, factor))[category]
     found = decode(net.head(category), output, net.gsd_m)
-    limits = np.tile(tile.image.shape[1::-1], 2)
-    return Found(np.clip(found.boxes / factor, 0, limits), found.confidences)
+    return Found(tile.clipped(found.boxes / factor), found.confidences)

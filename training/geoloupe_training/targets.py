@@ -27,10 +27,12 @@ def target(crop: Crop, head: Head, gsd_m: float) -> Plane:
     known_plane = crop.inside * np.maximum(1 - coverage(labels.doubtful, SIZE), objects)
     if head.kind == "centres":
         return _centres(labels, known_plane[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE])
-    planes = [objects]
+    planes, emphasis = [objects], _emphasis(objects)
     if head.core_inset_m:
         planes.append(coverage(labels.objects, SIZE, head.core_inset_m / gsd_m))
-    return np.stack([*planes, known_plane, _emphasis(objects)]).astype(np.float32)
+        # One wrong pixel in the rim between two cores joins two objects.
+        emphasis += objects - planes[1]
+    return np.stack([*planes, known_plane, emphasis]).astype(np.float32)
 
 
 def _emphasis(objects: Plane) -> Plane:

@@ -19,14 +19,19 @@ from .network import Network
 from .predict import Runner, swept
 from .recipes import STAGES
 from .resample import resize
-from .spec import VEHICLE, Head
+from .spec import POOL, SOLAR, TURBINE, VEHICLE, Head
 from .stage import Lesson
 from .tiles import Labels
 from .vehicle_outlines import turned
 
 log = logging.getLogger(__name__)
 
-CERTAINTY = {"mask": (0.6, 0.85), "centres": (0.2, 0.42)}
+CERTAINTY = {
+    SOLAR: (0.6, 0.85),
+    POOL: (0.7, 0.93),
+    VEHICLE: (0.35, 0.62),
+    TURBINE: (0.15, 0.5),
+}
 """Finds under the first figure are background, and those up to the second count neither way."""
 FAINT = 0.25
 """Wide areas that score above this, yet belong to no object, count neither way."""
@@ -67,7 +72,7 @@ def torch_runner(network: Network) -> Runner:
 
 
 def _mask_labels(head: Head, output: Plane, gsd_m: float) -> Labels:
-    unsure, sure = CERTAINTY[head.kind]
+    unsure, sure = CERTAINTY[head.category]
     labels, owners = Labels(), components(head, output)
     for number, span in enumerate(ndimage.find_objects(owners), 1):
         own = owners[span] == number
@@ -89,7 +94,7 @@ def _outlines(mask: Plane) -> list[Polygon]:
 
 
 def _box_labels(head: Head, output: Plane, image: Image) -> Labels:
-    unsure, sure = CERTAINTY[head.kind]
+    unsure, sure = CERTAINTY[head.category]
     labels, found = Labels(), decode(head, output, 1.0)
     for box, confidence in zip(found.boxes, found.confidences, strict=True):
         if confidence >= sure:

@@ -47,3 +47,6 @@ class Tile:
     group: str
     labels: dict[str, Labels]
     """Nothing is known about a category that has no entry."""
+
+    def clipped(self, boxes: Boxes) -> Boxes:
+        return np.clip(boxes, 0, np.tile(self.image.shape[1::-1], 2))

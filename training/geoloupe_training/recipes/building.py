@@ -1,5 +1,7 @@
 """Buildings, with a second channel of cores that splits touching roofs."""
 
+from dataclasses import replace
+
 from .. import sources
 from ..spec import BUILDING, Head, NetSpec
 from ..stage import Feed, Stage
@@ -35,4 +37,25 @@ OUTLINES = Stage(
     hue_spread=0.4,
 )
 
-STAGES = (OUTLINES,)
+LONGER = replace(
+    OUTLINES,
+    name="building-2",
+    steps=2200,
+    learning_rate=1.2e-3,
+    start_from=OUTLINES.name,
+    feeds=(
+        Feed(sources.OAM, 27, BUILDING, on_objects=0.8, group="banepa"),
+        Feed(sources.OAM, 19, BUILDING, on_objects=0.85, group="zanzibar"),
+        Feed(sources.NAMIE, 17, BUILDING, on_objects=0.5),
+        Feed(sources.CANNES, 8, BUILDING, on_objects=0.5),
+        Feed(sources.CALIFORNIA, 10, BUILDING, on_objects=0.5),
+        Feed(sources.PARDUBICE_SUBURB, 6, BUILDING, on_objects=0.6),
+        Feed(sources.PARDUBICE_CENTRE, 4, BUILDING, on_objects=0.3),
+        Feed(sources.NAIP_TREES, 2, BUILDING, on_objects=0.3),
+        Feed(sources.CARS, 1, BUILDING, pasted=0.4, free_of=(BUILDING,), group="minsk_a"),
+        Feed(sources.NAIP_TURBINES, 2, BUILDING, pasted=0.4, free_of=(BUILDING,), zoom=0.6),
+        Feed(sources.DRAWN, 4, BUILDING, on_objects=0.8),
+    ),
+)
+
+STAGES = (OUTLINES, LONGER)

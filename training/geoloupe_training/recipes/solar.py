@@ -1,5 +1,7 @@
 """Panels, pools and vehicles share one net: each is the others' commonest look-alike."""
 
+from dataclasses import replace
+
 from .. import sources
 from ..spec import BUILDING, POOL, SOLAR, VEHICLE, Head, NetSpec
 from ..stage import Feed, Lesson, Stage
@@ -78,4 +80,56 @@ MODEL_LABELS = Stage(
     hue_spread=0.18,
 )
 
-STAGES = (PUBLIC_LABELS, MODEL_LABELS)
+HARD_NEGATIVES = replace(
+    MODEL_LABELS,
+    name="solar-3",
+    steps=7500,
+    learning_rate=1e-3,
+    start_from=MODEL_LABELS.name,
+    lessons=(
+        Lesson(MODEL_LABELS.name, sources.CALIFORNIA, ALL, images=500),
+        Lesson(MODEL_LABELS.name, sources.BARE_ROOFS, (SOLAR,)),
+        Lesson(MODEL_LABELS.name, sources.BERN, (SOLAR, POOL)),
+        Lesson(MODEL_LABELS.name, sources.CANNES, (POOL, VEHICLE), images=200),
+        Lesson(MODEL_LABELS.name, sources.NAMIE, (POOL,)),
+        Lesson(MODEL_LABELS.name, sources.BANEPA, (SOLAR, POOL), images=32),
+        Lesson(MODEL_LABELS.name, sources.PARDUBICE_SUBURB, (POOL,), images=24),
+    ),
+    feeds=(
+        Feed(sources.CALIFORNIA, 28, SOLAR, on_objects=0.8, on_decoys=0.12),
+        Feed(sources.BARE_ROOFS, 4, SOLAR, on_decoys=0.5, pasted=0.15),
+        Feed(sources.BERN, 7, SOLAR, on_objects=0.4, on_decoys=0.1, pasted=0.1, outlined_only=True),
+        Feed(sources.BERN, 4, SOLAR, on_objects=0.5),
+        Feed(sources.JIANGSU, 2.5, SOLAR, on_objects=0.3, pasted=0.1, free_of=(POOL,)),
+        Feed(sources.JIANGSU_FARMS, 1, SOLAR, on_objects=0.6, free_of=(POOL, VEHICLE), zoom=0.5),
+        Feed(sources.NAMIE, 8, SOLAR, on_objects=0.35, on_decoys=0.3, pasted=0.3, free_of=(POOL,)),
+        Feed(sources.CANNES, 5, SOLAR, 0.3, on_decoys=0.5, pasted=0.15, outlined_only=True),
+        Feed(sources.BANEPA, 3, SOLAR, on_decoys=0.6, pasted=0.3, free_of=(SOLAR, POOL)),
+        Feed(sources.PARDUBICE_SUBURB, 3, SOLAR, on_objects=0.3, on_decoys=0.4, pasted=0.15),
+        Feed(sources.PARDUBICE_CENTRE, 0.7, SOLAR, on_objects=0.3, pasted=0.15),
+        Feed(sources.OAM, 1.5, BUILDING, on_objects=0.7, pasted=0.5, free_of=(SOLAR, POOL)),
+        Feed(sources.NAIP_TURBINES, 0.8, SOLAR, pasted=0.4, free_of=ALL, zoom=0.3),
+        Feed(sources.CANNES, 9, POOL, on_objects=0.75, on_decoys=0.2),
+        Feed(sources.CALIFORNIA, 1.5, POOL, on_objects=1),
+        Feed(sources.PARDUBICE_SUBURB, 0.5, POOL, on_objects=1),
+        Feed(sources.NAMIE, 1, POOL, on_decoys=0.8, pasted=0.2, free_of=(POOL,)),
+        Feed(sources.BANEPA, 1, POOL, on_decoys=0.8, pasted=0.2, free_of=(SOLAR, POOL)),
+        Feed(sources.CARS, 6, VEHICLE, on_objects=0.85, pasted=0.15, free_of=(SOLAR, POOL)),
+        Feed(sources.NAMIE, 5.5, VEHICLE, 0.55, on_decoys=0.4, pasted=0.15, free_of=(POOL,)),
+        Feed(sources.BERN, 1.5, VEHICLE, on_objects=0.6, on_decoys=0.4),
+        Feed(sources.CANNES, 1.5, VEHICLE, on_objects=0.8, pasted=0.15, outlined_only=True),
+        Feed(sources.DRAWN, 1.5, SOLAR, on_objects=0.9),
+        Feed(sources.DRAWN, 1, POOL, on_objects=0.9),
+        Feed(sources.DRAWN, 1.5, VEHICLE, on_objects=0.7),
+    ),
+    donors=(
+        Feed(sources.CALIFORNIA, 2, SOLAR, on_objects=1),
+        Feed(sources.BERN, 2, SOLAR, on_objects=1, outlined_only=True),
+        Feed(sources.NAMIE, 1, SOLAR, on_objects=1),
+        Feed(sources.JIANGSU, 1, SOLAR, on_objects=1),
+        Feed(sources.CANNES, 1.5, POOL, on_objects=1),
+        Feed(sources.NAMIE, 1, VEHICLE, on_objects=1),
+    ),
+)
+
+STAGES = (PUBLIC_LABELS, MODEL_LABELS, HARD_NEGATIVES)
