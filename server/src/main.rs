@@ -1,1 +1,15 @@
-fn main() {}
+//! The `geoloupe` binary: the command line, the HTTP server, storage, exports and their wiring.
+
+mod cli;
+mod engine;
+mod error;
+mod eval;
+mod export;
+mod files;
+mod http;
+mod library;
+mod store;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

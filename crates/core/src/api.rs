@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bbox, LonLat, Mercator, Pixel, Point, Rect};
+use crate::{Bbox, LonLat, Mercator, Pixel, Point, Rect, Report, Review};
 
 /// Who should look.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,7 +66,7 @@ pub struct SearchRequest {
     pub analyst: Option<AnalystChoice>,
     /// Sweep all of the area closely.
     pub thorough: bool,
-    /// A lower budget of model requests than the server's.
+    /// The budget of model requests. It cannot pass a `--max-calls` given to the server.
     pub max_calls: Option<u32>,
     /// The id of the search that this one follows up.
     pub parent: Option<String>,
@@ -91,6 +91,9 @@ pub struct Estimate {
     pub calls: u32,
     /// The budget of model requests.
     pub max_calls: u32,
+    /// From the server only: whether the `hybrid` analyst could take this query.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub suits_hybrid: bool,
 }
 
 /// A source of imagery, as `GET /api/sources` lists it.
@@ -153,6 +156,64 @@ pub struct Setup {
     pub marks: bool,
     /// Whether only this machine is reached.
     pub offline: bool,
+    /// The host that place names are looked up at.
+    pub places_host: Option<String>,
+    /// The base URL last saved in the settings dialog, without its query.
+    pub saved_base_url: Option<String>,
+    /// The id of the source to open on.
+    pub home: String,
+}
+
+/// A model, as the settings dialog gives it.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ModelSettings {
+    /// Its name.
+    pub model: String,
+    /// Empty for the maker's own server.
+    pub base_url: String,
+    /// Empty keeps the saved key, as long as the server stays the same. Never sent back.
+    pub key: String,
+}
+
+/// What came of trying a model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Diagnosis {
+    /// Whether it can be used as it is configured.
+    pub is_ready: bool,
+    /// In a few sentences.
+    pub text: String,
+}
+
+/// A search in the history.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SearchInfo {
+    /// For use in routes.
+    pub id: String,
+    /// The query, until it is renamed.
+    pub title: String,
+    /// When it began, in RFC 3339.
+    pub created: String,
+    /// The id of its source.
+    pub source: String,
+    /// Where it looked; none for an image with no position.
+    pub bbox: Option<Bbox>,
+    /// Its state or outcome.
+    #[serde(flatten)]
+    pub report: Report,
+}
+
+/// A change to a feature. What is left out stays as it is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[allow(missing_docs)]
+pub struct Edit {
+    pub review: Option<Review>,
+    pub name: Option<String>,
+    pub category: Option<String>,
+    pub description: Option<String>,
+    /// `[lon, lat]`, or `[x, y]` on an image with no position.
+    pub position: Option<[f64; 2]>,
 }
 
 /// An answer of `GET /api/places`.
@@ -189,6 +250,11 @@ pub mod stage {
     /// Where a pixel is shown.
     pub fn place(pixel: Point<Pixel>) -> Point<Mercator> {
         Point::new(0.5 + pixel.x / WORLD_PIXELS, 0.5 + pixel.y / WORLD_PIXELS)
+    }
+
+    /// The pixel shown at a point of the map.
+    pub fn pixel(point: Point<Mercator>) -> Point<Pixel> {
+        pixels(Rect::around(point, 0.0, 0.0)).centre()
     }
 
     /// The pixels shown in a part of the map.

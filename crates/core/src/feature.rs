@@ -1,10 +1,9 @@
 //! Findings as they leave the program: GeoJSON (RFC 7946).
 
-use geojson::Geometry;
+use geojson::{Geometry, GeometryValue};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use crate::{Finder, Report};
+use crate::{Finder, LonLat};
 
 /// What a person decided about a feature.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,19 +78,28 @@ pub struct Feature {
 }
 
 impl Feature {
+    /// The point on it.
+    pub fn place(&self) -> Option<LonLat> {
+        match &self.geometry.as_ref()?.value {
+            GeometryValue::Point { coordinates } => {
+                Some(LonLat::new(coordinates[0], coordinates[1]))
+            }
+            _ => None,
+        }
+    }
+
+    /// Where an [`Edit`](crate::api::Edit) would have to put it to leave it where it is.
+    pub fn position(&self) -> Option<[f64; 2]> {
+        let middle = |[x, y, width, height]: [f64; 4]| [x + width / 2.0, y + height / 2.0];
+        self.place().map(Into::into).or(self.properties.pixel_box.map(middle))
+    }
+
     /// With just the one geometry, as in a file.
     pub fn exported(&self, kind: GeometryKind) -> Self {
         let geometry = match kind {
-            GeometryKind::Point => &self.geometry,
-            GeometryKind::Outline => &self.outline,
+            GeometryKind::Outline if self.outline.is_some() => &self.outline,
+            _ => &self.geometry,
         };
         Self { geometry: geometry.clone(), outline: None, ..self.clone() }
     }
-}
-
-/// The result of a search as a GeoJSON `FeatureCollection`, without rejected features.
-pub fn feature_collection(report: &Report, features: &[Feature], kind: GeometryKind) -> Value {
-    let kept = features.iter().filter(|feature| feature.properties.review != Review::Rejected);
-    let features: Vec<_> = kept.map(|feature| feature.exported(kind)).collect();
-    json!({ "type": "FeatureCollection", "search": report, "features": features })
 }

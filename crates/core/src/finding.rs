@@ -13,6 +13,8 @@ pub enum Finder {
     Vision,
     /// The detector, confirmed by a vision model.
     Hybrid,
+    /// A person.
+    User,
 }
 
 /// One thing that an analyst saw, placed in the space `S`.

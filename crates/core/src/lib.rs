@@ -4,6 +4,7 @@ pub mod api;
 mod bbox;
 mod event;
 mod feature;
+mod filter;
 mod finding;
 mod ledger;
 mod lonlat;
@@ -14,7 +15,8 @@ mod words;
 
 pub use bbox::{Bbox, BboxError};
 pub use event::{Event, Purpose, RegionProgress, RegionState};
-pub use feature::{Feature, GeometryKind, Properties, Review, feature_collection};
+pub use feature::{Feature, GeometryKind, Properties, Review};
+pub use filter::Filter;
 pub use finding::{Finder, Finding};
 pub use ledger::{Entry, Ledger, Look};
 pub use lonlat::{EARTH_CIRCUMFERENCE_M, LonLat};

@@ -6,29 +6,31 @@ use async_trait::async_trait;
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use geoloupe_core::{LonLat, Pixel, Point, Rect, Size, api::Placement};
 
-use crate::{
-    About, Georef, Grid, ImageryError, Patch, Source, error::blocking, picture, raster::Raster,
-};
+use crate::{About, Georef, Grid, ImageryError, Patch, Source, picture, raster::Raster};
 
-/// Opens an image sent as a data URL.
-pub async fn open_capture(
-    data_url: String,
-    attribution: String,
-) -> Result<Arc<dyn Source>, ImageryError> {
-    blocking(move || {
-        let refuse = |cause: &str| ImageryError::Capture(cause.to_owned());
-        let parts = data_url.split_once(";base64,").filter(|(head, _)| head.starts_with("data:"));
-        let (_, text) = parts.ok_or_else(|| refuse("`image` must be a base64 `data:` URL"))?;
-        let text: Vec<u8> =
-            text.bytes().filter(|c| !c.is_ascii_whitespace() && *c != b'=').collect();
-        let bytes =
-            STANDARD_NO_PAD.decode(text).map_err(|_| refuse("`image` is not valid base64"))?;
-        let pyramid = picture::pyramid_of(picture::decode_picture("the capture", &bytes)?);
-        let about = About { attribution, ..About::image("the capture") };
-        let grid = Grid::unplaced(Rect::of(pyramid.size()), None);
-        Ok(Arc::new(Raster { about, grid, pyramid: Arc::new(pyramid) }) as Arc<dyn Source>)
+/// The file in a base64 `data:` URL.
+pub fn data_url_bytes(data_url: &str) -> Result<Vec<u8>, ImageryError> {
+    let refuse = |cause: &str| ImageryError::Capture(cause.to_owned());
+    let parts = data_url.split_once(";base64,").filter(|(head, _)| head.starts_with("data:"));
+    let (_, text) = parts.ok_or_else(|| refuse("`image` must be a base64 `data:` URL"))?;
+    let text: Vec<u8> = text.bytes().filter(|c| !c.is_ascii_whitespace() && *c != b'=').collect();
+    STANDARD_NO_PAD.decode(text).map_err(|_| refuse("`image` is not valid base64"))
+}
+
+/// Decoded pixels as a source with no position.
+pub fn from_pixels(name: &str, image: image::RgbaImage) -> Arc<dyn Source> {
+    let pyramid = Arc::new(picture::pyramid_of(image));
+    Arc::new(Raster {
+        about: About::image(name),
+        grid: Grid::unplaced(Rect::of(pyramid.size()), None),
+        pyramid,
     })
-    .await
+}
+
+/// The same source, with this credit.
+pub fn credited(source: Arc<dyn Source>, attribution: &str) -> Arc<dyn Source> {
+    let about = About { attribution: attribution.to_owned(), ..source.about().clone() };
+    Arc::new(Restated { about, grid: source.grid().clone(), source })
 }
 
 /// The same pixels, put where the user says.
@@ -66,18 +68,20 @@ pub fn placed(
             return refuse("the scale must be a positive number of metres per pixel");
         }
     };
-    Ok(Arc::new(Placed { source, grid }))
+    Ok(Arc::new(Restated { about: source.about().clone(), grid, source }))
 }
 
-struct Placed {
+/// A source's pixels, with something else said about them.
+struct Restated {
+    about: About,
     source: Arc<dyn Source>,
     grid: Grid,
 }
 
 #[async_trait]
-impl Source for Placed {
+impl Source for Restated {
     fn about(&self) -> &About {
-        self.source.about()
+        &self.about
     }
 
     fn grid(&self) -> &Grid {

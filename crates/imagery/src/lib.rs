@@ -26,7 +26,7 @@ mod town;
 mod warp;
 
 pub use area::{Area, AreaError, MAX_AREA_BYTES};
-pub use capture::{open_capture, placed};
+pub use capture::{credited, data_url_bytes, from_pixels, placed};
 pub use crs::{Crs, CrsError};
 pub use encode::{jpeg, jpeg_data_url, png};
 pub use error::ImageryError;
@@ -37,6 +37,7 @@ pub use grid::Grid;
 pub use mosaic::Mosaic;
 pub use picture::decode_picture;
 pub use resample::resample;
+pub use sidecar::is_sidecar;
 pub use source::{About, Patch, Source};
 pub use text::decode_text;
 pub use tiles::{Catalogue, Service, Tile, TileSource};

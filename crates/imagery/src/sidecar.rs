@@ -66,3 +66,10 @@ fn read(image: &Path, extension: &str) -> Result<Option<(String, String)>, Image
         Err(cause) => Err(ImageryError::Open { name, cause }),
     }
 }
+
+/// Whether `path` is one of the files that could place `image`.
+pub fn is_sidecar(path: &Path, image: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_known = extension.ends_with('w') || ["wld", "prj"].contains(&extension.as_str());
+    is_known && path.with_extension("") == image.with_extension("")
+}

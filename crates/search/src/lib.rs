@@ -21,5 +21,6 @@ pub use analyst::{Analyst, Ending, Eye, Narration, Narrator, Outcome, Request, S
 pub use brief::{Brief, Context, Earlier, Turn, View};
 pub use budget::{Budget, Calls};
 pub use hybrid::Hybrid;
+pub use placing::outline_geometry;
 pub use run::{Finished, Search};
 pub use scope::{ASSUMED_METRES_PER_PIXEL, Extent, Refusal, Scope};

@@ -24,7 +24,7 @@ pub(crate) fn feature(scope: &Scope, entry: &Entry) -> Feature {
         id: entry.id.clone(),
         bbox: Bbox::enclosing(corners).map(Into::into),
         geometry: point.map(|point| Geometry::new(GeometryValue::from(&point))),
-        outline: shape.map(outline),
+        outline: shape.map(outline_geometry),
         properties: Properties {
             name: finding.name.clone(),
             description: finding.description.clone(),
@@ -53,8 +53,8 @@ fn place(shape: &MultiPolygon, grid: &Grid) -> Option<MultiPolygon> {
     shape.try_map_coords(place).ok()
 }
 
-/// Split at the antimeridian and wound as RFC 7946 asks.
-fn outline(mut shape: MultiPolygon) -> Geometry {
+/// A shape in longitude and latitude, split at the antimeridian and wound as RFC 7946 asks.
+pub fn outline_geometry(mut shape: MultiPolygon) -> Geometry {
     if shape.coords_iter().any(|at| at.x.abs() > 180.0) {
         let world = geo::Rect::new((-180.0, -90.0), (180.0, 90.0)).to_polygon();
         let turned = |turn: f64| shape.translate(turn, 0.0).intersection(&world);

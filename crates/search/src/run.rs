@@ -87,6 +87,7 @@ impl Search {
             area_km2: self.scope.area_km2().map(|area| rounded(area, 4)),
             windows,
             max_calls: self.max_calls,
+            suits_hybrid: false,
         })
     }
 

@@ -124,7 +124,8 @@ impl Scope {
         self.holds(finding.point()) && analyst.keeps(finding, finding.area() * x * y)
     }
 
-    pub(crate) fn holds(&self, point: Point<Pixel>) -> bool {
+    /// Whether a point is in the area.
+    pub fn holds(&self, point: Point<Pixel>) -> bool {
         let within = |shape: &MultiPolygon| shape.intersects(&geo::Point::new(point.x, point.y));
         self.window.holds(point) && self.shape.as_ref().is_none_or(within)
     }

@@ -2,7 +2,7 @@
 
 use std::{ops::ControlFlow, time::Instant};
 
-use geoloupe_core::{Point, Purpose, Rect, Size, Unit};
+use geoloupe_core::{Point, Purpose, Rect, Size, Unit, api::Diagnosis};
 use geoloupe_search::{Brief, Budget, Context, View};
 use image::{Rgba, RgbaImage};
 
@@ -19,24 +19,13 @@ const TARGET: Rect<Unit> = Rect::new(0.15, 0.55, 0.2, 0.25);
 /// Room for a few parameters to be refused.
 const CALLS: u32 = 6;
 
-/// What a trial showed.
-#[derive(Clone, Debug)]
-pub struct Diagnosis {
-    /// Whether the model can be used as it is configured.
-    pub is_ready: bool,
-    /// In a few sentences.
-    pub text: String,
-    /// The box format that it answered in.
-    pub box_format: Option<BoxFormat>,
-}
-
 /// Asks the model to box a red rectangle, and works out how it wrote the box.
 pub async fn examine(model: &Model) -> Diagnosis {
     let started = Instant::now();
     let (name, host, set) =
         (&model.connection.model, model.connection.host(), model.profile.box_format);
-    let (is_ready, box_format, text) = match trial(model).await {
-        Err(cause) => (false, None, format!("{name} at {host} cannot be used: {cause}.")),
+    let (is_ready, text) = match trial(model).await {
+        Err(cause) => (false, format!("{name} at {host} cannot be used: {cause}.")),
         Ok(found) => {
             let verdict = match found {
                 Some(found) if found == set => format!("It boxed the test shape in the {found} format, as configured."),
@@ -45,7 +34,6 @@ pub async fn examine(model: &Model) -> Diagnosis {
             };
             (
                 found == Some(set),
-                found,
                 format!(
                     "{name} at {host} answers, in {:.1} s. {verdict}",
                     started.elapsed().as_secs_f64()
@@ -53,7 +41,7 @@ pub async fn examine(model: &Model) -> Diagnosis {
             )
         }
     };
-    Diagnosis { is_ready, text, box_format }
+    Diagnosis { is_ready, text }
 }
 
 async fn trial(model: &Model) -> Result<Option<BoxFormat>, String> {

@@ -15,6 +15,6 @@ mod sweep;
 pub use analyst::Vision;
 pub use boxes::BoxFormat;
 pub use client::Model;
-pub use doctor::{Diagnosis, examine};
+pub use doctor::examine;
 pub use grounding::Grounding;
 pub use settings::{Connection, DEFAULT_MODEL, Environment, Settings, SettingsError};

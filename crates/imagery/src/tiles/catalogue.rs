@@ -72,7 +72,8 @@ impl Service {
             }
         }
         // Only the host is shown: the rest may hold a key.
-        service.title = format!("Tiles from {}", service.check()?);
+        service.title =
+            format!("Tiles from {}", service.first_url()?.host_str().unwrap_or_default());
         if service.attribution.is_empty() {
             service.attribution = service.title.clone();
         }
@@ -87,8 +88,8 @@ impl Service {
         Some(Self { template: self.template.replace("{key}", &key), ..self.clone() })
     }
 
-    /// Gives the host.
-    fn check(&self) -> Result<String, ImageryError> {
+    /// The URL of the world's tile. Fails if the service is not described properly.
+    pub fn first_url(&self) -> Result<url::Url, ImageryError> {
         if self.min_zoom > self.max_zoom
             || self.max_zoom > DEEPEST_ZOOM
             || !(64..=1024).contains(&self.tile_size)
@@ -101,8 +102,7 @@ impl Service {
         } else {
             &self.template
         };
-        let url = Template::new(text, self.tile_size)?.url(super::Tile { zoom: 0, x: 0, y: 0 })?;
-        Ok(url.host_str().unwrap_or_default().to_owned())
+        Template::new(text, self.tile_size)?.url(super::Tile { zoom: 0, x: 0, y: 0 })
     }
 }
 
@@ -138,7 +138,7 @@ impl Catalogue {
                     "each service needs a name made of letters, digits and hyphens".to_owned(),
                 ));
             }
-            service.check().map_err(|error| refuse(format!("{}: {error}", service.name)))?;
+            service.first_url().map_err(|error| refuse(format!("{}: {error}", service.name)))?;
             if service.title.is_empty() {
                 service.title.clone_from(&service.name);
             }

@@ -1,0 +1,129 @@
+//! `geoloupe eval`.
+
+use std::{fs, path::PathBuf};
+
+use clap::Args;
+use indicatif::ProgressBar;
+
+use super::{Exit, announce_model, imagery::Ground, to_stdout};
+use crate::{
+    engine::{Engine, Options},
+    error::{Error, Result},
+    eval::{Labelled, Rule, Strategy, Trial, errors_page, from_geojson, join_into_scenes, table},
+    files::{Readers, check_output, write_atomically},
+};
+
+const FILES: [&str; 2] = ["scores.json", "errors.html"];
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A folder with images/ and a COCO labels.json; or, with --truth, any imagery
+    #[arg(value_name = "DIR")]
+    data: String,
+    /// The objects that are truly on the imagery, as GeoJSON
+    #[arg(long, value_name = "FILE")]
+    truth: Option<PathBuf>,
+    #[command(flatten)]
+    ground: Ground,
+    /// The category to score, if the labels have several
+    #[arg(long)]
+    category: Option<String>,
+    /// The words to search with [default: "find" and the category]
+    #[arg(long)]
+    query: Option<String>,
+    /// The images to score, or `all`
+    #[arg(long, default_value = "test")]
+    split: String,
+    /// Score only the first N images
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    limit: Option<u32>,
+    /// When a find is right: iou:0.5, metres:6 or within [default: by category]
+    #[arg(long = "match", value_name = "RULE")]
+    rule: Option<Rule>,
+    /// Join the images into scenes about this wide
+    #[arg(long, value_name = "METRES", value_parser = super::imagery::metres, conflicts_with = "truth")]
+    mosaic: Option<f64>,
+    /// Have a model sweep each image closely
+    #[arg(long)]
+    thorough: bool,
+    /// Compare one pass, enlarging the capture, the zoom loop and --thorough
+    #[arg(long, conflicts_with = "thorough")]
+    ablate: bool,
+    /// Print JSON rather than a table
+    #[arg(long)]
+    json: bool,
+    /// Write scores.json, and errors.html with the worst images, into this folder
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+}
+
+pub async fn run(arguments: Arguments) -> Result<Exit> {
+    let engine = Engine::new(arguments.options.clone())?;
+    if let Some(folder) = &arguments.output {
+        fs::create_dir_all(folder).map_err(|error| {
+            Error::refused(format!("cannot make {}: {error}", folder.display()))
+        })?;
+        FILES.iter().try_for_each(|name| {
+            check_output(&folder.join(name), arguments.truth.as_deref().as_slice())
+        })?;
+    }
+    let Labelled { category, cases, is_synthetic } = arguments.load(&engine).await?;
+    announce_model(&engine);
+    let rule = arguments.rule.unwrap_or(Rule::usual_for(&category));
+    let trial = Trial {
+        engine: &engine,
+        category: &category,
+        query: arguments.query.as_deref(),
+        rule,
+        thorough: arguments.thorough,
+        strategy: None,
+    };
+    let strategies = if arguments.ablate { Strategy::ALL.map(Some).to_vec() } else { vec![None] };
+    let bar = ProgressBar::new((cases.len() * strategies.len()) as u64);
+    let (mut all, mut outcomes) = (Vec::new(), Vec::new());
+    for strategy in strategies {
+        let mut scores;
+        (scores, outcomes) = Trial { strategy, ..trial.clone() }.run(&cases, || bar.inc(1)).await?;
+        if is_synthetic {
+            scores.note = Some(format!(
+                "the imagery is synthetic, so these figures say nothing of accuracy in the field. {}",
+                scores.note.unwrap_or_default()
+            ));
+        }
+        all.push(scores);
+    }
+    bar.finish_and_clear();
+
+    let json = if let [only] = &all[..] {
+        serde_json::to_string_pretty(only)?
+    } else {
+        serde_json::to_string_pretty(&all)?
+    } + "\n";
+    let table = table(&all);
+    to_stdout(if arguments.json { &json } else { &table }.as_bytes())?;
+    if let Some(folder) = &arguments.output {
+        for (name, text) in FILES.iter().zip([json, errors_page(&table, &outcomes).await?]) {
+            write_atomically(&folder.join(name), text.as_bytes(), Readers::Usual)?;
+        }
+    }
+    Ok(Exit::Complete)
+}
+
+impl Arguments {
+    async fn load(&self, engine: &Engine) -> Result<Labelled> {
+        let category = self.category.as_deref();
+        if let Some(truth) = &self.truth {
+            let (source, extent) = self.ground.open(engine, &self.data).await?;
+            return from_geojson(source, extent, truth, category).await;
+        }
+        let mut labelled =
+            Labelled::read(self.data.as_ref(), category, &self.split, self.ground.gsd)?;
+        labelled.cases.truncate(self.limit.map_or(usize::MAX, |limit| limit as usize));
+        if let Some(metres) = self.mosaic {
+            labelled.cases = join_into_scenes(labelled.cases, metres).await?;
+        }
+        Ok(labelled)
+    }
+}

@@ -1,0 +1,154 @@
+//! The command line.
+#![expect(clippy::print_stderr, reason = "this is where the program speaks")]
+
+mod eval;
+mod imagery;
+mod progress;
+mod search;
+mod serve;
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use clap::{CommandFactory, Parser, Subcommand};
+use tracing_subscriber::{filter::Targets, prelude::*};
+
+use crate::{
+    engine::{Engine, Options},
+    error::{Error, Result},
+};
+
+const EXAMPLES: &str = "Examples:
+  geoloupe serve
+  geoloupe search \"find solar panels\" --imagery sample -o panels.geojson
+  geoloupe search \"pools larger than 30 m²\" --imagery ortho.tif --area district.gpkg -o pools.csv
+  geoloupe search \"boats\" --imagery harbour.tif --model qwen3-vl --base-url http://localhost:11434/v1
+
+Exit status: 0 complete, 1 failed, 2 cannot be done as asked, 3 partial, 130 interrupted.";
+
+#[derive(Parser)]
+#[command(name = "geoloupe", version, about, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the map page and the HTTP API
+    Serve(serve::Arguments),
+    /// Search imagery, and write what is found
+    #[command(after_help = EXAMPLES)]
+    Search(search::Arguments),
+    /// Measure an analyst against labelled imagery
+    Eval(eval::Arguments),
+    /// Try the configured vision model on a drawn image
+    Doctor(Options),
+    /// Print a script that completes these commands in your shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Complete = 0,
+    Failed = 1,
+    Refused = 2,
+    Partial = 3,
+    Interrupted = 130,
+}
+
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    start_logging();
+    let exit =
+        tokio::runtime::Runtime::new().map_err(Error::failed_to("start")).and_then(|runtime| {
+            let exit = runtime.block_on(run(command));
+            // A cancelled search may leave a decoder running, which nobody needs to wait for.
+            runtime.shutdown_background();
+            exit
+        });
+    let exit = exit.unwrap_or_else(|error| {
+        eprintln!("error: {}", printable(&error.to_string()));
+        if matches!(error, Error::Refused(_)) { Exit::Refused } else { Exit::Failed }
+    });
+    ExitCode::from(exit as u8)
+}
+
+async fn run(command: Command) -> Result<Exit> {
+    match command {
+        Command::Serve(arguments) => serve::run(arguments).await,
+        Command::Search(arguments) => search::run(arguments).await,
+        Command::Eval(arguments) => eval::run(arguments).await,
+        Command::Doctor(options) => {
+            let engine = Engine::new(options)?;
+            let model = engine.model_for("the doctor")?;
+            announce_model(&engine);
+            let diagnosis = geoloupe_vision::examine(&model).await;
+            to_stdout(format!("{}\n", printable(&diagnosis.text)).as_bytes())?;
+            Ok(if diagnosis.is_ready { Exit::Complete } else { Exit::Failed })
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "geoloupe", &mut script);
+            to_stdout(&script).map(|()| Exit::Complete)
+        }
+    }
+}
+
+/// Only our own crates log: libraries would print URLs and bodies, which may hold keys.
+fn start_logging() {
+    let level = std::env::var("GEOLOUPE_LOG").ok().and_then(|level| level.parse().ok());
+    let ours = Targets::new().with_target("geoloupe", level.unwrap_or(tracing::Level::INFO));
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(io::stderr)
+        .with_ansi(false)
+        .with_target(false);
+    tracing_subscriber::registry().with(lines).with(ours).init();
+}
+
+fn announce_model(engine: &Engine) {
+    if let Some(model) = engine.model.get() {
+        let connection = model.connection();
+        eprintln!(
+            "Vision model: {}. Your words and images of the area go to {}.",
+            printable(&connection.model),
+            connection.host()
+        );
+    }
+}
+
+/// A reader that has had enough, as `head` has, is no error.
+fn to_stdout(bytes: &[u8]) -> Result<()> {
+    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::failed_to("write the result")(error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Text from a model or a file must not be able to drive the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// Ctrl-C, or a service manager's request to stop. Listens from the call on, not from the first poll.
+fn interruption() -> impl Future<Output = ()> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let signals = (signal(SignalKind::interrupt()), signal(SignalKind::terminate()));
+        async move {
+            let (Ok(mut interrupt), Ok(mut terminate)) = signals else {
+                return std::future::pending().await;
+            };
+            tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+        }
+    }
+    #[cfg(not(unix))]
+    async {
+        tokio::signal::ctrl_c().await.ok();
+    }
+}

@@ -1,0 +1,79 @@
+//! `geoloupe serve`.
+
+use std::{sync::Arc, time::Duration};
+
+use clap::Args;
+use geoloupe_core::{listed, plural};
+use tokio::net::TcpListener;
+
+use super::{Exit, announce_model, interruption, to_stdout};
+use crate::{
+    engine::{Engine, Options},
+    error::{Error, Result},
+    http::{self, Guard, Server},
+};
+
+/// How long open connections get to finish once the searches are stopped.
+const GRACE: Duration = Duration::from_secs(3);
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The address to listen on. Any but loopback needs --token
+    #[arg(long, env = "GEOLOUPE_HOST", default_value = "127.0.0.1")]
+    host: String,
+    /// 0 takes any free port
+    #[arg(long, env = "GEOLOUPE_PORT", default_value_t = 3000)]
+    port: u16,
+    /// A secret that every request must carry: as a bearer token, or by signing in on the page
+    #[arg(long, env = "GEOLOUPE_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+    /// A file, a folder, a URL of a COG, a tile URL template or a name. May be repeated
+    #[arg(long, env = "GEOLOUPE_IMAGERY", hide_env_values = true, value_name = "SOURCE")]
+    imagery: Vec<String>,
+    #[command(flatten)]
+    options: Options,
+}
+
+pub async fn run(arguments: Arguments) -> Result<Exit> {
+    let Arguments { host, port, token, imagery, options } = arguments;
+    let unusable = |error| {
+        Error::refused(format!(
+            "cannot listen on {host}:{port}: {error}. Choose another with --host or --port"
+        ))
+    };
+    let addresses: Vec<_> =
+        tokio::net::lookup_host((host.as_str(), port)).await.map_err(unusable)?.collect();
+    let token = token.filter(|token| !token.is_empty());
+    if token.is_none() && !addresses.iter().all(|address| address.ip().is_loopback()) {
+        return Err(Error::refused(format!(
+            "listening on {host} lets other machines spend your key and read your imagery. Give --token SECRET"
+        )));
+    }
+    let server = Arc::new(Server::open(Engine::new(options)?, &imagery).await?);
+    let listener = TcpListener::bind(&addresses[..]).await.map_err(unusable)?;
+    let address = listener.local_addr().map_err(unusable)?;
+
+    announce_model(&server.engine);
+    if server.engine.model.get().is_none() {
+        let things: Vec<_> =
+            server.engine.weights.categories().iter().map(|category| plural(category)).collect();
+        eprintln!(
+            "No vision model is configured. The built-in detector finds {}.",
+            listed(&things, "and")
+        );
+    }
+    if !http::has_page() {
+        eprintln!("warning: {}", geoloupe_app::HOW_TO_GET_THE_PAGE);
+    }
+    let interrupted = interruption();
+    to_stdout(format!("geoloupe is at http://{address}\n").as_bytes())?;
+
+    let closing = server.closing.clone();
+    let serving = axum::serve(listener, http::router(server.clone(), Guard::new(token)));
+    let serving =
+        tokio::spawn(serving.with_graceful_shutdown(closing.cancelled_owned()).into_future());
+    interrupted.await;
+    server.close().await;
+    tokio::time::timeout(GRACE, serving).await.ok();
+    Ok(Exit::Complete)
+}

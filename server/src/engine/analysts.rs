@@ -1,0 +1,80 @@
+//! Choosing who looks.
+
+use std::sync::Arc;
+
+use geoloupe_core::api::AnalystChoice;
+use geoloupe_detector::{Builtin, Conditions};
+use geoloupe_search::{Analyst, Hybrid, Narrator, Scope};
+use geoloupe_vision::{Model, Vision};
+
+use super::{Engine, Order};
+use crate::error::{Error, Result};
+
+/// Beyond this a model sees too little in three passes, and the detector is the better choice.
+const LARGE_AREA_KM2: f64 = 0.25;
+
+pub(super) struct Cast {
+    pub(super) analyst: Arc<dyn Analyst>,
+    pub(super) fallback: Option<Arc<dyn Analyst>>,
+    /// Why the choice is not the one that the user would expect.
+    pub(super) note: Option<String>,
+}
+
+impl Engine {
+    pub(super) fn cast(&self, order: &Order, scope: &Scope) -> Result<Cast> {
+        let detector = |conditions| -> Result<Arc<dyn Analyst>> {
+            let finest = scope.finest_metres_per_pixel();
+            Ok(Arc::new(Builtin::new(
+                &self.weights,
+                &order.query,
+                &order.thread,
+                conditions,
+                finest,
+            )?))
+        };
+        let vision = |need| -> Result<Arc<dyn Analyst>> {
+            Ok(Arc::new(Vision::new(self.model_for(need)?, &order.query, order.refine)))
+        };
+        let alone = |analyst| Cast { analyst, fallback: None, note: None };
+        Ok(match order.analyst {
+            AnalystChoice::Builtin => alone(detector(Conditions::Refuse)?),
+            AnalystChoice::Auto if self.model.get().is_none() => {
+                alone(detector(Conditions::Refuse)?)
+            }
+            AnalystChoice::Vision => alone(vision("the vision analyst")?),
+            AnalystChoice::Hybrid => {
+                let model = vision("the hybrid analyst")?;
+                alone(Arc::new(Hybrid { detector: detector(Conditions::LeaveToModel)?, model }))
+            }
+            AnalystChoice::Auto => {
+                let is_large = scope.area_km2().is_some_and(|area| area > LARGE_AREA_KM2);
+                match detector(Conditions::Refuse).ok().filter(|_| !order.query.is_empty()) {
+                    Some(builtin) if is_large => {
+                        let note = format!(
+                            "The built-in detector looked instead of the model, since the area is over {LARGE_AREA_KM2} km². Use --analyst vision to insist."
+                        );
+                        Cast { note: Some(note), ..alone(builtin) }
+                    }
+                    fallback => Cast { fallback, ..alone(vision("this")?) },
+                }
+            }
+        })
+    }
+
+    /// None if no summary is wanted, or the thread already has one.
+    pub(super) fn narrator(&self, order: &Order) -> Result<Option<Arc<dyn Narrator>>> {
+        match (order.scene_summary && order.scene.is_none(), self.options.no_scene_summary) {
+            (false, _) => Ok(None),
+            (true, true) => {
+                Err(Error::refused("scene summaries are switched off by --no-scene-summary"))
+            }
+            (true, false) => Ok(Some(self.model_for("a scene summary")?)),
+        }
+    }
+
+    pub fn model_for(&self, need: &str) -> Result<Arc<Model>> {
+        self.model.get().ok_or_else(|| {
+            Error::refused(format!("{need} needs a vision model, and none is configured. Set OPENAI_API_KEY, or give --model and --base-url"))
+        })
+    }
+}

@@ -1,0 +1,24 @@
+//! Gathering what a model is told of the place. No look-up can fail a search.
+
+use geoloupe_core::api::SourceKind;
+use geoloupe_search::Search;
+
+use super::Engine;
+
+impl Engine {
+    pub async fn add_context(&self, search: &mut Search) {
+        let about = search.scope.source.about();
+        let has_reader = search.analyst.model().is_some() || search.narrator.is_some();
+        let is_real = about.kind != SourceKind::Synthetic;
+        let Some(centre) = search.scope.centre().filter(|_| has_reader && is_real) else { return };
+        let context = &mut search.context;
+        context.imagery_date.clone_from(&about.date);
+        context.local_time = geoloupe_context::local_time(centre, jiff::Timestamp::now());
+        let skipped = |error: &_| tracing::debug!(%error, "a look-up gave nothing");
+        context.place = self.lookups.place_name(centre).await.inspect_err(skipped).ok();
+        if let Some(place) = &context.place {
+            context.news =
+                self.lookups.headlines(place).await.inspect_err(skipped).unwrap_or_default();
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! What a SOURCE argument means: a file, a folder, a URL or a name.
+
+use std::{fs, path::Path, sync::Arc};
+
+use geoloupe_core::{LonLat, listed};
+use geoloupe_imagery::{
+    Catalogue, FileOptions, Service, Source, TileSource, Town, open_file, open_folder, open_remote,
+};
+use geoloupe_search::Extent;
+use url::Url;
+
+use super::Engine;
+use crate::error::{Error, Result};
+
+pub const SAMPLE: &str = "sample";
+
+pub enum Opened {
+    Sample,
+    Service(Box<Service>),
+    Image(Arc<dyn Source>),
+    Folder(Vec<Arc<dyn Source>>),
+}
+
+pub(super) fn catalogue(data_dir: &Path) -> Result<Catalogue> {
+    let (built_in, own) = (Catalogue::built_in()?, data_dir.join("catalogue.toml"));
+    Ok(match fs::read(&own) {
+        Ok(bytes) => built_in.extended(&own.display().to_string(), &bytes)?,
+        Err(_) => built_in,
+    })
+}
+
+/// The sample town stands at home, or in the middle of an area that lies elsewhere.
+pub fn sample_for(extent: &Extent) -> Arc<dyn Source> {
+    let home = Town::at(Town::HOME);
+    let elsewhere = |area: &geoloupe_imagery::Area| -> Option<LonLat> {
+        home.grid()
+            .bbox()?
+            .intersection(area.bbox())
+            .is_none()
+            .then(|| area.bbox().centre().wrapped())
+    };
+    let centre = if let Extent::Area(area) = extent { elsewhere(area) } else { None };
+    Arc::new(centre.map_or(home, Town::at))
+}
+
+impl Engine {
+    pub async fn open(&self, text: &str, options: &FileOptions) -> Result<Opened> {
+        let path = Path::new(text);
+        let named = self.catalogue.services.iter().find(|service| service.name == text);
+        if text == SAMPLE {
+            Ok(Opened::Sample)
+        } else if let (Some(service), false) = (named, path.is_file()) {
+            turned_on(service).map(|service| Opened::Service(Box::new(service)))
+        } else if text.contains("://")
+            && (text.contains('{') || text.to_lowercase().contains("%7b"))
+        {
+            Ok(Opened::Service(Box::new(Service::from_template(text)?)))
+        } else if text.contains("://") {
+            let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+            let url =
+                url.ok_or_else(|| Error::refused("a URL of imagery must be http or https"))?;
+            Ok(Opened::Image(open_remote(&self.net, &url, options).await?))
+        } else if path.is_dir() {
+            Ok(Opened::Folder(open_folder(path, options).await?))
+        } else if path.exists() || text.contains(['/', '\\', '.']) {
+            Ok(Opened::Image(open_file(path, options).await?))
+        } else {
+            let names = self.catalogue.services.iter().map(|service| service.name.clone());
+            let names: Vec<_> = [SAMPLE.to_owned()].into_iter().chain(names).collect();
+            Err(Error::refused(format!(
+                "{text} is not a file or a folder, nor one of the named sources: {}",
+                listed(&names, "or")
+            )))
+        }
+    }
+
+    /// Refuses a service that `--offline` puts out of reach.
+    pub fn tiles_of(&self, service: &Service) -> Result<Arc<dyn Source>> {
+        self.net.check(&service.first_url()?).map_err(Error::refused)?;
+        Ok(Arc::new(TileSource::new(service, self.net.clone(), Some(self.cache.clone()))?))
+    }
+
+    /// The catalogue's services that are turned on.
+    pub fn services(&self) -> impl Iterator<Item = Service> {
+        self.catalogue.services.iter().filter_map(|service| turned_on(service).ok())
+    }
+}
+
+fn turned_on(service: &Service) -> Result<Service> {
+    service.with_key(|name| std::env::var(name).ok()).ok_or_else(|| {
+        let (variable, terms) = (
+            service.key_variable.as_deref().unwrap_or_default(),
+            service.terms.as_deref().unwrap_or_default(),
+        );
+        Error::refused(
+            format!("{} is off until {variable} holds your own key. {terms}", service.title)
+                .trim_end()
+                .trim_end_matches('.'),
+        )
+    })
+}

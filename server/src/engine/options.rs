@@ -1,0 +1,127 @@
+//! The flags that `serve`, `search`, `eval` and `doctor` share. Each is also a variable.
+
+use std::{path::PathBuf, time::Duration};
+
+use clap::{Args, builder::BoolishValueParser, value_parser};
+use geoloupe_core::api::AnalystChoice;
+use geoloupe_vision::{BoxFormat, Grounding, Settings};
+use url::Url;
+
+pub const DEFAULT_MAX_CALLS: u32 = 20;
+pub const MOST_CALLS: u32 = 10_000;
+
+#[derive(Args, Clone)]
+#[expect(clippy::struct_excessive_bools, reason = "they are switches")]
+pub struct Options {
+    /// Who looks: auto, vision, builtin or hybrid
+    #[arg(long, env = "GEOLOUPE_ANALYST", default_value = "auto", value_name = "NAME", value_parser = analyst, help_heading = "Looking")]
+    pub analyst: AnalystChoice,
+    /// Your own ONNX net or its manifest, in place of the built-in detector's
+    #[arg(long, env = "GEOLOUPE_WEIGHTS", value_name = "FILE", help_heading = "Looking")]
+    pub weights: Option<PathBuf>,
+
+    /// The vision model. Its key is read from GEOLOUPE_API_KEY, or OPENAI_API_KEY for OpenAI
+    #[arg(long, env = "GEOLOUPE_MODEL", value_name = "NAME", help_heading = "Vision model")]
+    #[allow(clippy::doc_markdown, reason = "this is help text")]
+    pub model: Option<String>,
+    /// Its OpenAI-compatible server, such as http://localhost:11434/v1
+    #[arg(
+        long,
+        env = "GEOLOUPE_BASE_URL",
+        hide_env_values = true,
+        value_name = "URL",
+        help_heading = "Vision model"
+    )]
+    #[allow(clippy::doc_markdown, rustdoc::bare_urls, reason = "this is help text")]
+    pub base_url: Option<String>,
+    /// How it says where things are: boxes, or marks drawn on the image
+    #[arg(
+        long,
+        env = "GEOLOUPE_GROUNDING",
+        default_value = "boxes",
+        help_heading = "Vision model"
+    )]
+    pub grounding: Grounding,
+    /// How it writes boxes: normalized, pixels, xyxy1000 or yxyx1000 [default: by model]
+    #[arg(long, env = "GEOLOUPE_BOX_FORMAT", value_name = "FORMAT", help_heading = "Vision model")]
+    pub box_format: Option<BoxFormat>,
+    /// The long side of the images that it is sent [default: by model]
+    #[arg(long, env = "GEOLOUPE_IMAGE_SIDE", value_name = "PIXELS", value_parser = value_parser!(u32).range(256..=4096), help_heading = "Vision model")]
+    pub image_side: Option<u32>,
+    /// How long one reply may take
+    #[arg(long, env = "GEOLOUPE_MODEL_TIMEOUT", default_value = "120", value_name = "SECONDS", value_parser = seconds, help_heading = "Vision model")]
+    pub model_timeout: Duration,
+    /// The most requests that one search may send, retries included [default: 20]
+    #[arg(long, env = "GEOLOUPE_MAX_CALLS", value_name = "N", value_parser = value_parser!(u32).range(0..=i64::from(MOST_CALLS)), help_heading = "Vision model")]
+    pub max_calls: Option<u32>,
+    /// Requests at a time
+    #[arg(long, env = "GEOLOUPE_CONCURRENCY", default_value_t = 4, value_name = "N", value_parser = value_parser!(u16).range(1..=256), help_heading = "Vision model")]
+    pub concurrency: u16,
+    /// Refuse scene summaries, which cost a call each
+    #[arg(long, env = "GEOLOUPE_NO_SCENE_SUMMARY", value_parser = BoolishValueParser::new(), help_heading = "Vision model")]
+    pub no_scene_summary: bool,
+
+    /// Reach nothing but this machine
+    #[arg(long, env = "GEOLOUPE_OFFLINE", value_parser = BoolishValueParser::new(), help_heading = "Outside services and storage")]
+    pub offline: bool,
+    /// The Photon server for place names
+    #[arg(
+        long,
+        env = "GEOLOUPE_PLACES_URL",
+        default_value = "https://photon.komoot.io",
+        value_name = "URL",
+        help_heading = "Outside services and storage"
+    )]
+    pub places_url: Url,
+    /// Look up no place names
+    #[arg(long, env = "GEOLOUPE_NO_PLACES", value_parser = BoolishValueParser::new(), help_heading = "Outside services and storage")]
+    pub no_places: bool,
+    /// Tell the model the week's headlines about the place
+    #[arg(long, env = "GEOLOUPE_NEWS", value_parser = BoolishValueParser::new(), help_heading = "Outside services and storage")]
+    pub news: bool,
+    /// The GDELT server for those
+    #[arg(
+        long,
+        env = "GEOLOUPE_NEWS_URL",
+        default_value = "https://api.gdeltproject.org/api/v2/doc/doc",
+        value_name = "URL",
+        help_heading = "Outside services and storage"
+    )]
+    pub news_url: Url,
+    /// Where searches, uploads, settings and the cache are kept [default: your data folder]
+    #[arg(
+        long,
+        env = "GEOLOUPE_DATA_DIR",
+        value_name = "DIR",
+        help_heading = "Outside services and storage"
+    )]
+    pub data_dir: Option<PathBuf>,
+}
+
+impl Options {
+    pub fn data_dir(&self) -> PathBuf {
+        let usual = || {
+            dirs::data_local_dir().map_or_else(|| ".geoloupe".into(), |data| data.join("geoloupe"))
+        };
+        self.data_dir.clone().unwrap_or_else(usual)
+    }
+
+    pub fn model_settings(&self) -> Settings {
+        Settings {
+            grounding: self.grounding,
+            box_format: self.box_format,
+            image_side: self.image_side,
+            timeout: self.model_timeout,
+            concurrency: self.concurrency.into(),
+        }
+    }
+}
+
+fn analyst(text: &str) -> Result<AnalystChoice, &'static str> {
+    serde_json::from_value(text.into()).map_err(|_| "use auto, vision, builtin or hybrid")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("give a positive number of seconds, up to a day")
+}

@@ -1,0 +1,85 @@
+use std::fmt::Display;
+
+use geoloupe_detector::DetectorError;
+use geoloupe_imagery::ImageryError;
+use geoloupe_search::Refusal;
+use geoloupe_vision::SettingsError;
+
+/// Why a command or a request did not succeed. Each kind has an exit status and an HTTP status.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// It cannot be done as asked.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("{0}")]
+    NotFound(String),
+    /// Not in the state that it is in.
+    #[error("{0}")]
+    Conflict(String),
+    #[error("{0}")]
+    TooLarge(String),
+    #[error("{0}")]
+    Busy(String),
+    /// An outside service failed.
+    #[error("{0}")]
+    Upstream(String),
+    /// This machine failed.
+    #[error("{0}")]
+    Failed(String),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    pub fn refused(cause: impl Display) -> Self {
+        Refusal::new(cause).into()
+    }
+
+    /// For `map_err`: what could not be done, followed by why.
+    pub fn failed_to<E: Display>(doing: impl Display) -> impl Fn(E) -> Self {
+        move |cause| Self::Failed(format!("cannot {doing}: {cause}"))
+    }
+}
+
+impl From<ImageryError> for Error {
+    fn from(error: ImageryError) -> Self {
+        match error {
+            ImageryError::Net(ref cause) if cause.is_transient() => {
+                Self::Upstream(error.to_string())
+            }
+            ImageryError::Processing(_) => Self::Failed(error.to_string()),
+            _ => Self::refused(error),
+        }
+    }
+}
+
+impl From<DetectorError> for Error {
+    fn from(error: DetectorError) -> Self {
+        Self::refused(error)
+    }
+}
+
+impl From<SettingsError> for Error {
+    fn from(error: SettingsError) -> Self {
+        Self::refused(error)
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::failed_to("use the database")(error)
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::failed_to("convert JSON")(error)
+    }
+}
+
+/// Runs slow synchronous work off the async threads.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::failed_to("finish the work"))?
+}

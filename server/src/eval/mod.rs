@@ -1,0 +1,154 @@
+//! Measuring an analyst against labels. The labels never reach a search.
+
+mod ablation;
+mod coco;
+mod errors_page;
+mod matching;
+mod scenes;
+mod scores;
+mod truth;
+
+use std::{sync::Arc, time::Instant};
+
+pub use ablation::Strategy;
+pub use coco::Labelled;
+pub use errors_page::errors_page;
+use futures::{StreamExt, TryStreamExt, stream};
+use geoloupe_core::{Feature, Pixel, Rect, Report, Status, plural};
+use geoloupe_imagery::{FileOptions, Source, open_file};
+use geoloupe_search::Extent;
+pub use matching::Rule;
+use matching::{Find, Matches};
+pub use scenes::join_into_scenes;
+pub use scores::{Scores, table};
+use tokio_util::sync::CancellationToken;
+pub use truth::from_geojson;
+
+use crate::{
+    engine::{Engine, Order, check_budget},
+    error::{Error, Result},
+    export::report::bounds_on,
+};
+
+/// One image and what is truly in it.
+pub struct Case {
+    name: String,
+    image: Image,
+    extent: Extent,
+    truth: Truth,
+}
+
+enum Image {
+    File(std::path::PathBuf, Option<f64>),
+    Open(Arc<dyn Source>),
+}
+
+enum Truth {
+    Objects(Vec<Object>),
+    /// Only whether the image shows the thing.
+    Present(bool),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Object {
+    /// Of no size, for a point.
+    bounds: Rect<Pixel>,
+    /// It counts neither way.
+    is_ignored: bool,
+}
+
+/// One measurement.
+#[derive(Clone)]
+pub struct Trial<'a> {
+    pub engine: &'a Engine,
+    pub category: &'a str,
+    /// The words, if not the category's own name.
+    pub query: Option<&'a str>,
+    pub rule: Rule,
+    pub thorough: bool,
+    pub strategy: Option<Strategy>,
+}
+
+/// What came of one case.
+pub struct Outcome<'a> {
+    case: &'a Case,
+    /// Or why the search was refused.
+    report: std::result::Result<Report, String>,
+    matches: Matches,
+}
+
+impl Case {
+    async fn open(&self) -> Result<Arc<dyn Source>> {
+        match &self.image {
+            Image::Open(source) => Ok(source.clone()),
+            Image::File(path, gsd) => {
+                Ok(open_file(path, &FileOptions { gsd: *gsd, ..FileOptions::default() }).await?)
+            }
+        }
+    }
+}
+
+impl Trial<'_> {
+    /// Calls `tick` after each case. Fails if every search is refused.
+    pub async fn run<'c>(
+        &self,
+        cases: &'c [Case],
+        tick: impl Fn(),
+    ) -> Result<(Scores, Vec<Outcome<'c>>)> {
+        let started = Instant::now();
+        // Chips are too small to keep the cores busy alone. A scene is not.
+        let at_once =
+            if self.strategy.is_some() { 1 } else { self.engine.options.concurrency.into() };
+        let outcomes =
+            stream::iter(cases).map(|case| self.one(case)).buffered(at_once).inspect(|_| tick());
+        let outcomes: Vec<_> = outcomes.try_collect().await?;
+        if let Some(Err(cause)) = outcomes
+            .first()
+            .map(|outcome| &outcome.report)
+            .filter(|_| outcomes.iter().all(|outcome| outcome.report.is_err()))
+        {
+            return Err(Error::refused(cause));
+        }
+        Ok((Scores::of(self, &outcomes, started.elapsed()), outcomes))
+    }
+
+    async fn one<'c>(&self, case: &'c Case) -> Result<Outcome<'c>> {
+        let source = case.open().await?;
+        let (report, finds) = match self.search(case, source.clone()).await {
+            Ok((report, finds)) => (Ok(report), finds),
+            Err(Error::Refused(refusal)) => (Err(refusal.cause), Vec::new()),
+            Err(error) => return Err(error),
+        };
+        let objects = if let Truth::Objects(objects) = &case.truth { &objects[..] } else { &[] };
+        let scale = source.grid().scale_at(source.grid().extent().centre());
+        Ok(Outcome { case, report, matches: self.rule.apply(finds, objects, scale) })
+    }
+
+    async fn search(&self, case: &Case, source: Arc<dyn Source>) -> Result<(Report, Vec<Find>)> {
+        let query =
+            self.query.map_or_else(|| format!("find {}", plural(self.category)), str::to_owned);
+        let order = self.engine.order(&query, source.clone(), case.extent.clone());
+        let mut search = self.engine.prepare(Order { thorough: self.thorough, ..order }).await?;
+        // The figures must be those of the analyst that was named.
+        search.fallback = None;
+        if let Some(strategy) = self.strategy {
+            strategy.impose(&mut search);
+        }
+        check_budget(&search)?;
+        self.engine.add_context(&mut search).await;
+        let finished = search.run(&|_| {}, &CancellationToken::new()).await;
+        // Every find counts, whatever it is called: a model may name a vehicle a car.
+        let find = |feature: &Feature| {
+            Some(Find {
+                bounds: bounds_on(source.grid(), feature)?,
+                confidence: feature.properties.confidence,
+            })
+        };
+        let finds = if finished.report.status == Status::Failed {
+            Vec::new()
+        } else {
+            finished.features.iter().filter_map(find).collect()
+        };
+        Ok((finished.report, finds))
+    }
+}

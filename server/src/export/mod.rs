@@ -1,0 +1,82 @@
+//! A result as a file.
+
+mod csv;
+mod geopackage;
+mod kml;
+pub mod report;
+mod table;
+mod timeline;
+
+use std::path::Path;
+
+use clap::ValueEnum;
+use geoloupe_core::{Feature, GeometryKind, Report, Review};
+use serde::Deserialize;
+pub use timeline::Timeline;
+
+use crate::error::Result;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    #[default]
+    Geojson,
+    Csv,
+    Kml,
+    Gpkg,
+}
+
+impl Format {
+    pub fn of_name(path: &Path) -> Option<Self> {
+        Self::from_str(path.extension()?.to_str()?, true).ok()
+    }
+
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::Geojson => "application/geo+json",
+            Self::Csv => "text/csv; charset=utf-8",
+            Self::Kml => "application/vnd.google-earth.kml+xml",
+            Self::Gpkg => "application/geopackage+sqlite3",
+        }
+    }
+}
+
+/// A result, without its rejected features.
+pub struct Export {
+    pub report: Report,
+    features: Vec<Feature>,
+    geometry: GeometryKind,
+}
+
+impl Export {
+    pub fn new(report: Report, mut features: Vec<Feature>, geometry: GeometryKind) -> Self {
+        features.retain(|feature| feature.properties.review != Review::Rejected);
+        Self { report, features, geometry }
+    }
+
+    pub fn to_bytes(&self, format: Format) -> Result<Vec<u8>> {
+        match format {
+            Format::Geojson => self.to_geojson(),
+            Format::Csv => csv::write(self),
+            Format::Kml => Ok(kml::write(self).into_bytes()),
+            Format::Gpkg => geopackage::write(self),
+        }
+    }
+
+    /// A feature to a line, so that the file can be read and compared as text.
+    fn to_geojson(&self) -> Result<Vec<u8>> {
+        let lines = self
+            .features
+            .iter()
+            .map(|feature| serde_json::to_string(&feature.exported(self.geometry)));
+        let (features, search) = (
+            lines.collect::<serde_json::Result<Vec<_>>>()?.join(",\n"),
+            serde_json::to_string(&self.report)?,
+        );
+        Ok(format!("{{\"type\":\"FeatureCollection\",\n\"search\":{search},\n\"features\":[\n{features}\n]}}\n").into_bytes())
+    }
+
+    fn shape_of(&self, feature: &Feature) -> Option<geo::Geometry> {
+        feature.exported(self.geometry).geometry?.try_into().ok()
+    }
+}

@@ -1,0 +1,95 @@
+//! Reading and writing the user's files without losing any.
+
+use std::{
+    fs,
+    io::{self, Read, Write},
+    path::Path,
+};
+
+use geoloupe_imagery::{Area, MAX_AREA_BYTES};
+use tempfile::NamedTempFile;
+
+use crate::error::{Error, Result};
+
+/// Who may read a new file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Readers {
+    Usual,
+    Owner,
+}
+
+/// The file holds either what it held before or all of `bytes`, whatever happens.
+pub fn write_atomically(path: &Path, bytes: &[u8], readers: Readers) -> Result<()> {
+    let write = || -> io::Result<()> {
+        // A link is followed, and a pipe or a device is written to rather than replaced.
+        let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let existing = path.metadata().ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            return fs::write(path, bytes);
+        }
+        let mut file = temporary_beside(path, readers)?;
+        if let (Some(existing), Readers::Usual) = (existing, readers) {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().map_err(Error::failed_to(format!("write {}", path.display())))
+}
+
+/// Refuses, before any work is done, an output that would replace an input or cannot be written.
+pub fn check_output(path: &Path, inputs: &[&Path]) -> Result<()> {
+    let name = path.display();
+    if let Ok(own) = path.canonicalize() {
+        let is_input = |input: &Path| {
+            let Ok(input) = input.canonicalize() else { return false };
+            // An image in an input folder is an input, and so are an image's sidecars.
+            let in_folder = own.parent() == Some(&input) && geoloupe_imagery::is_image_name(&own);
+            own == input || in_folder || geoloupe_imagery::is_sidecar(&own, &input)
+        };
+        if inputs.iter().copied().any(is_input) {
+            return Err(Error::refused(format!(
+                "{name} is an input of this search. Write the result somewhere else"
+            )));
+        }
+        if own.is_dir() {
+            return Err(Error::refused(format!("{name} is a folder. Give a file's name")));
+        }
+    }
+    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return Ok(());
+    }
+    let trial = temporary_beside(path, Readers::Owner).map(drop);
+    trial.map_err(|error| Error::refused(format!("cannot write {name}: {}", error.kind())))
+}
+
+fn temporary_beside(path: &Path, readers: Readers) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(
+        if readers == Readers::Owner { 0o600 } else { 0o666 },
+    ));
+    builder.tempfile_in(
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")),
+    )
+}
+
+/// Up to `limit` bytes and one more, so that the caller can tell a file that is too long.
+pub fn read_up_to(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
+    read.map_err(|error| Error::refused(format!("cannot open {}: {error}", path.display())))?;
+    Ok(bytes)
+}
+
+pub fn read_area(path: &Path) -> Result<Area> {
+    let area = Area::read(&read_up_to(path, MAX_AREA_BYTES)?);
+    area.map_err(|error| Error::refused(format!("the area {} {error}", path.display())))
+}
+
+/// Random, and safe in a URL or a file's name.
+pub fn new_id() -> String {
+    std::iter::repeat_with(|| fastrand::digit(36)).take(12).collect()
+}

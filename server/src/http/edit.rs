@@ -1,0 +1,124 @@
+//! What a person's change does to a feature.
+
+use geo::{BoundingRect, MultiPolygon, Translate};
+use geojson::{Geometry, GeometryValue};
+use geoloupe_core::{
+    Feature, Finder, LonLat, Properties, Review, api::Edit, category_name, display_name, rounded,
+};
+use geoloupe_imagery::Grid;
+use geoloupe_search::outline_geometry;
+
+use crate::{
+    error::{Error, Result},
+    files::new_id,
+};
+
+const MAX_LETTERS: usize = 1000;
+
+pub(super) fn short_text(field: &str, text: &str) -> Result<String> {
+    if text.chars().count() > MAX_LETTERS || (text.trim().is_empty() && field != "description") {
+        return Err(Error::refused(format!(
+            "`{field}` must have from 1 to {MAX_LETTERS} characters"
+        )));
+    }
+    Ok(text.trim().to_owned())
+}
+
+/// `grid` is that of the search's image, if it is one image and can still be opened.
+pub(super) fn apply(feature: &mut Feature, edit: &Edit, grid: Option<&Grid>) -> Result<()> {
+    let own = &mut feature.properties;
+    own.review = edit.review.unwrap_or(own.review);
+    if let Some(category) = &edit.category {
+        let category = category_name(&short_text("category", category)?);
+        // A name that only repeats the category follows it.
+        if own.name == display_name(&own.category) {
+            own.name = display_name(&category);
+        }
+        own.category = category;
+    }
+    for (field, text, value) in [
+        ("name", &edit.name, &mut own.name),
+        ("description", &edit.description, &mut own.description),
+    ] {
+        if let Some(text) = text {
+            *value = short_text(field, text)?;
+        }
+    }
+    edit.position.map_or(Ok(()), |position| move_to(feature, position, grid))
+}
+
+/// A point that a person adds. It is accepted from the start.
+pub(super) fn create(edit: &Edit, is_placed: bool, grid: Option<&Grid>) -> Result<Feature> {
+    if edit.position.is_none() || edit.category.is_none() {
+        return Err(Error::refused("a new feature needs a `position` and a `category`"));
+    }
+    let properties = Properties {
+        name: String::new(),
+        description: String::new(),
+        category: String::new(),
+        confidence: None,
+        reasoning: String::new(),
+        pass: 0,
+        source: Finder::User,
+        area_m2: None,
+        review: Review::Accepted,
+        pixel_box: (!is_placed || grid.is_some()).then_some([0.0; 4]),
+        verified: None,
+        purpose: None,
+    };
+    let geometry = is_placed.then(|| point(LonLat::new(0.0, 0.0)));
+    let mut feature = Feature {
+        id: format!("user-{}", new_id()),
+        bbox: None,
+        geometry,
+        properties,
+        outline: None,
+    };
+    apply(&mut feature, edit, grid).map(|()| feature)
+}
+
+fn point(place: LonLat) -> Geometry {
+    Geometry::new(GeometryValue::from(&geo::Point::new(
+        rounded(place.lon, 8),
+        rounded(place.lat, 8),
+    )))
+}
+
+fn move_to(feature: &mut Feature, [x, y]: [f64; 2], grid: Option<&Grid>) -> Result<()> {
+    let shifted = |[left, top, width, height]: [f64; 4], by: [f64; 2]| {
+        [left + by[0], top + by[1], width, height].map(|value| rounded(value, 2))
+    };
+    let centred = |own @ [left, top, width, height]: [f64; 4], x: f64, y: f64| {
+        shifted(own, [x - left - width / 2.0, y - top - height / 2.0])
+    };
+    let Some(from) = feature.place() else {
+        feature.properties.pixel_box = feature.properties.pixel_box.map(|own| centred(own, x, y));
+        return Ok(());
+    };
+    if y.abs() > 90.0 || x.abs() > 540.0 {
+        return Err(Error::refused("`position` must be [longitude, latitude] in degrees"));
+    }
+    let to = LonLat::new(x, y).wrapped();
+    let shape = feature.outline.take().and_then(|outline| match outline.try_into().ok()? {
+        geo::Geometry::Polygon(one) => Some(MultiPolygon::from(one)),
+        many => many.try_into().ok(),
+    });
+    let shape =
+        shape.map(|shape| shape.translate(to.near(from.lon).lon - from.lon, to.lat - from.lat));
+    let bounds = shape
+        .as_ref()
+        .and_then(BoundingRect::bounding_rect)
+        .unwrap_or(geo::Rect::new((to.lon, to.lat), (to.lon, to.lat)));
+    let corners = [bounds.min(), bounds.max()].map(|corner| LonLat::new(corner.x, corner.y));
+    let pixel_box = |own| {
+        let (before, after) = (grid?.locate(from), grid?.locate(to)?);
+        Some(match before.filter(|_| shape.is_some()) {
+            Some(before) => shifted(own, [after.x - before.x, after.y - before.y]),
+            None => centred(own, after.x, after.y),
+        })
+    };
+    feature.properties.pixel_box = feature.properties.pixel_box.and_then(pixel_box);
+    feature.bbox = geoloupe_core::Bbox::enclosing(corners).map(Into::into);
+    (feature.geometry, feature.outline) = (Some(point(to)), shape.map(outline_geometry));
+    Ok(())
+}

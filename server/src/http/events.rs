@@ -1,0 +1,76 @@
+//! A search's events as SSE. They are read from the store, so a slow listener costs no memory.
+
+use std::{convert::Infallible, sync::Arc};
+
+use axum::{
+    extract::{Path, Query, State},
+    http::{HeaderMap, StatusCode},
+    response::{
+        IntoResponse, Response, Sse,
+        sse::{Event, KeepAlive},
+    },
+};
+use geoloupe_core::Status;
+use serde::Deserialize;
+use tokio::sync::mpsc;
+use tokio_stream::{StreamExt, wrappers::ReceiverStream};
+
+use super::{Server, Shared};
+use crate::error::Result;
+
+const BATCH: u32 = 200;
+
+#[derive(Deserialize)]
+pub(super) struct Start {
+    /// For clients that cannot set `Last-Event-ID`.
+    after: Option<u32>,
+}
+
+pub(super) async fn stream(
+    State(server): Shared,
+    Path(id): Path<String>,
+    Query(start): Query<Start>,
+    headers: HeaderMap,
+) -> Result<Response> {
+    let last =
+        headers.get("last-event-id").and_then(|value| value.to_str().ok()?.trim().parse().ok());
+    let after = last.or(start.after).unwrap_or(0);
+    // This status tells a browser not to reconnect.
+    if server.store.search(&id)?.report.status != Status::Running
+        && server.store.events(&id, after, 1)?.is_empty()
+    {
+        return Ok(StatusCode::NO_CONTENT.into_response());
+    }
+    let (sender, receiver) = mpsc::channel(16);
+    tokio::spawn(async move {
+        tokio::select! { _ = relay(&server, &id, after, &sender) => {}, () = sender.closed() => {} }
+    });
+    let events = Sse::new(ReceiverStream::new(receiver).map(Ok::<_, Infallible>))
+        .keep_alive(KeepAlive::default());
+    Ok(([("x-accel-buffering", "no")], events).into_response())
+}
+
+async fn relay(
+    server: &Arc<Server>,
+    id: &str,
+    mut after: u32,
+    sender: &mpsc::Sender<Event>,
+) -> Result<()> {
+    let mut bell = server.bell(id);
+    loop {
+        let was_running = server.store.search(id)?.report.status == Status::Running;
+        let events = server.store.events(id, after, BATCH)?;
+        match (events.is_empty(), was_running) {
+            (true, false) => return Ok(()),
+            (true, true) => bell.wait(server).await?,
+            (false, _) => {}
+        }
+        for event in events {
+            after = event.number;
+            sender
+                .send(Event::default().id(after.to_string()).event(event.name).data(event.data))
+                .await
+                .ok();
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Downloads.
+
+use std::io::{Cursor, Write};
+
+use axum::{
+    extract::{Path, Query, State},
+    http::header,
+    response::{IntoResponse, Response},
+};
+use geoloupe_core::{Event, Filter, GeometryKind, Status};
+use serde::Deserialize;
+use zip::{ZipWriter, write::SimpleFileOptions};
+
+use super::{Server, Shared};
+use crate::{
+    error::{Error, Result, blocking},
+    export::{Export, Format, Timeline, report},
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Choice {
+    format: Format,
+    geometry: GeometryKind,
+    partial: bool,
+}
+
+pub(super) async fn download(
+    State(server): Shared,
+    Path(id): Path<String>,
+    Query(choice): Query<Choice>,
+    Query(filter): Query<Filter>,
+) -> Result<Response> {
+    blocking(move || {
+        let (title, export) = gather(&server, &id, &choice, &filter)?;
+        let extension = format!("{:?}", choice.format).to_lowercase();
+        Ok(attachment(
+            &title,
+            &extension,
+            choice.format.media_type(),
+            export.to_bytes(choice.format)?,
+        ))
+    })
+    .await
+}
+
+/// The files of `--report`, zipped.
+pub(super) async fn report(
+    State(server): Shared,
+    Path(id): Path<String>,
+    Query(choice): Query<Choice>,
+    Query(filter): Query<Filter>,
+) -> Result<Response> {
+    let (title, export) = gather(&server, &id, &choice, &filter)?;
+    let mut timeline = Timeline::default();
+    for event in server.store.milestones(&id)? {
+        timeline.note(event.at, &Event::from_wire(&event.name, &event.data)?);
+    }
+    let files = report::files(&export, &server.scope_of(&id).await?, &timeline).await?;
+    let zip = || -> zip::result::ZipResult<Vec<u8>> {
+        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, bytes) in report::FILES.iter().zip(files) {
+            archive.start_file(name, SimpleFileOptions::default())?;
+            archive.write_all(&bytes)?;
+        }
+        Ok(archive.finish()?.into_inner())
+    };
+    Ok(attachment(
+        &title,
+        "zip",
+        "application/zip",
+        zip().map_err(Error::failed_to("zip the report"))?,
+    ))
+}
+
+fn gather(server: &Server, id: &str, choice: &Choice, filter: &Filter) -> Result<(String, Export)> {
+    let info = server.store.search(id)?;
+    if info.report.status == Status::Running && !choice.partial {
+        return Err(Error::Conflict(
+            "the search is still running. Wait for it, or add partial=true".to_owned(),
+        ));
+    }
+    let mut features = server.store.features(id)?;
+    features.retain(|feature| filter.allows(&feature.properties));
+    Ok((info.title, Export::new(info.report, features, choice.geometry)))
+}
+
+/// Only letters and digits of the title reach the header.
+fn attachment(title: &str, extension: &str, media_type: &str, bytes: Vec<u8>) -> Response {
+    let words: Vec<_> = title
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .take(8)
+        .collect();
+    let stem: String = if words.is_empty() {
+        "geoloupe".to_owned()
+    } else {
+        words.join("-").to_lowercase().chars().take(80).collect()
+    };
+    let disposition = format!("attachment; filename=\"{stem}.{extension}\"");
+    ([(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &disposition)], bytes)
+        .into_response()
+}

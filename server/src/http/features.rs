@@ -1,0 +1,87 @@
+//! Reviewing and editing features.
+
+use std::sync::Arc;
+
+use axum::{
+    Json,
+    extract::{Path, State},
+    http::StatusCode,
+};
+use geoloupe_core::{Feature, api::Edit};
+use geoloupe_imagery::Grid;
+
+use super::{Server, Shared, edit};
+use crate::error::{Error, Result, blocking};
+
+/// As they now stand, rejected ones too, each with its point and its outline.
+pub(super) async fn list(
+    State(server): Shared,
+    Path(id): Path<String>,
+) -> Result<Json<Vec<Feature>>> {
+    server.store.search(&id)?;
+    blocking(move || server.store.features(&id).map(Json)).await
+}
+
+pub(super) async fn show(
+    State(server): Shared,
+    Path((id, feature)): Path<(String, String)>,
+) -> Result<Json<Feature>> {
+    server.store.feature(&id, &feature).map(Json)
+}
+
+pub(super) async fn edit(
+    State(server): Shared,
+    Path((id, feature)): Path<(String, String)>,
+    Json(edit): Json<Edit>,
+) -> Result<Json<Feature>> {
+    let edited = apply(server, id, vec![(feature, edit)]).await?.pop();
+    edited.map(Json).ok_or_else(|| Error::Failed("the edit gave no feature".to_owned()))
+}
+
+/// Takes `[[id, edit], …]`, and makes all of the changes or none.
+pub(super) async fn edit_many(
+    State(server): Shared,
+    Path(id): Path<String>,
+    Json(edits): Json<Vec<(String, Edit)>>,
+) -> Result<Json<Vec<Feature>>> {
+    apply(server, id, edits).await.map(Json)
+}
+
+pub(super) async fn add(
+    State(server): Shared,
+    Path(id): Path<String>,
+    Json(edit): Json<Edit>,
+) -> Result<(StatusCode, Json<Feature>)> {
+    let is_placed = server.store.search(&id)?.bbox.is_some();
+    let feature = edit::create(&edit, is_placed, image_grid(&server, &id).await.as_ref())?;
+    server.store.add_feature(&id, &feature)?;
+    Ok((StatusCode::CREATED, Json(feature)))
+}
+
+pub(super) async fn remove(
+    State(server): Shared,
+    Path((id, feature)): Path<(String, String)>,
+) -> Result<StatusCode> {
+    server.store.remove_feature(&id, &feature).map(|()| StatusCode::NO_CONTENT)
+}
+
+async fn apply(
+    server: Arc<Server>,
+    id: String,
+    edits: Vec<(String, Edit)>,
+) -> Result<Vec<Feature>> {
+    let grid = if edits.iter().any(|(_, edit)| edit.position.is_some()) {
+        image_grid(&server, &id).await
+    } else {
+        None
+    };
+    blocking(move || {
+        server.store.edit(&id, &edits, |feature, edit| edit::apply(feature, edit, grid.as_ref()))
+    })
+    .await
+}
+
+async fn image_grid(server: &Server, id: &str) -> Option<Grid> {
+    let (source, _) = server.source_of(id).await.ok()?;
+    source.about().is_one_image.then(|| source.grid().clone())
+}

@@ -1,0 +1,115 @@
+//! Pictures for the page: map tiles, the crops that were looked at, and thumbnails.
+
+use axum::{
+    extract::{Path, Query, State},
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use geoloupe_core::{Pixel, Point, Rect, Scale, Size, api::stage};
+use geoloupe_imagery::{Grid, Patch, Source, Tile, jpeg, png, warp};
+use geoloupe_search::Extent;
+use serde::Deserialize;
+
+use super::Shared;
+use crate::{
+    error::{Error, Result, blocking},
+    export::report::bounds_on,
+};
+
+const DEEPEST_ZOOM: u8 = 26;
+const THUMBNAIL_SIDE: f64 = 128.0;
+const CROP_SIDE: f64 = 320.0;
+
+pub(super) async fn tile(
+    State(server): Shared,
+    Path((id, zoom, x, y)): Path<(String, u8, u32, u32)>,
+) -> Result<Response> {
+    if zoom > DEEPEST_ZOOM || x.max(y) >> zoom > 0 {
+        return Err(Error::NotFound(format!("there is no tile {zoom}/{x}/{y}")));
+    }
+    let (side, bounds) = (server.library.info(&id)?.tile_size, Tile { zoom, x, y }.bounds());
+    let (source, size) =
+        (server.library.source(&id, &Extent::Whole).await?, Size::from((side, side)));
+    let patch = if source.grid().is_placed() {
+        let grid = Grid::mercator(
+            Rect::of(size),
+            Point::new(bounds.x, bounds.y),
+            f64::from(side) / bounds.width,
+        );
+        warp(source.as_ref(), &grid, Rect::of(size), size).await?
+    } else {
+        source.read(stage::pixels(bounds), size).await?
+    };
+    if patch.is_blank() {
+        return Ok(StatusCode::NO_CONTENT.into_response());
+    }
+    picture(patch).await
+}
+
+#[derive(Deserialize)]
+pub(super) struct Window {
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+}
+
+/// A region's `window`, small.
+pub(super) async fn crop(
+    State(server): Shared,
+    Path(id): Path<String>,
+    Query(window): Query<Window>,
+) -> Result<Response> {
+    let (source, _) = server.source_of(&id).await?;
+    let asked = [window.x, window.y, window.width, window.height];
+    let window = Rect::from(asked)
+        .intersection(source.grid().extent())
+        .filter(|_| asked.iter().all(|value| value.is_finite()));
+    fitted(
+        source.as_ref(),
+        window.ok_or_else(|| Error::refused("that window is off the imagery"))?,
+        CROP_SIDE,
+    )
+    .await
+}
+
+/// A square around a feature, with some of its surroundings.
+pub(super) async fn thumbnail(
+    State(server): Shared,
+    Path((id, feature)): Path<(String, String)>,
+) -> Result<Response> {
+    let (feature, (source, _)) =
+        (server.store.feature(&id, &feature)?, server.source_of(&id).await?);
+    let bounds = bounds_on(source.grid(), &feature)
+        .ok_or_else(|| Error::NotFound("the feature is off the imagery".to_owned()))?;
+    let Scale { x, y } = source.grid().scale_at(bounds.centre()).unwrap_or(Scale::square(0.2));
+    let metres = ((bounds.width * x).max(bounds.height * y) * 1.8).max(12.0).max(32.0 * x);
+    fitted(source.as_ref(), Rect::around(bounds.centre(), metres / x, metres / y), THUMBNAIL_SIDE)
+        .await
+}
+
+async fn fitted(source: &dyn Source, window: Rect<Pixel>, side: f64) -> Result<Response> {
+    let Scale { x, y } = source.grid().scale_at(window.centre()).unwrap_or(Scale::square(1.0));
+    let gain = side / (window.width * x).max(window.height * y);
+    picture(
+        source
+            .read(window, Size::nearest(window.width * x * gain, window.height * y * gain))
+            .await?,
+    )
+    .await
+}
+
+async fn picture(patch: Patch) -> Result<Response> {
+    // A picture with gaps may be whole the next time.
+    let keep = if patch.gaps.is_empty() { "private, max-age=3600" } else { "no-store" };
+    let (kind, bytes) = blocking(move || {
+        let is_opaque = patch.image.as_chunks::<4>().0.iter().all(|pixel| pixel[3] >= Patch::VALID);
+        Ok(if is_opaque {
+            ("image/jpeg", jpeg(&patch.image)?)
+        } else {
+            ("image/png", png(&patch.image)?)
+        })
+    })
+    .await?;
+    Ok(([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, keep)], bytes).into_response())
+}

@@ -1,0 +1,170 @@
+//! From the body of a request to an order for the engine.
+
+use std::sync::Arc;
+
+use axum::{Json, body::Bytes};
+use geoloupe_core::{
+    Rect, Review,
+    api::{Capture, Placement, SearchRequest},
+};
+use geoloupe_imagery::{
+    Area, Source, credited, data_url_bytes, decode_picture, from_pixels, placed,
+};
+use geoloupe_search::{Extent, Scope, Turn, outline_geometry};
+
+use super::Server;
+use crate::{
+    engine::{DEFAULT_MAX_CALLS, MOST_CALLS, Order},
+    error::{Error, Result, blocking},
+};
+
+/// Earlier turns say little about the present one.
+const MAX_THREAD: usize = 8;
+
+/// Any area file, as a GeoJSON geometry in WGS 84.
+pub(super) async fn read_area(body: Bytes) -> Result<Json<geojson::Geometry>> {
+    let area = blocking(move || {
+        Area::read(&body).map_err(|error| Error::refused(format!("the area file {error}")))
+    })
+    .await?;
+    Ok(Json(outline_geometry(area.shape().clone())))
+}
+
+fn extent_of(request: &SearchRequest) -> Result<Extent> {
+    match (request.bbox, &request.area, request.window) {
+        (None, None, None) => Ok(Extent::Whole),
+        (Some(bbox), None, None) => Ok(Extent::Area(bbox.into())),
+        (None, Some(area), None) => Area::from_geojson(area)
+            .map(Extent::Area)
+            .map_err(|error| Error::refused(format!("the area {error}"))),
+        (None, None, Some(window)) => Ok(Extent::Window(Rect::from(window))),
+        _ => Err(Error::refused("give only one of `bbox`, `area` and `window`")),
+    }
+}
+
+impl Server {
+    /// Also gives a capture's file. A follow-up that names no place looks where its parent did.
+    pub(super) async fn order(
+        &self,
+        request: &mut SearchRequest,
+    ) -> Result<(Order, Option<Vec<u8>>)> {
+        let unknown =
+            |error| if let Error::NotFound(cause) = error { Error::refused(cause) } else { error };
+        if let Some(parent) = &request.parent {
+            let earlier = self.store.request(parent).map_err(unknown)?;
+            if request.capture.is_none()
+                && request
+                    .source
+                    .as_ref()
+                    .is_none_or(|source| Some(source) == earlier.source.as_ref())
+            {
+                if matches!(extent_of(request)?, Extent::Whole) {
+                    (request.bbox, request.area, request.window) =
+                        (earlier.bbox, earlier.area, earlier.window);
+                }
+                request.source = earlier.source;
+            }
+        }
+        let extent = extent_of(request)?;
+        let (source, file) = match (&request.capture, &request.source) {
+            (Some(capture), source) => {
+                let credit = source
+                    .as_deref()
+                    .map(|id| self.library.info(id))
+                    .transpose()
+                    .map_err(unknown)?;
+                let (source, file) = open_capture(capture.clone()).await?;
+                (
+                    credited(source, &credit.map(|info| info.attribution).unwrap_or_default()),
+                    Some(file),
+                )
+            }
+            (None, Some(id)) => {
+                if matches!(extent, Extent::Whole)
+                    && self.library.info(id).map_err(unknown)?.size.is_none()
+                {
+                    return Err(Error::refused(
+                        "a tile service needs an area: give `bbox` or `area`",
+                    ));
+                }
+                (self.library.source(id, &extent).await.map_err(unknown)?, None)
+            }
+            (None, None) => {
+                return Err(Error::refused("give a `source` from GET /api/sources, or a `capture`"));
+            }
+        };
+        let cap = self.engine.options.max_calls;
+        let mut order = self.engine.order(&request.query, source, extent);
+        order.analyst = request.analyst.unwrap_or(order.analyst);
+        order.max_calls =
+            request.max_calls.or(cap).unwrap_or(DEFAULT_MAX_CALLS).min(cap.unwrap_or(MOST_CALLS));
+        (order.thorough, order.refine, order.scene_summary) =
+            (request.thorough, request.refine, request.scene_summary);
+        self.add_thread(&mut order, request.parent.clone())?;
+        Ok((order, file))
+    }
+
+    /// The thread ends where a search was deleted.
+    fn add_thread(&self, order: &mut Order, mut parent: Option<String>) -> Result<()> {
+        while let Some(info) = parent
+            .and_then(|id| self.store.search(&id).ok())
+            .filter(|_| order.thread.len() < MAX_THREAD)
+        {
+            let kept = self
+                .store
+                .features(&info.id)?
+                .into_iter()
+                .filter(|feature| feature.properties.review != Review::Rejected);
+            let mut areas: Vec<_> = kept.filter_map(|feature| feature.properties.area_m2).collect();
+            areas.sort_by(f64::total_cmp);
+            let median = areas
+                .get(areas.len() / 2)
+                .map(|upper| upper.midpoint(areas[(areas.len() - 1) / 2]));
+            order.thread.insert(
+                0,
+                Turn {
+                    query: info.report.query,
+                    summary: info.report.summary,
+                    median_area_m2: median,
+                },
+            );
+            // A summary of somewhere else would mislead.
+            let here = if let Extent::Area(area) = &order.extent {
+                Some(area.bbox())
+            } else {
+                order.source.grid().bbox()
+            };
+            let is_here =
+                here.zip(info.bbox).is_none_or(|(here, there)| here.intersection(there).is_some());
+            order.scene = order.scene.take().or(info.report.scene.filter(|_| is_here));
+            parent = self.store.request(&info.id)?.parent;
+        }
+        Ok(())
+    }
+
+    /// The imagery that a stored search looked at.
+    pub(super) async fn source_of(&self, search: &str) -> Result<(Arc<dyn Source>, Extent)> {
+        let request = self.store.request(search)?;
+        let extent = extent_of(&request)?;
+        Ok((self.library.source(&request.source.unwrap_or_default(), &extent).await?, extent))
+    }
+
+    pub(super) async fn scope_of(&self, search: &str) -> Result<Scope> {
+        let (source, extent) = self.source_of(search).await?;
+        Ok(Scope::new(source, &extent).await?)
+    }
+}
+
+async fn open_capture(capture: Capture) -> Result<(Arc<dyn Source>, Vec<u8>)> {
+    blocking(move || {
+        let file = data_url_bytes(&capture.image)?;
+        let source = from_pixels("the capture", decode_picture("the capture", &file)?);
+        Ok((
+            capture.corners.map_or(Ok(source.clone()), |corners| {
+                placed(source, Placement::Corners(corners))
+            })?,
+            file,
+        ))
+    })
+    .await
+}

@@ -1,0 +1,142 @@
+//! Starting, listing and ending searches.
+
+use std::time::Duration;
+
+use axum::{
+    Json,
+    extract::{Path, Query, State},
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use geoloupe_core::{
+    Status,
+    api::{AnalystChoice, Estimate, Placement, SearchInfo, SearchRequest},
+};
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::{Shared, edit::short_text};
+use crate::{
+    engine::{Order, check_budget},
+    error::{Error, Result},
+    files::new_id,
+};
+
+const LONGEST_WAIT: Duration = Duration::from_mins(10);
+
+pub(super) async fn list(State(server): Shared) -> Result<Json<Vec<SearchInfo>>> {
+    server.store.searches().map(Json)
+}
+
+pub(super) async fn estimate(
+    State(server): Shared,
+    Json(mut request): Json<SearchRequest>,
+) -> Result<Json<Estimate>> {
+    let (order, _) = server.order(&mut request).await?;
+    let estimate = server.engine.prepare(order.clone()).await?.estimate()?;
+    let suits_hybrid =
+        server.engine.prepare(Order { analyst: AnalystChoice::Hybrid, ..order }).await.is_ok();
+    Ok(Json(Estimate { suits_hybrid, ..estimate }))
+}
+
+/// The body that runs a search again.
+pub(super) async fn request(
+    State(server): Shared,
+    Path(id): Path<String>,
+) -> Result<Json<SearchRequest>> {
+    server.store.request(&id).map(Json)
+}
+
+pub(super) async fn create(
+    State(server): Shared,
+    Json(mut request): Json<SearchRequest>,
+) -> Result<Response> {
+    let place = server.runs.admit()?;
+    let (order, capture_file) = server.order(&mut request).await?;
+    let search = server.engine.prepare(order).await?;
+    check_budget(&search)?;
+    if let (Some(capture), Some(file)) = (request.capture.take(), capture_file) {
+        let (source, placement) =
+            (search.scope.source.clone(), capture.corners.map(Placement::Corners));
+        request.source = Some(server.library.uploads.keep_capture(&file, source, placement).await?);
+    }
+    let info = SearchInfo {
+        id: new_id(),
+        title: if search.query.is_empty() {
+            "What stands out".to_owned()
+        } else {
+            search.query.clone()
+        },
+        created: Timestamp::now().strftime("%FT%TZ").to_string(),
+        source: request.source.clone().unwrap_or_default(),
+        bbox: search.scope.source.grid().bbox_of(search.scope.window),
+        report: search.opening_report(),
+    };
+    server.store.add_search(&info, &request)?;
+    server.start(info.id.clone(), search, place);
+    Ok((
+        StatusCode::CREATED,
+        [(header::LOCATION, format!("/api/searches/{}", info.id))],
+        Json(info),
+    )
+        .into_response())
+}
+
+#[derive(Deserialize)]
+pub(super) struct Patience {
+    /// Seconds.
+    wait: Option<f64>,
+}
+
+pub(super) async fn show(
+    State(server): Shared,
+    Path(id): Path<String>,
+    Query(patience): Query<Patience>,
+) -> Result<Json<SearchInfo>> {
+    let wait = Duration::try_from_secs_f64(patience.wait.unwrap_or(0.0))
+        .map_err(|_| Error::refused("`wait` must be a number of seconds"))?;
+    let ended = async {
+        let mut bell = server.bell(&id);
+        while server.store.search(&id)?.report.status == Status::Running {
+            bell.wait(&server).await?;
+        }
+        Ok::<_, Error>(())
+    };
+    tokio::time::timeout(wait.min(LONGEST_WAIT), ended).await.unwrap_or(Ok(()))?;
+    server.store.search(&id).map(Json)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Renaming {
+    title: String,
+}
+
+pub(super) async fn rename(
+    State(server): Shared,
+    Path(id): Path<String>,
+    Json(renaming): Json<Renaming>,
+) -> Result<Json<SearchInfo>> {
+    server.store.rename(&id, &short_text("title", &renaming.title)?).map(Json)
+}
+
+pub(super) async fn cancel(
+    State(server): Shared,
+    Path(id): Path<String>,
+) -> Result<Json<SearchInfo>> {
+    server.runs.stop(&id).await;
+    match server.store.search(&id)? {
+        info if info.report.status == Status::Running => Err(Error::Conflict(
+            "another server on this data folder runs that search. Cancel it there".to_owned(),
+        )),
+        info => Ok(Json(info)),
+    }
+}
+
+pub(super) async fn remove(State(server): Shared, Path(id): Path<String>) -> Result<StatusCode> {
+    server.runs.stop(&id).await;
+    let source = server.store.search(&id)?.source;
+    server.store.delete_search(&id)?;
+    server.library.uploads.release(&source).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

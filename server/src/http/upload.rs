@@ -1,0 +1,133 @@
+//! Receiving an image, straight to disk.
+
+use std::path::Path;
+
+use axum::{
+    Json,
+    body::Bytes,
+    extract::{FromRequest, Multipart, Query, Request, State},
+    http::{StatusCode, header},
+};
+use futures::{Stream, TryStreamExt};
+use geoloupe_core::api::SourceInfo;
+use geoloupe_imagery::is_sidecar;
+use serde::Deserialize;
+use tokio::{fs::File, io::AsyncWriteExt};
+
+use super::Shared;
+use crate::error::{Error, Result};
+
+const MAX_UPLOAD_BYTES: u64 = 64 << 30;
+const MAX_PARTS: usize = 8;
+/// What the image is called on disk. The user's own name for it never becomes a path.
+const STEM: &str = "image";
+
+#[derive(Deserialize)]
+pub(super) struct Details {
+    name: Option<String>,
+    crs: Option<String>,
+}
+
+/// The body is the image itself, or a form with the image and its sidecars.
+pub(super) async fn receive(
+    State(server): Shared,
+    Query(details): Query<Details>,
+    request: Request,
+) -> Result<(StatusCode, Json<SourceInfo>)> {
+    let [length, kind] = [header::CONTENT_LENGTH, header::CONTENT_TYPE].map(|name| {
+        request
+            .headers()
+            .get(name)
+            .and_then(|value| value.to_str().ok())
+            .unwrap_or_default()
+            .to_owned()
+    });
+    if length.parse().is_ok_and(|length: u64| length > MAX_UPLOAD_BYTES) {
+        return Err(too_large());
+    }
+    let (landing, mut room) = (server.library.uploads.landing()?, MAX_UPLOAD_BYTES);
+    let mut images = Vec::new();
+    if kind.starts_with("multipart/form-data") {
+        let mut form = Multipart::from_request(request, &())
+            .await
+            .map_err(|rejection| Error::refused(rejection.body_text()))?;
+        for _ in 0..MAX_PARTS {
+            let Some(part) = form.next_field().await.map_err(broken)? else { break };
+            let Some(name) = part.file_name().map(str::to_owned) else { continue };
+            let file = file_for(&name);
+            save(part, &landing.path().join(&file), &mut room).await?;
+            if !is_sidecar(Path::new(&file), Path::new(STEM)) && !file.ends_with(".aux.xml") {
+                images.push((file, name));
+            }
+        }
+    } else {
+        let name = details.name.clone().unwrap_or_else(|| "Uploaded image".to_owned());
+        save(
+            request.into_body().into_data_stream(),
+            &landing.path().join(file_for(&name)),
+            &mut room,
+        )
+        .await?;
+        images.push((file_for(&name), name));
+    }
+    let [(file, own_name)] = &images[..] else {
+        return Err(Error::refused(
+            "upload one image at a time, with its world file and .prj if it has them",
+        ));
+    };
+    let name: String = details
+        .name
+        .as_ref()
+        .unwrap_or(own_name)
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or_default()
+        .chars()
+        .take(200)
+        .collect();
+    Ok((
+        StatusCode::CREATED,
+        Json(server.library.uploads.keep(landing, file, &name, details.crs).await?),
+    ))
+}
+
+/// Keeps only the extension, by which sidecars are found.
+fn file_for(name: &str) -> String {
+    let name = name.to_lowercase();
+    let (name, auxiliary) =
+        name.strip_suffix(".aux.xml").map_or((name.as_str(), ""), |image| (image, ".aux.xml"));
+    let extension = name
+        .rsplit_once('.')
+        .map(|(_, extension)| extension)
+        .filter(|text| text.len() <= 5 && text.chars().all(|c| c.is_ascii_alphanumeric()));
+    format!("{STEM}.{}{auxiliary}", extension.unwrap_or("bin"))
+}
+
+async fn save<E: std::fmt::Display>(
+    chunks: impl Stream<Item = std::result::Result<Bytes, E>>,
+    path: &Path,
+    room: &mut u64,
+) -> Result<()> {
+    let unwritable = Error::failed_to("store the upload");
+    let mut file = tokio::io::BufWriter::with_capacity(
+        1 << 20,
+        File::create(path).await.map_err(&unwritable)?,
+    );
+    let mut chunks = std::pin::pin!(chunks.map_err(broken));
+    while let Some(chunk) = chunks.try_next().await? {
+        *room = room.checked_sub(chunk.len() as u64).ok_or_else(too_large)?;
+        file.write_all(&chunk).await.map_err(&unwritable)?;
+    }
+    file.flush().await.map_err(&unwritable)
+}
+
+fn broken(cause: impl std::fmt::Display) -> Error {
+    Error::refused(format!("the upload broke off: {cause}. Send it again"))
+}
+
+fn too_large() -> Error {
+    Error::TooLarge(format!(
+        "the upload is past the limit of {} GB. Give the file to `geoloupe serve --imagery`",
+        MAX_UPLOAD_BYTES >> 30
+    ))
+}
