@@ -1,0 +1,197 @@
+//! Starting a search, and watching one.
+
+use geoloupe_core::{
+    Event, Feature, Filter, Status,
+    api::{Estimate, SearchInfo, SearchRequest, SourceKind},
+    words,
+};
+use gloo_net::http::Method;
+use leptos::prelude::*;
+
+use crate::{
+    api::{self, Answer, problem},
+    glue::{Listener, callback, text_of},
+    model::{Finds, Progress, fold, sources},
+    state::{State, Tab, Tool},
+};
+
+/// A sweep of more windows than this takes minutes, so the page asks first.
+const MANY_WINDOWS: usize = 150;
+
+/// Whether a follow-up is about the last result, wherever the map has moved since.
+fn narrows_the_last(query: &str) -> bool {
+    let has = |any: &[&str]| words(query).iter().any(|word| any.contains(&word.as_str()));
+    has(&["one", "those", "them"]) && !has(&["here"])
+}
+
+pub async fn load_finds(id: &str) -> Answer<Finds> {
+    let features: Vec<Feature> = api::get(&format!("/api/searches/{id}/features")).await?;
+    Ok(features.into_iter().map(|feature| (feature.id.clone(), feature.into())).collect())
+}
+
+impl State {
+    /// Searches the drawn area, or else the view, for the draft's words.
+    pub fn submit(self) {
+        self.begin(async move {
+            let request = self.aimed(self.draft.get_untracked()).await?;
+            let estimate: Estimate = api::send(Method::POST, "/api/estimates", &request).await?;
+            self.suits_hybrid.set(estimate.suits_hybrid);
+            if (request.thorough && estimate.model.is_some()) || estimate.windows > MANY_WINDOWS {
+                self.pending.set(Some((request, estimate)));
+                return Ok(());
+            }
+            self.launch("/api/searches", &request).await
+        });
+    }
+
+    pub fn submit_words(self, query: String) {
+        self.draft.write().query = query;
+        self.submit();
+    }
+
+    /// One at a time, so that a double click does not spend a budget twice.
+    pub fn begin(self, task: impl Future<Output = Answer<()>> + 'static) {
+        if self.is_starting.get_untracked() {
+            return;
+        }
+        self.problem.set(None);
+        self.pending.set(None);
+        self.is_starting.set(true);
+        self.attempt(async move {
+            let result = task.await;
+            self.is_starting.set(false);
+            result
+        });
+    }
+
+    pub async fn launch(self, route: &str, request: &SearchRequest) -> Answer<()> {
+        let search: SearchInfo = api::send(Method::POST, route, request).await?;
+        Self::push_address(Some(search.id.clone()));
+        self.watch(search).await?;
+        self.load_history().await
+    }
+
+    async fn aimed(self, mut request: SearchRequest) -> Answer<SearchRequest> {
+        request.parent = self.search_id.get_untracked();
+        if request.parent.is_some() && narrows_the_last(&request.query) {
+            return Ok(request);
+        }
+        let source = self.source.get_untracked().ok_or_else(|| problem("there is no imagery here. Pick a source at the top of the map, or drop a file on it"))?;
+        let (area, view) = (self.area.get_untracked(), self.view.get_untracked());
+        match area {
+            _ if sources::is_unplaced(&source) => {
+                request.window = view
+                    .and_then(sources::Viewport::stage_window)
+                    .map(geoloupe_core::Rect::to_array)
+            }
+            Some(area) => request.area = serde_json::to_value(area).ok(),
+            None if source.kind == SourceKind::Direct => {}
+            None => request.bbox = view.map(|view| view.bbox),
+        }
+        if let (SourceKind::Direct, Some(map)) = (source.kind, self.map.get_untracked()) {
+            let capture = api::parse(&text_of(map.capture()).await);
+            request.capture = Some(capture.map_err(|_| {
+                problem("this imagery could not be captured. Check that its tiles load")
+            })?);
+        }
+        // Elsewhere the server would draw the town afresh, which is not what the map shows.
+        if source.kind == SourceKind::Synthetic
+            && request
+                .bbox
+                .zip(source.bbox)
+                .is_some_and(|(view, town)| view.intersection(town).is_none())
+        {
+            return Err(problem(
+                "the sample town is not in view. Pick it again at the top of the map to go there",
+            ));
+        }
+        Ok(SearchRequest { source: Some(source.id), ..request })
+    }
+
+    /// Opens a search. Its events are replayed from the start, so nothing is run twice.
+    pub async fn watch(self, mut search: SearchInfo) -> Answer<()> {
+        self.close_search();
+        let (id, is_running) = (search.id.clone(), search.report.status == Status::Running);
+        search.report.warnings.clear();
+        self.draft.write().query.clone_from(&search.report.query);
+        self.search.set(Some(search));
+        self.tab.set(Tab::Results);
+        let take = callback(move |batch: String| self.take_events(&batch, is_running));
+        let connected = callback(move |is_connected| self.is_connected.set(is_connected));
+        self.listener.set_value(Some(Listener::new(
+            &format!("/api/searches/{id}/events"),
+            is_running,
+            &take,
+            &connected,
+        )));
+        let request: SearchRequest = api::get(&format!("/api/searches/{id}/request")).await?;
+        if self.search_id.get_untracked().as_ref() == Some(&id) {
+            self.searched_area.set(request.area.and_then(|area| serde_json::from_value(area).ok()));
+        }
+        if is_running { Ok(()) } else { self.refresh_finds(id).await }
+    }
+
+    /// Events do not hold the reviews made after a search's end.
+    async fn refresh_finds(self, id: String) -> Answer<()> {
+        let finds = load_finds(&id).await?;
+        if self.search_id.get_untracked() == Some(id) {
+            self.finds.set(finds);
+        }
+        Ok(())
+    }
+
+    fn take_events(self, batch: &str, is_live: bool) {
+        let events: Vec<Event> = serde_json::from_str(batch).unwrap_or_default();
+        let mut news = None;
+        if let Some(search) = self.search.write().as_mut() {
+            let (mut progress, mut finds) = (self.progress.write(), self.finds.write());
+            for event in events {
+                match &event {
+                    Event::Pass { pass } => {
+                        news = Some(format!("Pass {pass} of {}", geoloupe_core::MAX_PASSES))
+                    }
+                    Event::Done(report) => {
+                        news = Some(format!(
+                            "{} {}",
+                            report.summary,
+                            report.error.as_deref().unwrap_or_default()
+                        ))
+                    }
+                    _ => {}
+                }
+                fold(event, &mut search.report, &mut progress, &mut finds);
+            }
+        }
+        if let Some(news) = news.filter(|_| is_live) {
+            self.announcement.set(news);
+            if !untrack(|| self.is_running()) {
+                self.attempt(self.load_history());
+            }
+        }
+    }
+
+    pub fn stop(self) {
+        let Some(id) = self.search_id.get_untracked() else { return };
+        self.attempt(async move {
+            api::send::<SearchInfo>(Method::POST, &format!("/api/searches/{id}/cancel"), &())
+                .await
+                .map(drop)
+        });
+    }
+
+    /// A search that is still running goes on without the page.
+    pub fn close_search(self) {
+        if let Some(listener) = self.listener.write_value().take() {
+            listener.close();
+        }
+        self.search.set(None);
+        self.searched_area.set(None);
+        self.progress.set(Progress::default());
+        self.finds.set(Finds::default());
+        self.filter.set(Filter::default());
+        self.selected.set(None);
+        self.undo.set(Vec::new());
+        self.is_connected.set(true);
+        self.use_tool(Tool::Select);
+    }
+}

@@ -1,0 +1,69 @@
+//! Requests to the server.
+
+use geoloupe_core::api::Problem;
+use gloo_net::http::{Method, Request, RequestBuilder};
+use serde::{Serialize, de::DeserializeOwned};
+
+pub type Answer<T> = Result<T, Problem>;
+
+pub fn problem(detail: impl Into<String>) -> Problem {
+    Problem { detail: detail.into(), ..Problem::default() }
+}
+
+pub fn unreachable() -> Problem {
+    problem("geoloupe's server does not answer. Check that it is still running, then try again")
+}
+
+/// Text made safe for a query string or a path.
+pub fn escaped(text: &str) -> String {
+    let escape = |byte: u8| {
+        if byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) {
+            char::from(byte).to_string()
+        } else {
+            format!("%{byte:02X}")
+        }
+    };
+    text.bytes().map(escape).collect()
+}
+
+pub async fn get<T: DeserializeOwned>(path: &str) -> Answer<T> {
+    answer(Request::get(path).build()).await
+}
+
+pub async fn delete<T: DeserializeOwned>(path: &str) -> Answer<T> {
+    answer(Request::delete(path).build()).await
+}
+
+pub async fn send<T: DeserializeOwned>(
+    method: Method,
+    path: &str,
+    body: &impl Serialize,
+) -> Answer<T> {
+    answer(RequestBuilder::new(path).method(method).json(body)).await
+}
+
+pub async fn post_file<T: DeserializeOwned>(path: &str, file: web_sys::File) -> Answer<T> {
+    answer(Request::post(path).body(file)).await
+}
+
+async fn answer<T: DeserializeOwned>(request: Result<Request, gloo_net::Error>) -> Answer<T> {
+    let response = request
+        .map_err(|error| problem(error.to_string()))?
+        .send()
+        .await
+        .map_err(|_| unreachable())?;
+    let text = response.text().await.map_err(|_| unreachable())?;
+    if response.ok() {
+        parse(if text.is_empty() { "null" } else { &text })
+    } else {
+        Err(problem_in(&text))
+    }
+}
+
+pub fn parse<T: DeserializeOwned>(text: &str) -> Answer<T> {
+    serde_json::from_str(text).map_err(|_| problem_in(text))
+}
+
+fn problem_in(text: &str) -> Problem {
+    serde_json::from_str(text).unwrap_or_else(|_| unreachable())
+}

@@ -1,0 +1,95 @@
+//! Small parts that several components use.
+
+use leptos::{html, prelude::*};
+
+use crate::state::State;
+
+/// Strokes on a 20 px square.
+pub mod icons {
+    pub const SEARCH: &str = "M14 8.5a5.5 5.5 0 1 1-11 0 5.5 5.5 0 0 1 11 0ZM12.5 12.5 17 17";
+    pub const CLOSE: &str = "M5 5l10 10M15 5 5 15";
+    pub const CHECK: &str = "M4 10.5l4 4 8-9";
+    pub const SLIDERS: &str = "M3 6h8M15 6h2M3 14h2M9 14h8M13 4v4M7 12v4";
+    pub const THEME: &str = "M10 3a7 7 0 1 0 7 7 5 5 0 0 1-7-7Z";
+    pub const KEYS: &str = "M2.5 5.5h15v9h-15ZM6 8.5h.01M10 8.5h.01M14 8.5h.01M7 11.5h6";
+    pub const RECTANGLE: &str = "M3.5 5h13v10h-13Z";
+    pub const POLYGON: &str = "M10 3l7 5-3 9H6L3 8Z";
+    pub const UPLOAD: &str = "M10 13V3M6 7l4-4 4 4M4 13v4h12v-4";
+    pub const UNDO: &str = "M7 4 3 8l4 4M3 8h9a4 4 0 0 1 0 8H8";
+    pub const PLUS: &str = "M10 4v12M4 10h12";
+    pub const PENCIL: &str = "M4 16l1-4 8-8 3 3-8 8Z";
+    pub const AGAIN: &str = "M16 10a6 6 0 1 1-2-4.5L16 7M16 3v4h-4";
+    pub const BIN: &str = "M4 6h12M8 6V4h4v2M6 6l1 10h6l1-10";
+}
+
+#[component]
+pub fn Icon(path: &'static str) -> impl IntoView {
+    view! { <svg class="icon" viewBox="0 0 20 20" aria-hidden="true"><path d=path /></svg> }
+}
+
+#[component]
+pub fn IconButton(icon: &'static str, #[prop(into)] label: String) -> impl IntoView {
+    view! { <button type="button" class="plain" aria-label=label.clone() title=label><Icon path=icon /></button> }
+}
+
+#[component]
+pub fn Check(
+    label: &'static str,
+    #[prop(into)] checked: Signal<bool>,
+    #[prop(into)] change: Callback<bool>,
+) -> impl IntoView {
+    view! {
+        <label class="check">
+            <input type="checkbox" prop:checked=checked on:change=move |event| change.run(event_target_checked(&event)) />
+            {label}
+        </label>
+    }
+}
+
+#[component]
+pub fn Choice<T>(
+    label: &'static str,
+    options: Vec<(T, &'static str)>,
+    #[prop(into)] value: Signal<T>,
+    #[prop(into)] change: Callback<T>,
+) -> impl IntoView
+where
+    T: Copy + PartialEq + Send + Sync + 'static,
+{
+    let items = options.iter().map(|&(own, name)| view! { <option prop:selected=move || value.get() == own>{name}</option> }).collect_view();
+    let pick = move |event| {
+        options
+            .iter()
+            .filter(|(_, name)| *name == event_target_value(&event))
+            .for_each(|(own, _)| change.run(*own))
+    };
+    view! { <label>{label}<select on:change=pick>{items}</select></label> }
+}
+
+/// A modal dialog. The browser traps the focus in it, and closes it on Escape.
+#[component]
+pub fn Modal(title: &'static str, children: Children) -> impl IntoView {
+    let (state, element) = (State::get(), NodeRef::<html::Dialog>::new());
+    Effect::new(move |_| element.get().map(|dialog| dialog.show_modal()));
+    view! {
+        <dialog node_ref=element aria-labelledby="dialog-title" on:close=move |_| state.dialog.set(None)>
+            <h2 id="dialog-title">{title}</h2>
+            {children()}
+            <IconButton icon=icons::CLOSE label="Close" on:click=move |_| element.get().iter().for_each(web_sys::HtmlDialogElement::close) />
+        </dialog>
+    }
+}
+
+/// A server's message as a sentence.
+pub fn sentence(text: &str) -> String {
+    let mut letters = text.trim().trim_end_matches('.').chars();
+    // A file's name keeps its case.
+    let is_name = text
+        .split(' ')
+        .next()
+        .is_some_and(|word| word.contains(['.', '_']) || word.starts_with("geoloupe"));
+    let first = letters
+        .next()
+        .map(|first| if is_name { first.to_string() } else { first.to_uppercase().to_string() });
+    format!("{}{}.", first.unwrap_or_default(), letters.as_str())
+}

@@ -1,0 +1,71 @@
+use geoloupe_core::{Filter, Review, counted};
+use leptos::prelude::*;
+
+use super::controls::{Check, Modal};
+use crate::{api::escaped, state::State};
+
+const FORMATS: [(&str, &str, &str); 5] = [
+    ("export?format=geojson", "GeoJSON", "For QGIS, web maps and scripts"),
+    ("export?format=gpkg", "GeoPackage", "For QGIS and ArcGIS"),
+    ("export?format=csv", "CSV", "For spreadsheets"),
+    ("export?format=kml", "KML", "For Google Earth"),
+    ("report?", "Report", "A numbered image, a manifest and one HTML page, zipped"),
+];
+
+fn as_query(filter: &Filter) -> String {
+    let members = serde_json::to_value(filter)
+        .ok()
+        .and_then(|value| value.as_object().cloned())
+        .unwrap_or_default();
+    let text =
+        |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), escaped);
+    members
+        .iter()
+        .filter(|(_, value)| !value.is_null())
+        .map(|(name, value)| ["&", name, "=", &text(value)].concat())
+        .collect()
+}
+
+#[component]
+pub fn ExportDialog() -> impl IntoView {
+    let (state, outlines, is_filtered) = (State::get(), RwSignal::new(false), RwSignal::new(false));
+    let filter = move || if is_filtered.get() { state.filter.get() } else { Filter::default() };
+    let link = move |(route, name, hint): (&'static str, &'static str, &'static str)| {
+        let href = move || {
+            let (search, geometry) = (
+                state.search_id.get().unwrap_or_default(),
+                if outlines.get() { "outline" } else { "point" },
+            );
+            format!(
+                "/api/searches/{search}/{route}&partial=true&geometry={geometry}{}",
+                as_query(&filter())
+            )
+        };
+        view! { <li><a href=href download><strong>{name}</strong><span class="quiet">{hint}</span></a></li> }
+    };
+    let count = move || {
+        let filter = filter();
+        let count = state
+            .finds
+            .read()
+            .values()
+            .filter(|item| {
+                item.properties.review != Review::Rejected && filter.allows(&item.properties)
+            })
+            .count();
+        let so_far = if state.is_running() { " so far: the search is still running" } else { "" };
+        format!("{}{so_far}. Rejected ones are left out.", counted(count, "feature"))
+    };
+    view! {
+        <Modal title="Export">
+            <div class="stack">
+                <p role="status">{count}</p>
+                <Check label="Outlines rather than points" checked=outlines change=move |on| outlines.set(on) />
+                <Show when=move || state.filter.get() != Filter::default()>
+                    <Check label="Only those that pass the filter" checked=is_filtered change=move |on| is_filtered.set(on) />
+                </Show>
+                <ul class="formats">{FORMATS.map(link)}</ul>
+            </div>
+        </Modal>
+    }
+}

@@ -1,0 +1,114 @@
+//! The legend with its totals, and the controls over the list.
+
+use geoloupe_core::{Filter, Review, counted};
+use leptos::prelude::*;
+
+use super::controls::{Check, Choice, IconButton, icons};
+use crate::{
+    actions::Change,
+    model::{Sort, listing},
+    state::{Dialog, State, Tool},
+};
+
+#[component]
+pub fn Filters() -> impl IntoView {
+    let state = State::get();
+    let pending = Memo::new(move |_| {
+        state.shown.read().iter().filter(|item| item.properties.review == Review::Pending).count()
+    });
+    let has_finds = Memo::new(move |_| !state.finds.read().is_empty());
+    view! {
+        <div class="filters">
+            <Legend />
+            <Show when=move || has_finds.get()><Sieve /></Show>
+            <div class="row actions">
+                <button disabled=move || pending.get() == 0 on:click=move |_| state.accept_shown()>{move || format!("Accept {} shown", pending.get())}</button>
+                <IconButton icon=icons::PLUS label="Add a missed one" on:click=move |_| state.use_tool(Tool::Add) />
+                <IconButton icon=icons::UNDO label="Undo" attr:disabled=move || state.undo.read().is_empty() on:click=move |_| state.change(Change::Undo) />
+                <button class="primary" on:click=move |_| state.dialog.set(Some(Dialog::Export))>"Export…"</button>
+            </div>
+        </div>
+    }
+}
+
+/// Each entry also filters by its category.
+#[component]
+fn Legend() -> impl IntoView {
+    let State { finds, filter, .. } = State::get();
+    let totals = Memo::new(move |_| {
+        let any_category = Filter { category: None, ..filter.get() };
+        listing::totals(finds.read().values().filter(|item| any_category.allows(&item.properties)))
+    });
+    let entry = move |category: String| {
+        let (colour, own) = (listing::colour(&category), StoredValue::new(category));
+        let is_chosen = move || filter.read().category == Some(own.get_value());
+        let text = move || {
+            let (category, total) =
+                totals.get().into_iter().find(|(category, _)| *category == own.get_value())?;
+            let area =
+                (total.area_m2 > 0.0).then(|| format!(" · {}", listing::area_text(total.area_m2)));
+            Some(counted(total.count, &category) + &area.unwrap_or_default())
+        };
+        let toggle = move |_| {
+            let category = (!is_chosen()).then(|| own.get_value());
+            filter.write().category = category;
+        };
+        view! { <li><button class="chip" aria-pressed=move || is_chosen().to_string() on:click=toggle><Dot colour />{text}</button></li> }
+    };
+    view! {
+        <ul class="row wrap legend" aria-label="Legend">
+            <For each=move || totals.get().into_iter().map(|(category, _)| category) key=Clone::clone children=entry />
+        </ul>
+    }
+}
+
+#[component]
+pub fn Dot(colour: &'static str) -> impl IntoView {
+    view! { <svg class="dot" viewBox="0 0 12 12" aria-hidden="true"><circle cx="6" cy="6" r="5" fill=colour /></svg> }
+}
+
+#[component]
+fn Sieve() -> impl IntoView {
+    let State { filter, sort, outlines, finds, shown, .. } = State::get();
+    let sorts = vec![
+        (Sort::Doubtful, "Doubtful first"),
+        (Sort::Confident, "Confident first"),
+        (Sort::Largest, "Largest first"),
+        (Sort::Smallest, "Smallest first"),
+        (Sort::Category, "By category"),
+        (Sort::Review, "By review"),
+    ];
+    let reviews = vec![
+        (None, "All"),
+        (Some(Review::Pending), "To review"),
+        (Some(Review::Accepted), "Accepted"),
+        (Some(Review::Rejected), "Rejected"),
+    ];
+    let limit = move |label: &'static str,
+                      per_unit: f64,
+                      field: fn(&mut Filter) -> &mut Option<f64>| {
+        let value = Memo::new(move |_| {
+            field(&mut filter.get())
+                .map(|value| geoloupe_core::rounded(value * per_unit, 4).to_string())
+                .unwrap_or_default()
+        });
+        let set = move |event| {
+            *field(&mut filter.write()) =
+                event_target_value(&event).parse().ok().map(|value: f64| value / per_unit)
+        };
+        view! { <label>{label}<input type="number" min="0" step="any" prop:value=value on:change=set /></label> }
+    };
+    view! {
+        <details class="options">
+            <summary>{move || format!("Sort and filter · {} of {} shown", shown.read().len(), finds.read().len())}</summary>
+            <div class="sieve">
+                <Choice label="Order" options=sorts value=sort change=Callback::new(move |choice| sort.set(choice)) />
+                <Choice label="Review" options=reviews value=Signal::derive(move || filter.read().review) change=Callback::new(move |choice| filter.write().review = choice) />
+                {limit("Least area, m²", 1.0, |filter| &mut filter.min_area)}
+                {limit("Most area, m²", 1.0, |filter| &mut filter.max_area)}
+                {limit("Least confidence, %", 100.0, |filter| &mut filter.min_confidence)}
+                <Check label="Outlines on the map" checked=outlines change=move |on| outlines.set(on) />
+            </div>
+        </details>
+    }
+}

@@ -1,0 +1,27 @@
+use leptos::prelude::*;
+
+use super::controls::Modal;
+
+const KEYS: [(&str, &str); 12] = [
+    ("/", "Type what to find"),
+    ("G", "Go to a place"),
+    ("J, K", "Next and previous feature"),
+    ("A", "Accept, and move on"),
+    ("R", "Reject, and move on"),
+    ("U", "Undo"),
+    ("E, C", "Edit its name or its category"),
+    ("M", "Move it"),
+    ("N", "Add a missed one"),
+    ("Arrows, +, −", "Pan and zoom, on the map"),
+    ("Enter", "Click the middle of the map, to draw, move or add"),
+    ("Esc", "Leave a field, a tool or a feature"),
+];
+
+#[component]
+pub fn KeysDialog() -> impl IntoView {
+    view! {
+        <Modal title="Keyboard shortcuts">
+            <dl class="keys">{KEYS.map(|(key, effect)| view! { <dt><kbd>{key}</kbd></dt><dd>{effect}</dd> })}</dl>
+        </Modal>
+    }
+}

@@ -1,0 +1,121 @@
+//! The list of features. Only the rows in sight exist, so its length does not matter.
+
+use geoloupe_core::{Feature, Filter, Review, Status};
+use leptos::{html, prelude::*};
+
+use super::filters::Dot;
+use crate::{
+    model::{Item, listing},
+    state::State,
+};
+
+/// As in `results.css`.
+const ROW_HEIGHT: i32 = 60;
+const ROWS_KEPT: usize = 24;
+
+/// Confidence and size, as far as they are known.
+pub fn measures(feature: &Feature) -> String {
+    let own = &feature.properties;
+    let parts = [
+        own.confidence.map(|confidence| format!("{:.0}% sure", confidence * 100.0)),
+        own.area_m2.map(listing::area_text),
+        (own.verified == Some(false)).then(|| "unverified".to_owned()),
+        (own.source == geoloupe_core::Finder::User).then(|| "added by you".to_owned()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+#[component]
+pub fn List() -> impl IntoView {
+    let (state, scroller) = (State::get(), NodeRef::<html::Div>::new());
+    let (first, count) = (RwSignal::new(0_usize), Memo::new(move |_| state.shown.read().len()));
+    let rows = move || {
+        state
+            .shown
+            .read()
+            .iter()
+            .cloned()
+            .enumerate()
+            .skip(first.get())
+            .take(ROWS_KEPT)
+            .collect::<Vec<_>>()
+    };
+    let position = Memo::new(move |_| {
+        let selected = state.selected.get()?;
+        state.shown.read().iter().position(|item| item.id == selected)
+    });
+    Effect::new(move |_| {
+        let (list, top) = (scroller.get()?, position.get()? as i32 * ROW_HEIGHT);
+        list.set_scroll_top(
+            list.scroll_top().max(top + ROW_HEIGHT - list.client_height()).min(top),
+        );
+        Some(())
+    });
+    let on_scroll = move |_| {
+        first.set(
+            scroller.get().map_or(0, |list| (list.scroll_top() / ROW_HEIGHT - 3).max(0) as usize),
+        )
+    };
+    let active = move || {
+        position
+            .get()
+            .filter(|index| (first.get()..first.get() + ROWS_KEPT).contains(index))
+            .map(|index| format!("find-{index}"))
+    };
+    view! {
+        <Show when=move || { count.get() > 0 } fallback=Empty>
+            <div class="finds" node_ref=scroller role="listbox" aria-label="Features" tabindex="0" aria-activedescendant=active on:scroll=on_scroll>
+                <div style:height=move || format!("{}px", count.get() as i32 * ROW_HEIGHT)>
+                    <For each=rows key=|(index, item)| (*index, item.version()) children=move |(index, item)| view! { <Row index item count /> } />
+                </div>
+            </div>
+            <p class="quiet hint"><kbd>"J"</kbd>" "<kbd>"K"</kbd>" step · "<kbd>"A"</kbd>" accept · "<kbd>"R"</kbd>" reject · "<kbd>"U"</kbd>" undo"</p>
+        </Show>
+    }
+}
+
+#[component]
+fn Row(index: usize, item: Item, count: Memo<usize>) -> impl IntoView {
+    let state = State::get();
+    let (own, id) = (item.properties.clone(), item.id.clone());
+    let [x, y] = item.position().unwrap_or_default();
+    let thumbnail = format!(
+        "/api/searches/{}/features/{id}/thumbnail?at={x},{y}",
+        state.search_id.get_untracked().unwrap_or_default()
+    );
+    let verdict = match own.review {
+        Review::Pending => None,
+        Review::Accepted => Some(view! { <span class="badge complete">"Accepted"</span> }),
+        Review::Rejected => Some(view! { <span class="badge">"Rejected"</span> }),
+    };
+    let detail = measures(&item);
+    view! {
+        <div
+            class="find" class:rejected=own.review == Review::Rejected id=format!("find-{index}") role="option"
+            aria-posinset=index + 1 aria-setsize=count aria-selected=move || (state.selected.read().as_ref() == Some(&id)).to_string()
+            style:top=format!("{}px", index as i32 * ROW_HEIGHT) on:click=move |_| state.go_to_feature(&item)
+        >
+            <img src=thumbnail alt="" loading="lazy" />
+            <span><strong><Dot colour=listing::colour(&own.category) />{own.name}</strong><span class="quiet">{detail}</span></span>
+            {verdict}
+        </div>
+    }
+}
+
+#[component]
+fn Empty() -> impl IntoView {
+    let state = State::get();
+    let status =
+        Memo::new(move |_| state.search.read().as_ref().map(|search| search.report.status));
+    move || {
+        match status.get() {
+        _ if !state.finds.read().is_empty() => view! {
+            <div class="empty"><p>"Nothing passes the filter."</p><button on:click=move |_| state.filter.set(Filter::default())>"Clear the filter"</button></div>
+        }
+        .into_any(),
+        Some(Status::Running) => view! { <p class="empty">"Finds appear here as they come."</p> }.into_any(),
+        Some(Status::Complete) => view! { <p class="empty">"Try another place or other words, or add what you see with the + button."</p> }.into_any(),
+        _ => ().into_any(),
+    }
+    }
+}

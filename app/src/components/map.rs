@@ -1,0 +1,144 @@
+//! The map, kept in step with the state.
+
+use std::collections::HashMap;
+
+use geoloupe_core::api::SourceInfo;
+use leptos::{html, prelude::*};
+use serde_json::json;
+
+use super::card::Card;
+use crate::{
+    api::problem,
+    glue::{MapView, callback},
+    model::{Item, drawing, sources},
+    state::{State, Tool},
+};
+
+#[component]
+pub fn Map() -> impl IntoView {
+    let (state, container) = (State::get(), NodeRef::<html::Div>::new());
+    Effect::new(move |_| {
+        let report = callback(move |json: String| {
+            drop(serde_json::from_str(&json).map(|event| state.on_map_event(event)))
+        });
+        match MapView::new(&*container.get()?, &report) {
+            Ok(map) => state.map.set(Some(map)),
+            Err(_) => state.problem.set(Some(problem("this browser cannot draw the map, which needs WebGL 2. Turn on hardware acceleration, or use another browser"))),
+        }
+        state.attempt(async move {
+            state.start().await?;
+            document().body().map(|body| body.set_attribute("data-ready", ""));
+            Ok(())
+        });
+        Some(())
+    });
+    let draw = move |paint: fn(State, &MapView)| {
+        Effect::new(move |_| state.map.get().map(|map| paint(state, &map)))
+    };
+    draw(imagery);
+    draw(sketch);
+    draw(selection);
+    draw(looks);
+    draw(|state, map| map.show_outlines(state.outlines.get()));
+    draw(|state, map| map.set_drawing(state.tool.get() != Tool::Select));
+    Effect::new(move |drawn: Option<HashMap<_, _>>| {
+        state.map.get().map(|map| finds(state, &map, drawn.unwrap_or_default())).unwrap_or_default()
+    });
+    view! { <div class="map" class:staged=move || state.is_on_stage() node_ref=container></div><Card /> }
+}
+
+fn imagery(state: State, map: &MapView) {
+    let (all, source) = (state.sources.read(), state.source.get());
+    let is_beneath = |other: &&SourceInfo| {
+        other.id == sources::WORLD && !state.is_on_stage() && source.as_ref() != Some(other)
+    };
+    let layer =
+        |source: &SourceInfo| json!({ "source": source, "bounds": sources::extent(source) });
+    map.set_imagery(
+        &json!(
+            all.iter().find(is_beneath).into_iter().chain(&source).map(layer).collect::<Vec<_>>()
+        )
+        .to_string(),
+    );
+}
+
+/// The area to search, or as much of it as is drawn.
+fn sketch(state: State, map: &MapView) {
+    let mut corners = state.sketch.get();
+    let clicked: Vec<_> = corners
+        .iter()
+        .map(|corner| drawing::geometry(&geo::Point::new(corner.lon, corner.lat)))
+        .collect();
+    match (corners.first().copied(), state.tool.get()) {
+        (Some(first), Tool::Rectangle) => {
+            corners = drawing::rectangle(first, state.pointer.get().unwrap_or(first))
+        }
+        (Some(_), _) => corners.extend(state.pointer.get()),
+        (None, _) => {}
+    }
+    let shape = if corners.is_empty() {
+        state.area.get().filter(|_| !state.is_on_stage())
+    } else {
+        Some(drawing::geometry(drawing::polygon(&corners).exterior()))
+    };
+    map.set_overlay(
+        "area",
+        &drawing::collection(
+            shape.iter().chain(&clicked).map(|shape| drawing::tagged(shape, "area")),
+        ),
+    );
+}
+
+fn selection(state: State, map: &MapView) {
+    let outline = state.selection().and_then(|item| drawing::outline(&item));
+    map.set_overlay(
+        "selected",
+        &drawing::collection(outline.map(|outline| drawing::tagged(&outline, "selected"))),
+    );
+}
+
+fn looks(state: State, map: &MapView) {
+    let (progress, area) =
+        (state.progress.read(), state.searched_area.read().as_ref().and_then(drawing::polygons));
+    map.set_overlay("regions", &drawing::regions(&progress, state.is_running()));
+    let unseen = state
+        .search
+        .read()
+        .as_ref()
+        .filter(|_| state.shading.get())
+        .and_then(|search| drawing::unseen(search, &progress, area.as_ref()));
+    map.set_overlay(
+        "unseen",
+        &drawing::collection(unseen.map(|unseen| drawing::tagged(&unseen, "unseen"))),
+    );
+}
+
+/// Sends only what differs from what is drawn, and gives what is drawn now, by version.
+fn finds(
+    state: State,
+    map: &MapView,
+    mut drawn: HashMap<usize, (String, Item)>,
+) -> HashMap<usize, (String, Item)> {
+    let (open, shown, layers) =
+        (state.search_id.get().unwrap_or_default(), state.shown.read(), state.layers.read());
+    let others = layers.iter().filter(|(search, _)| *search != open);
+    let others = others.flat_map(|(search, finds)| finds.values().map(move |item| (search, item)));
+    let (mut now, mut added) = (HashMap::with_capacity(drawn.len()), Vec::new());
+    for (search, item) in shown.iter().map(|item| (&open, item)).chain(others) {
+        let entry = drawn.remove(&item.version()).unwrap_or_else(|| {
+            let key = format!("{search}/{}", item.id);
+            added.push(drawing::find(&key, item));
+            (key, item.clone())
+        });
+        now.insert(item.version(), entry);
+    }
+    if !added.is_empty() || !drawn.is_empty() {
+        let removed: Vec<_> = drawn.values().map(|(key, _)| key).collect();
+        map.update_finds(&format!(
+            r#"{{"remove":{},"add":{}}}"#,
+            json!(removed),
+            serde_json::Value::Array(added)
+        ));
+    }
+    now
+}

@@ -1,0 +1,58 @@
+//! One component for each thing on the screen.
+
+mod card;
+mod controls;
+mod export_dialog;
+mod filters;
+mod history;
+mod keys_dialog;
+mod list;
+mod map;
+mod model_dialog;
+mod notices;
+mod panel;
+mod passes;
+mod place_box;
+mod placing_dialog;
+mod search_box;
+mod status;
+mod toolbar;
+mod welcome;
+
+use leptos::{ev, prelude::*};
+
+use crate::state::{Dialog, State};
+
+#[component]
+pub fn App() -> impl IntoView {
+    let state = State::provide();
+    Effect::new(move || {
+        window_event_listener(ev::keydown, move |event| state.on_key(&event));
+        window_event_listener(ev::dragover, |event| event.prevent_default());
+        window_event_listener(ev::drop, move |event| {
+            event.prevent_default();
+            state.take_files(event.data_transfer().and_then(|data| data.files()));
+        });
+        window_event_listener(ev::paste, move |event| {
+            state.take_files(event.clipboard_data().and_then(|data| data.files()))
+        });
+    });
+    Effect::new(move || state.note_view());
+    let dialog = move || {
+        state.dialog.get().map(|dialog| match dialog {
+            Dialog::Model => model_dialog::ModelDialog().into_any(),
+            Dialog::Placing => placing_dialog::PlacingDialog().into_any(),
+            Dialog::Export => export_dialog::ExportDialog().into_any(),
+            Dialog::Keys => keys_dialog::KeysDialog().into_any(),
+        })
+    };
+    view! {
+        <main>
+            <panel::Panel />
+            <toolbar::Toolbar />
+            <map::Map />
+            {dialog}
+            <p class="unseen" role="status">{move || state.announcement.get()}</p>
+        </main>
+    }
+}

@@ -1,0 +1,98 @@
+//! What stands between the user and a good search: a problem, a cost, or a poor view.
+
+use geoloupe_core::{
+    api::{AnalystChoice, Estimate, Problem, SearchRequest},
+    counted,
+};
+use leptos::prelude::*;
+
+use super::controls::{IconButton, icons, sentence};
+use crate::state::{Dialog, State};
+
+/// Coarser than this, roofs and cars cannot be made out.
+const SHARP_METRES_PER_PIXEL: f64 = 1.0;
+const MODEL_IMAGE_SIDE: f64 = 1024.0;
+
+#[component]
+pub fn Notices() -> impl IntoView {
+    let state = State::get();
+    let advice = Memo::new(move |_| advice(state));
+    view! {
+        {move || state.problem.get().map(|problem| view! { <ProblemNotice problem /> })}
+        {move || state.pending.get().map(|(request, estimate)| view! { <Confirmation request estimate /> })}
+        {move || advice.get().map(|text| view! { <p class="notice">{text}</p> })}
+    }
+}
+
+fn advice(state: State) -> Option<String> {
+    let view =
+        state.view.get().filter(|_| !state.sources.read().is_empty() && !state.is_on_stage())?;
+    let Some(source) = state.source.get() else {
+        return Some("There is no imagery here. Pick a source at the top of the map, or drop a GeoTIFF on it.".to_owned());
+    };
+    let draft = state.draft.read();
+    let is_for_model = state.setup.read().model.is_some()
+        && !draft.thorough
+        && matches!(draft.analyst, None | Some(AnalystChoice::Auto | AnalystChoice::Vision));
+    match source.metres_per_pixel {
+        Some(metres) if metres > SHARP_METRES_PER_PIXEL => {
+            Some(format!("The imagery here has {metres:.0} m pixels, too coarse for roofs and cars. Pick another source, or drop your own on the map."))
+        }
+        _ if is_for_model && state.area.read().is_none() && view.metres() > SHARP_METRES_PER_PIXEL * MODEL_IMAGE_SIDE => {
+            Some("This view is too wide for a model to see small things. Zoom in, or choose Thorough.".to_owned())
+        }
+        _ => source.terms,
+    }
+}
+
+#[component]
+fn ProblemNotice(problem: Problem) -> impl IntoView {
+    let state = State::get();
+    // The server's remedy is for the command line. Here a button does it.
+    let (cause, needs_model) = problem
+        .detail
+        .split_once(": set OPENAI_API_KEY")
+        .map_or((problem.detail.as_str(), false), |(cause, _)| (cause, true));
+    let plain = problem.suggestion.map(|query| {
+        let label = format!("Find all {query}");
+        view! { <button on:click=move |_| state.submit_words(query.clone())>{label}</button> }
+    });
+    let connect = needs_model.then(|| view! { <button on:click=move |_| state.dialog.set(Some(Dialog::Model))>"Connect a model"</button> });
+    view! {
+        <div class="notice error" role="alert">
+            <IconButton icon=icons::CLOSE label="Dismiss" on:click=move |_| state.problem.set(None) />
+            <p>{sentence(cause)}</p>
+            <div class="row wrap">{plain}{connect}</div>
+        </div>
+    }
+}
+
+#[component]
+fn Confirmation(request: SearchRequest, estimate: Estimate) -> impl IntoView {
+    let state = State::get();
+    let area = estimate
+        .area_km2
+        .map(|km2| format!(" over {}", crate::model::listing::area_text(km2 * 1e6)))
+        .unwrap_or_default();
+    let cost = match estimate.calls {
+        0 => "which will take a while".to_owned(),
+        calls => format!("and makes at least {}", counted(calls as usize, "model call")),
+    };
+    let text =
+        format!("This search looks at {}{area}, {cost}.", counted(estimate.windows, "window"));
+    let request =
+        SearchRequest { max_calls: Some(estimate.calls.max(estimate.max_calls)), ..request };
+    let start = move |_| {
+        let request = request.clone();
+        state.begin(async move { state.launch("/api/searches", &request).await });
+    };
+    view! {
+        <div class="notice" role="alert">
+            <p>{text}</p>
+            <div class="row">
+                <button class="primary" on:click=start>"Start"</button>
+                <button on:click=move |_| state.pending.set(None)>"Cancel"</button>
+            </div>
+        </div>
+    }
+}

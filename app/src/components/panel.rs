@@ -1,0 +1,77 @@
+use leptos::prelude::*;
+
+use super::{
+    controls::{IconButton, icons},
+    filters::Filters,
+    history::History,
+    list::List,
+    notices::Notices,
+    passes::Passes,
+    search_box::SearchBox,
+    status::SearchStatus,
+    welcome::Welcome,
+};
+use crate::state::{Dialog, State, Tab};
+
+const THEME_KEY: &str = "theme";
+
+#[component]
+pub fn Panel() -> impl IntoView {
+    let state = State::get();
+    let is_open = Memo::new(move |_| state.search_id.read().is_some());
+    let tab = Memo::new(move |_| {
+        Some(state.tab.get()).filter(|tab| is_open.get() || *tab == Tab::History)
+    });
+    let button = move |own: Tab, name: &'static str| {
+        let is_current = move || (tab.get().unwrap_or_default() == own).to_string();
+        let disabled = move || own == Tab::Passes && !is_open.get();
+        view! { <button aria-pressed=is_current disabled=disabled on:click=move |_| state.tab.set(own)>{name}</button> }
+    };
+    let body = move || match tab.get() {
+        None => Welcome().into_any(),
+        Some(Tab::Results) => view! { <SearchStatus /><Filters /><List /> }.into_any(),
+        Some(Tab::Passes) => view! { <SearchStatus /><Passes /> }.into_any(),
+        Some(Tab::History) => History().into_any(),
+    };
+    Effect::new(|| {
+        set_theme(
+            window()
+                .local_storage()
+                .ok()
+                .flatten()
+                .and_then(|storage| storage.get_item(THEME_KEY).ok()?)
+                .as_deref(),
+        )
+    });
+    view! {
+        <section class="panel" id="panel" aria-label="Search and results">
+            <header class="row">
+                <h1><img src="/icon.svg" alt="" />"geoloupe"</h1>
+                <IconButton icon=icons::KEYS label="Keyboard shortcuts" on:click=move |_| state.dialog.set(Some(Dialog::Keys)) />
+                <IconButton icon=icons::THEME label="Switch between light and dark" on:click=|_| flip_theme() />
+                <IconButton icon=icons::SLIDERS label="Model settings" on:click=move |_| state.dialog.set(Some(Dialog::Model)) />
+            </header>
+            <SearchBox />
+            <Notices />
+            <nav class="tabs" aria-label="Views">{button(Tab::Results, "Results")}{button(Tab::Passes, "Passes")}{button(Tab::History, "History")}</nav>
+            <div class="body">{body}</div>
+        </section>
+    }
+}
+
+fn flip_theme() {
+    let chosen = document().document_element().and_then(|root| root.get_attribute("data-theme"));
+    let system_is_dark = || matches!(window().match_media("(prefers-color-scheme: dark)"), Ok(Some(query)) if query.matches());
+    set_theme(Some(if chosen.map_or_else(system_is_dark, |theme| theme == "dark") {
+        "light"
+    } else {
+        "dark"
+    }));
+}
+
+fn set_theme(theme: Option<&str>) {
+    if let (Some(root), Some(theme)) = (document().document_element(), theme) {
+        root.set_attribute("data-theme", theme).ok();
+        window().local_storage().ok().flatten().map(|storage| storage.set_item(THEME_KEY, theme));
+    }
+}

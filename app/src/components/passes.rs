@@ -1,0 +1,71 @@
+//! The passes, as a tree of crops.
+
+use geoloupe_core::{Bbox, LonLat, RegionProgress, RegionState, counted};
+use leptos::prelude::*;
+
+use super::controls::{Check, sentence};
+use crate::{model::drawing, state::State};
+
+/// Of one region's children. A town's sweep has thousands.
+const MOST_SHOWN: usize = 40;
+
+pub fn crop_url(search: &str, region: &RegionProgress) -> String {
+    let [x, y, width, height] = region.window;
+    format!("/api/searches/{search}/crop?x={x}&y={y}&width={width}&height={height}")
+}
+
+#[component]
+pub fn Passes() -> impl IntoView {
+    let state = State::get();
+    view! {
+        <div class="passes">
+            <Check label="Shade what was not searched" checked=state.shading change=move |on| state.shading.set(on) />
+            <ol>{move || state.search_id.get().map(|search| node(state, &search, (1, 1)))}</ol>
+        </div>
+    }
+}
+
+fn node(state: State, search: &str, key: (u8, usize)) -> AnyView {
+    let search = StoredValue::new(search.to_owned());
+    let region = Memo::new(move |_| state.progress.read().regions.get(&key).cloned());
+    let children = Memo::new(move |_| state.progress.read().children(key));
+    let entry = move || {
+        let crate::model::Region { progress, text } = region.get()?;
+        let outcome = match (progress.state, &progress.error) {
+            (_, Some(error)) => sentence(error),
+            (RegionState::Started, _) if state.is_running() => "Looking…".to_owned(),
+            (RegionState::Started, _) => "Not finished.".to_owned(),
+            (RegionState::Skipped, _) => "No imagery here.".to_owned(),
+            _ if progress.found == 0 && !text.is_empty() => String::new(),
+            _ => format!("Saw {}.", counted(progress.found, "thing")),
+        };
+        let bbox = Bbox::enclosing(
+            drawing::footprint(&progress).exterior().coords().map(|at| LonLat::new(at.x, at.y)),
+        )?;
+        Some(view! {
+            <button class="crop" class:failed=progress.error.is_some() on:click=move |_| state.fit(bbox)>
+                <img src=crop_url(&search.read_value(), &progress) alt="" loading="lazy" />
+                <span><strong>{progress.heading()}</strong><span>{progress.reason}</span><span class="quiet">{text}" "{outcome}</span></span>
+            </button>
+        })
+    };
+    let more = move || {
+        children
+            .read()
+            .len()
+            .checked_sub(MOST_SHOWN + 1)
+            .map(|rest| view! { <li class="quiet">{format!("and {} more", rest + 1)}</li> })
+    };
+    view! {
+        <li>
+            {entry}
+            <Show when=move || !children.read().is_empty()>
+                <ol>
+                    <For each=move || children.get().into_iter().take(MOST_SHOWN) key=|key| *key children=move |key| node(state, &search.read_value(), key) />
+                    {more}
+                </ol>
+            </Show>
+        </li>
+    }
+    .into_any()
+}

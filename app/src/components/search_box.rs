@@ -1,0 +1,82 @@
+use geoloupe_core::api::AnalystChoice;
+use leptos::{ev::SubmitEvent, prelude::*};
+
+use super::controls::{Check, Choice, Icon, icons};
+use crate::state::State;
+
+#[component]
+pub fn SearchBox() -> impl IntoView {
+    let state = State::get();
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        state.submit();
+    };
+    let placeholder = move || {
+        if state.search_id.read().is_some() {
+            "Follow up, or find something else"
+        } else {
+            "Find solar panels"
+        }
+    };
+    let target = move || {
+        if state.area.read().is_some() && !state.is_on_stage() {
+            "Search area"
+        } else {
+            "Search view"
+        }
+    };
+    view! {
+        <form class="search" role="search" aria-label="Find things" on:submit=submit>
+            <div class="field">
+                <Icon path=icons::SEARCH />
+                <input
+                    id="query" type="search" aria-label="What to find" autocomplete="off" maxlength="1000" placeholder=placeholder
+                    prop:value=move || state.draft.read().query.clone()
+                    on:input=move |event| state.draft.write().query = event_target_value(&event)
+                />
+                <button class="primary" disabled=move || state.is_starting.get() || state.sources.read().is_empty()>{target}</button>
+            </div>
+            <Show when=move || state.setup.read().model.is_some()><Options /></Show>
+        </form>
+    }
+}
+
+/// They all bear on a model.
+#[component]
+fn Options() -> impl IntoView {
+    let State { draft, setup, .. } = State::get();
+    let analyst = move || draft.read().analyst.unwrap_or(setup.read().analyst);
+    let analysts = vec![
+        (AnalystChoice::Auto, "Automatic"),
+        (AnalystChoice::Vision, "Vision model"),
+        (AnalystChoice::Builtin, "Built-in detector"),
+        (AnalystChoice::Hybrid, "Detector, checked by the model"),
+    ];
+    let who = move || {
+        let setup = setup.read();
+        let (model, host) = (
+            setup.model.as_deref().unwrap_or_default(),
+            setup.model_host.as_deref().unwrap_or_default(),
+        );
+        if analyst() == AnalystChoice::Builtin && !draft.read().scene_summary {
+            "The built-in detector looks, on this machine".to_owned()
+        } else {
+            format!("Words and images go to {model} at {host}")
+        }
+    };
+    view! {
+        <details class="options">
+            <summary>{who}</summary>
+            <div class="stack">
+                <Choice label="Who looks" options=analysts value=Signal::derive(analyst) change=Callback::new(move |choice| draft.write().analyst = Some(choice)) />
+                <Check label="Thorough: sweep everything closely" checked=move || draft.read().thorough change=move |on| draft.write().thorough = on />
+                <Show when=move || setup.read().marks>
+                    <Check label="Look closely at every find" checked=move || draft.read().refine change=move |on| draft.write().refine = on />
+                </Show>
+                <Show when=move || setup.read().scene_summary>
+                    <Check label="Summarise the scene (one more call)" checked=move || draft.read().scene_summary change=move |on| draft.write().scene_summary = on />
+                </Show>
+            </div>
+        </details>
+    }
+}

@@ -1,0 +1,131 @@
+//! How the open search is going, or how it went.
+
+use geoloupe_core::{
+    Status,
+    api::{AnalystChoice, SearchInfo},
+};
+use leptos::prelude::*;
+
+use super::{
+    controls::{IconButton, icons, sentence},
+    passes::crop_url,
+};
+use crate::state::{Dialog, State};
+
+pub fn status_name(status: Status) -> &'static str {
+    match status {
+        Status::Running => "Running",
+        Status::Complete => "Complete",
+        Status::Partial => "Partial",
+        Status::Failed => "Failed",
+        Status::Cancelled => "Stopped",
+    }
+}
+
+#[component]
+pub fn Badge(status: Status) -> impl IntoView {
+    view! { <span class=format!("badge {}", status_name(status).to_lowercase())>{status_name(status)}</span> }
+}
+
+#[component]
+pub fn SearchStatus() -> impl IntoView {
+    let state = State::get();
+    let search = Memo::new(move |_| state.search.get().unwrap_or_default());
+    let status = Memo::new(move |_| search.read().report.status);
+    let close = move |_| {
+        State::push_address(None);
+        state.close_search();
+        state.draft.write().query.clear();
+    };
+    let warnings = move || {
+        search
+            .get()
+            .report
+            .warnings
+            .into_iter()
+            .map(|text| view! { <p class="notice">{text}</p> })
+            .collect_view()
+    };
+    view! {
+        <div class="status">
+            <div class="row">
+                <h2>{move || search.read().title.clone()}</h2>
+                {move || view! { <Badge status=status.get() /> }}
+                <IconButton icon=icons::CLOSE label="Close this search" on:click=close />
+            </div>
+            {move || if status.get() == Status::Running { Running().into_any() } else { view! { <Ended search=search.get() /> }.into_any() }}
+            {warnings}
+        </div>
+    }
+}
+
+#[component]
+fn Running() -> impl IntoView {
+    let state = State::get();
+    let region = Memo::new(move |_| state.progress.read().current().cloned());
+    let crop = Memo::new(move |_| {
+        Some(crop_url(&state.search_id.get()?, &region.read().as_ref()?.progress))
+    });
+    let heading = move || {
+        region.get().map_or_else(|| "Starting…".to_owned(), |region| region.progress.heading())
+    };
+    let usage = move || state.search.read().as_ref().and_then(|search| search.report.usage());
+    view! {
+        <div class="looking">
+            {move || crop.get().map(|url| view! { <img src=url alt="The crop being looked at" /> })}
+            <div>
+                <strong>{heading}</strong>
+                <p>{move || region.get().map(|region| region.progress.reason)}</p>
+                <p class="quiet">{move || region.get().map(|region| region.text)}</p>
+            </div>
+        </div>
+        <div class="row">
+            <progress aria-label="This pass" value=move || state.progress.read().share_done()></progress>
+            <button on:click=move |_| state.stop()>"Stop"</button>
+        </div>
+        <p class="quiet">{usage}</p>
+        <Show when=move || !state.is_connected.get()>
+            <p class="notice" role="alert">"The connection to the server is lost. This page will pick the search up when it is back."</p>
+        </Show>
+    }
+}
+
+#[component]
+fn Ended(search: SearchInfo) -> impl IntoView {
+    let state = State::get();
+    let (report, search) = (search.report.clone(), StoredValue::new(search));
+    let who = match (report.analyst.as_str(), &report.model) {
+        ("hybrid", Some(model)) => format!("Built-in detector and {model}"),
+        (_, Some(model)) => model.clone(),
+        _ => "Built-in detector".to_owned(),
+    };
+    let facts: Vec<_> = [
+        Some(who),
+        Some(report.coverage.to_string()).filter(|_| report.coverage.share > 0.0),
+        report.usage(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
+    let rerun = move |analyst| move |_| state.rerun(search.get_value(), analyst);
+    let chip = |query: String| {
+        let label = query.clone();
+        view! { <button class="chip" on:click=move |_| state.submit_words(query.clone())>{label}</button> }
+    };
+    let scene = report.scene.map(|scene| view! { <p>{scene.kind}</p><div class="row wrap">{scene.suggestions.into_iter().map(chip).collect_view()}</div> });
+    let (is_hybrid, model_failed) =
+        (report.analyst == "hybrid", report.status == Status::Failed && report.model.is_some());
+    view! {
+        <p>{report.summary}</p>
+        {report.error.filter(|_| report.status == Status::Failed).map(|error| view! { <p class="notice error" role="alert">{sentence(&error)}</p> })}
+        <p class="quiet">{facts.join(" · ")}</p>
+        {scene}
+        <div class="row wrap">
+            {(report.status != Status::Complete).then(|| view! { <button on:click=rerun(None)>"Run again"</button> })}
+            {model_failed.then(|| view! { <button on:click=move |_| state.dialog.set(Some(Dialog::Model))>"Check the model"</button> })}
+            <Show when=move || state.suits_hybrid.get() && !is_hybrid && !model_failed>
+                <button on:click=rerun(Some(AnalystChoice::Hybrid))>"Hybrid: detect, then let the model check"</button>
+            </Show>
+        </div>
+    }
+}

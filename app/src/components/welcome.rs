@@ -1,0 +1,66 @@
+use geoloupe_core::{api::SourceKind, listed, plural};
+use leptos::prelude::*;
+
+use crate::state::{Dialog, State};
+
+const FOR_A_MODEL: [&str; 2] = ["white cars", "anything unusual"];
+
+#[component]
+pub fn Welcome() -> impl IntoView {
+    let state = State::get();
+    let things = move || {
+        state.setup.read().categories.iter().map(|category| plural(category)).collect::<Vec<_>>()
+    };
+    let has_model = move || state.setup.read().model.is_some();
+    let examples = move || {
+        let things = things()
+            .into_iter()
+            .take(5)
+            .chain(FOR_A_MODEL.map(str::to_owned).into_iter().filter(|_| has_model()));
+        let chip = |thing: String| {
+            let query = format!("find {thing}");
+            view! { <button class="chip" on:click=move |_| state.submit_words(query.clone())>{format!("Find {thing}")}</button> }
+        };
+        things.map(chip).collect_view()
+    };
+    let who = move || match &state.setup.read().model {
+        Some(model) => format!(
+            "{model} can look for anything that you describe. The built-in detector finds {}.",
+            listed(&things(), "and")
+        ),
+        None if things().is_empty() => "Loading…".to_owned(),
+        None => format!(
+            "The built-in detector, on this machine. It finds {}. A vision model can look for anything else.",
+            listed(&things(), "and")
+        ),
+    };
+    let leaves = move || {
+        let (setup, source) = (state.setup.get(), state.source.get());
+        let fetched =
+            source.filter(|source| source.size.is_none() && source.kind != SourceKind::Synthetic);
+        let all = [
+            setup
+                .model_host
+                .map(|host| format!("Your words and images of the searched area go to {host}.")),
+            fetched.map(|source| {
+                format!("The imagery's provider sees which tiles are fetched: {}.", source.name)
+            }),
+            setup.places_host.map(|host| format!("Place names are looked up at {host}.")),
+        ];
+        let all: Vec<_> = all.into_iter().flatten().collect();
+        if all.is_empty() { "Nothing.".to_owned() } else { all.join(" ") }
+    };
+    view! {
+        <div class="welcome">
+            <h2>"Say what to find in this view"</h2>
+            <div class="row wrap">{examples}</div>
+            <h3>"Who looks"</h3>
+            <p>{who}</p>
+            <button on:click=move |_| state.dialog.set(Some(Dialog::Model))>{move || if has_model() { "Change the model" } else { "Connect a model" }}</button>
+            <h3>"Your own imagery"</h3>
+            <p>"Drop a GeoTIFF or a screenshot on the map. Drop a GeoJSON, KML, GeoPackage or zipped Shapefile to search only there."</p>
+            <h3>"What leaves this machine"</h3>
+            <p>{leaves}</p>
+        </div>
+    }
+}

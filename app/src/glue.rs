@@ -1,0 +1,85 @@
+//! The JavaScript in `public/`. Data crosses as JSON text.
+
+use geoloupe_core::{Bbox, LonLat};
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+use web_sys::js_sys::Promise;
+
+/// What the map reports.
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum MapEvent {
+    Moved {
+        bbox: Bbox,
+        centre: LonLat,
+        zoom: f64,
+    },
+    /// `key` is that of the feature under the pointer.
+    Clicked {
+        at: LonLat,
+        key: Option<String>,
+    },
+    Hovered {
+        at: LonLat,
+    },
+    DoubleClicked,
+}
+
+#[wasm_bindgen(raw_module = "/map.js")]
+extern "C" {
+    #[derive(Clone)]
+    pub type MapView;
+
+    /// Throws without WebGL 2.
+    #[wasm_bindgen(constructor, catch)]
+    pub fn new(container: &web_sys::HtmlElement, report: &JsValue) -> Result<MapView, JsValue>;
+    #[wasm_bindgen(method, js_name = setImagery)]
+    pub fn set_imagery(this: &MapView, sources: &str);
+    #[wasm_bindgen(method, js_name = setOverlay)]
+    pub fn set_overlay(this: &MapView, name: &str, geojson: &str);
+    #[wasm_bindgen(method, js_name = updateFinds)]
+    pub fn update_finds(this: &MapView, changes: &str);
+    #[wasm_bindgen(method, js_name = showOutlines)]
+    pub fn show_outlines(this: &MapView, outlines: bool);
+    #[wasm_bindgen(method, js_name = setDrawing)]
+    pub fn set_drawing(this: &MapView, drawing: bool);
+    #[wasm_bindgen(method)]
+    pub fn fit(this: &MapView, bounds: &[f64]);
+    #[wasm_bindgen(method, js_name = goTo)]
+    pub fn go_to(this: &MapView, lon: f64, lat: f64, zoom: f64);
+    #[wasm_bindgen(method, js_name = showCard)]
+    pub fn show_card(this: &MapView, card: &web_sys::HtmlElement, at: &[f64]);
+    /// Gives the `capture` member of a request.
+    #[wasm_bindgen(method)]
+    pub fn capture(this: &MapView) -> Promise;
+}
+
+#[wasm_bindgen(raw_module = "/transfer.js")]
+extern "C" {
+    pub type Listener;
+
+    /// Calls `take` with batches of events, and `connected` when the connection comes or goes.
+    #[wasm_bindgen(constructor)]
+    pub fn new(url: &str, with_features: bool, take: &JsValue, connected: &JsValue) -> Listener;
+    #[wasm_bindgen(method)]
+    pub fn close(this: &Listener);
+
+    /// Posts the files as a form, and gives the answer's text whatever its status.
+    pub fn upload(url: &str, files: Vec<web_sys::File>, progress: &JsValue) -> Promise;
+}
+
+/// A Rust function for JavaScript to keep.
+pub fn callback<T: wasm_bindgen::convert::FromWasmAbi + 'static>(
+    function: impl Fn(T) + 'static,
+) -> JsValue {
+    Closure::<dyn Fn(T)>::new(function).into_js_value()
+}
+
+/// The text that a promise gives; empty if it fails.
+pub async fn text_of(promise: Promise) -> String {
+    wasm_bindgen_futures::JsFuture::from(promise)
+        .await
+        .ok()
+        .and_then(|value| value.as_string())
+        .unwrap_or_default()
+}

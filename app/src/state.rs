@@ -1,0 +1,185 @@
+//! The page's signals, shared through context.
+
+use std::collections::VecDeque;
+
+use geojson::Geometry;
+use geoloupe_core::{
+    Filter, LonLat,
+    api::{Estimate, Problem, SearchInfo, SearchRequest, Setup, SourceInfo},
+};
+use leptos::prelude::*;
+
+use crate::{
+    actions::Change,
+    glue::{Listener, MapView},
+    model::{Finds, Item, Progress, Sort, Viewport, listing, sources},
+};
+
+/// What a click on the map does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tool {
+    #[default]
+    Select,
+    Rectangle,
+    Polygon,
+    Move,
+    Add,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tab {
+    #[default]
+    Results,
+    Passes,
+    History,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialog {
+    Model,
+    Placing,
+    Export,
+    Keys,
+}
+
+#[derive(Clone, Copy)]
+pub struct State {
+    pub setup: RwSignal<Setup>,
+    pub sources: RwSignal<Vec<SourceInfo>>,
+    /// None lets the view choose.
+    pub chosen_source: RwSignal<Option<String>>,
+    pub source: Memo<Option<SourceInfo>>,
+    pub map: RwSignal<Option<MapView>, LocalStorage>,
+    pub view: RwSignal<Option<Viewport>>,
+    pub tool: RwSignal<Tool>,
+    /// The corners clicked so far, and where the pointer is.
+    pub sketch: RwSignal<Vec<LonLat>>,
+    pub pointer: RwSignal<Option<LonLat>>,
+    pub area: RwSignal<Option<Geometry>>,
+    /// The share of an upload that is sent.
+    pub uploading: RwSignal<Option<f64>>,
+
+    /// The search box and its options.
+    pub draft: RwSignal<SearchRequest>,
+    pub is_starting: RwSignal<bool>,
+    /// A costly search that waits for a yes.
+    pub pending: RwSignal<Option<(SearchRequest, Estimate)>>,
+    pub suits_hybrid: RwSignal<bool>,
+    pub problem: RwSignal<Option<Problem>>,
+    /// For screen readers.
+    pub announcement: RwSignal<String>,
+
+    /// The open search.
+    pub search: RwSignal<Option<SearchInfo>>,
+    pub search_id: Memo<Option<String>>,
+    pub searched_area: RwSignal<Option<Geometry>>,
+    pub progress: RwSignal<Progress>,
+    pub finds: RwSignal<Finds>,
+    pub listener: StoredValue<Option<Listener>, LocalStorage>,
+    pub is_connected: RwSignal<bool>,
+    pub filter: RwSignal<Filter>,
+    pub sort: RwSignal<Sort>,
+    /// Filtered and sorted.
+    pub shown: Memo<Vec<Item>>,
+    pub selected: RwSignal<Option<String>>,
+    /// Edits go to the server one at a time, so that they arrive in order.
+    pub outbox: StoredValue<VecDeque<(String, Change)>>,
+    pub undo: RwSignal<Vec<Change>>,
+
+    pub history: RwSignal<Vec<SearchInfo>>,
+    /// Other searches that are on the map too.
+    pub layers: RwSignal<Vec<(String, Finds)>>,
+    pub outlines: RwSignal<bool>,
+    pub shading: RwSignal<bool>,
+    pub tab: RwSignal<Tab>,
+    pub dialog: RwSignal<Option<Dialog>>,
+}
+
+impl State {
+    pub fn provide() -> Self {
+        let (sources, chosen_source, view) =
+            <(RwSignal<Vec<_>>, RwSignal<Option<String>>, RwSignal<Option<Viewport>>)>::default();
+        let (search, finds, filter, sort) = <(
+            RwSignal<Option<SearchInfo>>,
+            RwSignal<Finds>,
+            RwSignal<Filter>,
+            RwSignal<Sort>,
+        )>::default();
+        let state = Self {
+            source: Memo::new(move |_| {
+                sources::in_use(&sources.read(), chosen_source.read().as_deref(), view.get())
+                    .cloned()
+            }),
+            search_id: Memo::new(move |_| search.read().as_ref().map(|search| search.id.clone())),
+            shown: Memo::new(move |_| listing::arrange(&finds.read(), &filter.read(), sort.get())),
+            map: RwSignal::new_local(None),
+            listener: StoredValue::new_local(None),
+            is_connected: RwSignal::new(true),
+            outlines: RwSignal::new(true),
+            shading: RwSignal::new(true),
+            sources,
+            chosen_source,
+            view,
+            search,
+            finds,
+            filter,
+            sort,
+            setup: RwSignal::default(),
+            tool: RwSignal::default(),
+            sketch: RwSignal::default(),
+            pointer: RwSignal::default(),
+            area: RwSignal::default(),
+            uploading: RwSignal::default(),
+            draft: RwSignal::default(),
+            is_starting: RwSignal::default(),
+            pending: RwSignal::default(),
+            suits_hybrid: RwSignal::default(),
+            problem: RwSignal::default(),
+            announcement: RwSignal::default(),
+            searched_area: RwSignal::default(),
+            progress: RwSignal::default(),
+            selected: RwSignal::default(),
+            outbox: StoredValue::default(),
+            undo: RwSignal::default(),
+            history: RwSignal::default(),
+            layers: RwSignal::default(),
+            tab: RwSignal::default(),
+            dialog: RwSignal::default(),
+        };
+        provide_context(state);
+        state
+    }
+
+    pub fn get() -> Self {
+        expect_context()
+    }
+
+    /// Whether the map shows an image that has no position.
+    pub fn is_on_stage(self) -> bool {
+        self.source.read().as_ref().is_some_and(sources::is_unplaced)
+    }
+
+    pub fn is_running(self) -> bool {
+        self.search
+            .read()
+            .as_ref()
+            .is_some_and(|search| search.report.status == geoloupe_core::Status::Running)
+    }
+
+    pub fn selection(self) -> Option<Item> {
+        self.finds.read().get(self.selected.read().as_ref()?).cloned()
+    }
+
+    /// Runs a task, and shows its problem if it has one.
+    pub fn attempt(self, task: impl Future<Output = Result<(), Problem>> + 'static) {
+        leptos::task::spawn_local(async move {
+            if let Err(problem) = task.await {
+                self.problem.set(Some(problem));
+            }
+        });
+    }
+
+    pub fn with_map(self, act: impl FnOnce(&MapView)) {
+        self.map.get_untracked().as_ref().map(act);
+    }
+}

@@ -1,0 +1,68 @@
+// What fetch cannot do: an event stream that reconnects, and an upload with progress.
+
+const BATCH_MS = 100;
+const RETRY_MS = 2000;
+
+export class Listener {
+  /** @type {string[]} */
+  #batch = [];
+  /** @type {EventSource | undefined} */
+  #source;
+  #last = "0";
+  #isClosed = false;
+
+  /**
+   * @param {string} url
+   * @param {boolean} withFeatures
+   * @param {(batch: string) => void} take
+   * @param {(isConnected: boolean) => void} connected
+   */
+  constructor(url, withFeatures, take, connected) {
+    const names = ["pass", "region", "text", "warning", "usage", "done"];
+    const flush = () => {
+      if (!this.#isClosed) take(`[${this.#batch.splice(0).join()}]`);
+    };
+    const open = () => {
+      if (this.#isClosed) return;
+      const source = (this.#source = new EventSource(`${url}?after=${this.#last}`));
+      source.onopen = () => connected(true);
+      // The browser's own retry gives up for good on some errors.
+      source.onerror = () => {
+        source.close();
+        connected(false);
+        setTimeout(open, RETRY_MS);
+      };
+      for (const name of withFeatures ? [...names, "feature", "retract"] : names) {
+        source.addEventListener(name, ({ data, lastEventId }) => {
+          this.#last = lastEventId;
+          if (name === "done") source.close();
+          if (this.#batch.push(`{"event":"${name}","data":${data}}`) === 1) setTimeout(flush, BATCH_MS);
+        });
+      }
+    };
+    open();
+  }
+
+  close() {
+    this.#isClosed = true;
+    this.#source?.close();
+  }
+}
+
+/**
+ * @param {string} url
+ * @param {File[]} files
+ * @param {(share: number) => void} progress
+ * @returns {Promise<string>}
+ */
+export function upload(url, files, progress) {
+  const form = new FormData();
+  for (const file of files) form.append("file", file);
+  return new Promise((resolve) => {
+    const request = new XMLHttpRequest();
+    request.upload.onprogress = ({ loaded, total }) => progress(loaded / total);
+    request.onloadend = () => resolve(request.responseText);
+    request.open("POST", url);
+    request.send(form);
+  });
+}
