@@ -1,0 +1,155 @@
+//! The built-in detector, on the sample town, whose true places are known.
+
+use geoloupe_core::{LonLat, Pixel, Rect};
+use geoloupe_imagery::{Source, Town};
+use rstest::rstest;
+use serde_json::{Value, json};
+
+use crate::{
+    grounding::BLOCK,
+    support::{assert_has, binary::Sandbox, features, numbers},
+};
+
+/// For each planted thing of a category, how many features stand on it; and how many stand on none.
+fn hits(town: &Town, category: &str, result: &Value) -> (Vec<usize>, usize) {
+    let of_category =
+        features(result).iter().filter(|feature| feature["properties"]["category"] == category);
+    let points: Vec<_> = of_category
+        .map(|feature| {
+            town.grid().locate(LonLat::from(numbers(&feature["geometry"]["coordinates"]))).unwrap()
+        })
+        .collect();
+    let boxes: Vec<Rect<Pixel>> = town
+        .planted()
+        .iter()
+        .filter(|thing| thing.category == category)
+        .map(geoloupe_imagery::Planted::bounds)
+        .collect();
+    let strays =
+        points.iter().filter(|point| !boxes.iter().any(|bounds| bounds.holds(**point))).count();
+    (
+        boxes
+            .iter()
+            .map(|bounds| points.iter().filter(|point| bounds.holds(**point)).count())
+            .collect(),
+        strays,
+    )
+}
+
+#[tokio::test]
+async fn the_example_query_finds_nine_in_ten_of_the_sample_towns_arrays() {
+    let sandbox = Sandbox::new();
+    let run = sandbox.run("search 'find solar panels' --imagery sample").await;
+    let result = run.json(0);
+    let (hits, strays) = hits(&Town::at(Town::HOME), "solar_panel", &result);
+    assert!(hits.iter().filter(|count| **count == 1).count() * 10 >= hits.len() * 9, "{hits:?}");
+    assert!(strays * 10 <= hits.len(), "{strays} strays");
+    assert_eq!(
+        (&result["search"]["calls"], &result["search"]["coverage"]["share"]),
+        (&json!(0), &json!(1.0))
+    );
+    assert_has(&result["search"]["attribution"], "Synthetic");
+    sandbox.write("result.geojson", run.stdout);
+    assert_has(
+        &sandbox.ogrinfo("result.geojson").await,
+        &format!("Feature Count: {}", features(&result).len()),
+    );
+}
+
+#[tokio::test]
+async fn the_result_does_not_depend_on_timing_and_a_size_limit_only_removes_features() {
+    let sandbox = Sandbox::new();
+    let line = |query: &str| format!("search '{query}' {BLOCK} --geometry outline");
+    let (all, again) = (
+        sandbox.run(&line("pools and solar panels")).await.json(0),
+        sandbox.run(&line("pools and solar panels")).await.json(0),
+    );
+    assert_eq!(all, again);
+    let large = sandbox.run(&line("pools and solar panels larger than 20 m²")).await.json(0);
+    let expected: Vec<_> = features(&all)
+        .iter()
+        .filter(|feature| feature["properties"]["area_m2"].as_f64().unwrap() >= 20.0)
+        .cloned()
+        .collect();
+    assert!(!expected.is_empty() && expected.len() < features(&all).len());
+    assert_eq!(*features(&large), expected);
+}
+
+#[tokio::test]
+async fn an_array_on_the_corner_of_four_windows_is_one_feature_of_the_same_size() {
+    let (sandbox, town) = (Sandbox::new(), Town::at(Town::HOME));
+    let arrays = town
+        .planted()
+        .iter()
+        .filter(|thing| thing.category == "solar_panel")
+        .map(geoloupe_imagery::Planted::bounds);
+    let longest = arrays.max_by(|a, b| a.width.total_cmp(&b.width)).unwrap();
+    let mut areas = Vec::new();
+    // The larger image is cut in two each way, through its middle.
+    for side in [300, 800] {
+        let window = Rect::around(longest.centre(), f64::from(side * 4), f64::from(side * 4));
+        town.read(window, (side, side).into())
+            .await
+            .unwrap()
+            .image
+            .save(sandbox.path("crop.png"))
+            .unwrap();
+        let result =
+            sandbox.run("search 'solar panels' --imagery crop.png --gsd 0.2").await.json(0);
+        let middle = geoloupe_core::Point::new(f64::from(side / 2), f64::from(side / 2));
+        let own = features(&result).iter().map(|feature| &feature["properties"]);
+        let on_middle: Vec<_> = own
+            .filter(|own| Rect::<Pixel>::from(numbers(&own["pixel_box"])).holds(middle))
+            .collect();
+        assert_eq!(on_middle.len(), 1, "{on_middle:?}");
+        areas.push(on_middle[0]["area_m2"].as_f64().unwrap());
+    }
+    assert!((areas[0] / areas[1] - 1.0).abs() < 0.1, "{areas:?}");
+}
+
+#[rstest]
+#[case::unknown_thing("'storage tanks' --imagery sample", "It finds solar panels")]
+#[case::condition("'broken solar panels' --imagery sample", "plain “solar panels”")]
+#[case::too_coarse("'solar panels' --imagery plain.png --gsd 5", "m/px or finer")]
+#[tokio::test]
+async fn what_it_cannot_do_is_refused_rather_than_not_found(
+    #[case] arguments: &str,
+    #[case] cause: &str,
+) {
+    let sandbox = Sandbox::new();
+    image::RgbImage::new(64, 64).save(sandbox.path("plain.png")).unwrap();
+    let run = sandbox.run(&format!("search {arguments}")).await;
+    run.assert_fails(2, cause);
+    assert_eq!(run.stdout, "");
+}
+
+#[tokio::test]
+async fn an_image_with_no_scale_warns_and_nothing_found_is_complete() {
+    let sandbox = Sandbox::new();
+    image::RgbImage::from_pixel(70, 50, [90, 110, 80].into())
+        .save(sandbox.path("lawn.png"))
+        .unwrap();
+    let result = sandbox.run("search 'rooftop PV' --imagery lawn.png").await.json(0);
+    assert_eq!((&result["search"]["status"], features(&result).len()), (&json!("complete"), 0));
+    assert_has(&result["search"]["warnings"], "--gsd");
+}
+
+#[tokio::test]
+async fn a_users_own_net_runs_from_its_manifest() {
+    let sandbox = Sandbox::new();
+    sandbox.write("nets/mine.onnx", include_bytes!("../crates/detector/weights/solar.onnx"));
+    let head = json!({ "category": "Blue Things", "kind": "mask", "synonyms": ["arrays"] });
+    sandbox.write(
+        "nets/mine.json",
+        json!({ "nets": [{ "file": "mine.onnx", "gsd_m": 0.2, "heads": [head] }] }).to_string(),
+    );
+    let result =
+        sandbox.run(&format!("search arrays {BLOCK} --weights nets/mine.onnx")).await.json(0);
+    assert_eq!(result["features"][0]["properties"]["category"], "blue_thing");
+
+    sandbox.write("nets/mine.onnx", "not a net");
+    sandbox
+        .run("search --imagery sample --weights nets/mine.json")
+        .await
+        .assert_fails(2, "mine.onnx");
+}

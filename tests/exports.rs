@@ -1,0 +1,67 @@
+//! The files that are handed over, as GDAL reads them.
+
+use rstest::rstest;
+use serde_json::{Value, json};
+
+use crate::support::{
+    assert_has,
+    binary::Sandbox,
+    model::{Model, reply, thing},
+};
+
+const HOSTILE: &str = "=HYPERLINK(\"x\"), <script>é</script> & ]]>";
+
+async fn export(sandbox: &Sandbox, flags: &str) {
+    let mut hostile = thing("boat", [0.1, 0.2, 0.1, 0.1]);
+    (hostile["name"], hostile["description"]) = (json!(HOSTILE), json!(HOSTILE));
+    let model = Model::saying(reply(&[hostile, thing("boat", [0.6, 0.6, 0.1, 0.1])], &[])).await;
+    let run = sandbox
+        .run(&format!("search '<b>boats</b>' --imagery sample {flags} {}", model.flags()))
+        .await;
+    assert_eq!((run.code, run.stdout.as_str()), (0, ""), "{}", run.stderr);
+}
+
+#[rstest]
+#[tokio::test]
+async fn gdal_reads_every_format_with_its_text_and_credit(
+    #[values("geojson", "csv", "kml", "gpkg")] format: &str,
+    #[values("point", "outline")] geometry: &str,
+) {
+    let (sandbox, name) = (Sandbox::new(), format!("out.{format}"));
+    export(&sandbox, &format!("--geometry {geometry} -o {name}")).await;
+    let read = sandbox.ogrinfo(&name).await;
+    assert_has(&read, "Feature Count: 2");
+    assert_has(&read, HOSTILE);
+    assert_has(&read, if geometry == "point" { "-30.0016" } else { "POLYGON" });
+    assert_has(&if format == "geojson" { sandbox.read(&name) } else { read }, "Synthetic imagery");
+}
+
+#[tokio::test]
+async fn text_stays_text_in_a_spreadsheet_and_a_balloon_and_numbers_stay_numbers() {
+    let sandbox = Sandbox::new();
+    export(&sandbox, "-o out.csv").await;
+    assert_has(
+        &sandbox.read("out.csv"),
+        ",\"'=HYPERLINK(\"\"x\"\"), <script>é</script> & ]]>\",boat,-30.0016",
+    );
+    export(&sandbox, "-o out.kml").await;
+    assert_has(&sandbox.read("out.kml"), "<description>=HYPERLINK(\"x\"), &amp;lt;script&amp;gt;");
+}
+
+#[tokio::test]
+async fn a_report_has_numbered_marks_a_manifest_and_one_page() {
+    let sandbox = Sandbox::new();
+    export(&sandbox, "-o out.geojson --report report").await;
+    let manifest: Value = serde_json::from_str(&sandbox.read("report/manifest.json")).unwrap();
+    let image = image::open(sandbox.path("report/marked.jpg")).unwrap().into_rgb8();
+    let [x, y, _, height] = crate::support::numbers(&manifest["marks"][1]["box"]);
+    assert!((x / f64::from(image.width()) - 0.6).abs() < 0.002);
+    let frame = image[(x as u32 - 3, (y + height / 2.0) as u32)];
+    assert!(frame[0] > 190 && frame[1] > 190 && frame[2] < 150, "{frame:?}");
+    assert_eq!(
+        (&manifest["marks"][1]["number"], &manifest["stages"][1]["stage"]),
+        (&json!(2), &json!("pass 1"))
+    );
+    let page = sandbox.read("report/report.html");
+    assert!(page.contains("data:image/jpeg") && !page.contains("<script") && !page.contains("<b>"));
+}
