@@ -8,7 +8,12 @@ from .spec import Head
 
 
 def head_loss(head: Head, logits: Tensor, target: Tensor) -> Tensor:
-    return _mask_loss(logits, target) if head.kind == "mask" else _centres_loss(logits, target)
+    if head.kind == "mask":
+        return _mask_loss(logits, target)
+    heat, known = target[:, 0], target[:, 5]
+    errors = (_soft_focal if head.vagueness_m else _peak_focal)(logits[:, 0], heat)
+    focal = (errors * known).sum() / ((heat == 1) * known).sum().clamp(min=8)
+    return 0.5 * (focal + _box_loss(logits, target))
 
 
 def _mask_loss(logits: Tensor, target: Tensor) -> Tensor:
@@ -22,14 +27,22 @@ def _mask_loss(logits: Tensor, target: Tensor) -> Tensor:
     return loss
 
 
-def _centres_loss(logits: Tensor, target: Tensor) -> Tensor:
-    """The focal loss of CenterNet (Zhou et al. 2019), and L1 on the boxes near each centre."""
-    heat, known, near = target[:, 0], target[:, 5], target[:, 6]
-    score = logits[:, 0]
-    guess, peak = score.sigmoid(), heat == 1
+def _peak_focal(score: Tensor, heat: Tensor) -> Tensor:
+    """The focal loss of CenterNet (Zhou et al. 2019): only the centre's own cell is right."""
+    guess = score.sigmoid()
     missed = -functional.logsigmoid(score) * (1 - guess) ** 2
     invented = -functional.logsigmoid(-score) * guess**2 * (1 - heat) ** 4
-    focal = (torch.where(peak, missed, invented) * known).sum() / (peak * known).sum().clamp(min=8)
-    error = (logits[:, 1:] - target[:, 1:5]).abs()
+    return torch.where(heat == 1, missed, invented)
+
+
+def _soft_focal(score: Tensor, heat: Tensor) -> Tensor:
+    """Cross-entropy against the whole bump, weighted by how far off each cell is."""
+    entropy = functional.binary_cross_entropy_with_logits(score, heat, reduction="none")
+    return entropy * (score.sigmoid() - heat).abs()
+
+
+def _box_loss(logits: Tensor, target: Tensor) -> Tensor:
+    """L1 on the offset and size, in the cells near each centre."""
+    error, near = (logits[:, 1:] - target[:, 1:5]).abs(), target[:, 6]
     box = (0.5 * error[:, :2].sum(1) + error[:, 2:].sum(1)) * near
-    return 0.5 * (focal + box.sum() / near.sum().clamp(min=8))
+    return box.sum() / near.sum().clamp(min=8)

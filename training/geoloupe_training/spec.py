@@ -25,6 +25,8 @@ class Head:
     loss_weight: float = 1.0
     core_inset_m: float = 0.0
     """Above zero, a second channel holds each object shrunk by this much, to split neighbours."""
+    vagueness_m: float = 0.0
+    """Above zero, a centre is only known to about this, and is learned as a soft bump."""
 
     @property
     def stride(self) -> int:

@@ -14,6 +14,9 @@ CELLS = SIZE // STRIDE
 SIZE_UNIT_PX = 16.0
 """Box sides are learned as the logarithm of their ratio to this."""
 
+SHARPEST_CELLS = 0.7
+"""The least standard deviation of a centre's bump."""
+
 SMALL_OBJECT_PX = 400.0
 """Masks under this area weigh more, since a missed object costs the same whatever its size."""
 
@@ -26,7 +29,11 @@ def target(crop: Crop, head: Head, gsd_m: float) -> Plane:
     objects = coverage(labels.objects, SIZE)
     known_plane = crop.inside * np.maximum(1 - coverage(labels.doubtful, SIZE), objects)
     if head.kind == "centres":
-        return _centres(labels, known_plane[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE])
+        return _centres(
+            labels,
+            known_plane[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE],
+            max(SHARPEST_CELLS, head.vagueness_m / gsd_m / STRIDE),
+        )
     planes, emphasis = [objects], _emphasis(objects)
     if head.core_inset_m:
         planes.append(coverage(labels.objects, SIZE, head.core_inset_m / gsd_m))
@@ -44,14 +51,14 @@ def _emphasis(objects: Plane) -> Plane:
     return emphasis
 
 
-def _centres(labels: Labels, known: Plane) -> Plane:
+def _centres(labels: Labels, known: Plane, least_spread: float) -> Plane:
     """Planes: heat, offset x and y, log width and height, heat weight, box weight."""
     planes = np.zeros((7, CELLS, CELLS), np.float32)
     planes[5] = known
     rows, columns = np.mgrid[:CELLS, :CELLS]
     sides = np.maximum(labels.boxes[:, 2:] - labels.boxes[:, :2], 1)
     for (x, y), (width, height) in zip(centres(labels.boxes) / STRIDE, sides, strict=True):
-        spread = np.maximum(np.array([width, height]) / STRIDE / 6, 0.7)
+        spread = np.maximum(np.array([width, height]) / STRIDE / 6, least_spread)
         heat = np.exp(
             -(((columns + 0.5 - x) / spread[0]) ** 2 + ((rows + 0.5 - y) / spread[1]) ** 2) / 2
         )

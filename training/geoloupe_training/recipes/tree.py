@@ -1,15 +1,19 @@
 """Trees. The public labels are points, so a box says little about the crown's size."""
 
+from dataclasses import replace
+
 from .. import sources
 from ..spec import TREE, Head, NetSpec
 from ..stage import Feed, Stage
 
-NET = NetSpec("tree", gsd_m=0.5, heads=(Head(TREE, "centres", threshold=0.3, max_gsd_m=1.0),))
+NET = NetSpec(
+    "tree", gsd_m=0.5, heads=(Head(TREE, "centres", threshold=0.29, max_gsd_m=1.0, vagueness_m=2.0),)
+)
 
 POINTS = Stage(
     "tree-1",
     NET,
-    steps=1000,
+    steps=400,
     learning_rate=1.5e-3,
     start_from="building-1",
     feeds=(
@@ -24,4 +28,6 @@ POINTS = Stage(
     hue_spread=0.2,
 )
 
-STAGES = (POINTS,)
+LONGER = replace(POINTS, name="tree-2", steps=1200, learning_rate=1.2e-3, start_from=POINTS.name)
+
+STAGES = (POINTS, LONGER)
