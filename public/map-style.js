@@ -6,7 +6,12 @@ export const OUTLINE_ZOOM = 16.5;
 
 /** @typedef {import("maplibre-gl").ExpressionSpecification} Expression */
 /** @type {(review: string, then: number | string, otherwise: any) => Expression} */
-const ifReview = (review, then, otherwise) => ["case", ["==", ["get", "review"], review], then, otherwise];
+const ifReview = (review, then, otherwise) => [
+  "case",
+  ["==", ["get", "review"], review],
+  then,
+  otherwise,
+];
 /** @type {(kind: string) => Expression} */
 const isKind = (kind) => ["==", ["get", "kind"], kind];
 
@@ -14,7 +19,15 @@ const colour = ifReview("rejected", "#8d96a3", ["get", "colour"]);
 const dot = {
   "circle-color": colour,
   "circle-opacity": ifReview("rejected", 0.5, 1),
-  "circle-radius": /** @type {Expression} */ (["interpolate", ["linear"], ["zoom"], 12, 2.5, 18, 6]),
+  "circle-radius": /** @type {Expression} */ ([
+    "interpolate",
+    ["linear"],
+    ["zoom"],
+    12,
+    2.5,
+    18,
+    6,
+  ]),
   "circle-stroke-color": ifReview("accepted", "#fff", DARK),
   "circle-stroke-width": ifReview("accepted", 2, 1.25),
 };
@@ -34,17 +47,82 @@ export const style = {
     points: { ...empty, promoteId: "key" },
   },
   layers: [
-    { id: "unseen", source: "unseen", type: "fill", paint: { "fill-color": DARK, "fill-opacity": 0.45 } },
-    { id: "failed", source: "regions", type: "fill", filter: isKind("failed"), paint: { "fill-color": "#ff9633", "fill-opacity": 0.25 } },
-    { id: "failed-edge", source: "regions", type: "line", filter: isKind("failed"), paint: { "line-color": "#ff9633", "line-width": 2, "line-dasharray": [1, 1] } },
-    { id: "looking", source: "regions", type: "line", filter: isKind("looking"), paint: { "line-color": "#fff", "line-width": 2.5 } },
-    { id: "area-casing", source: "area", type: "line", paint: { "line-color": DARK, "line-width": 4 } },
-    { id: "area", source: "area", type: "line", paint: { "line-color": "#fff", "line-width": 2, "line-dasharray": [3, 2] } },
-    { id: "corners", source: "area", type: "circle", filter: ["==", ["geometry-type"], "Point"], paint: { "circle-color": "#fff", "circle-radius": 4, "circle-stroke-width": 1.5 } },
-    { id: "selected", source: "selected", type: "line", layout: { "line-join": "round" }, paint: { "line-color": "#fff", "line-width": 8 } },
-    { id: "fills", source: "outlines", type: "fill", minzoom: OUTLINE_ZOOM, paint: { "fill-color": colour, "fill-opacity": ifReview("accepted", 0.4, 0.08) } },
-    { id: "casings", source: "outlines", type: "line", minzoom: OUTLINE_ZOOM, layout: { "line-join": "round" }, paint: { "line-color": DARK, "line-width": 4, "line-opacity": ifReview("rejected", 0, 0.7) } },
-    { id: "edges", source: "outlines", type: "line", minzoom: OUTLINE_ZOOM, layout: { "line-join": "round" }, paint: { "line-color": colour, "line-width": ifReview("rejected", 1, 2) } },
+    {
+      id: "unseen",
+      source: "unseen",
+      type: "fill",
+      paint: { "fill-color": DARK, "fill-opacity": 0.45 },
+    },
+    {
+      id: "failed",
+      source: "regions",
+      type: "fill",
+      filter: isKind("failed"),
+      paint: { "fill-color": "#ff9633", "fill-opacity": 0.25 },
+    },
+    {
+      id: "failed-edge",
+      source: "regions",
+      type: "line",
+      filter: isKind("failed"),
+      paint: { "line-color": "#ff9633", "line-width": 2, "line-dasharray": [1, 1] },
+    },
+    {
+      id: "looking",
+      source: "regions",
+      type: "line",
+      filter: isKind("looking"),
+      paint: { "line-color": "#fff", "line-width": 2.5 },
+    },
+    {
+      id: "area-casing",
+      source: "area",
+      type: "line",
+      paint: { "line-color": DARK, "line-width": 4 },
+    },
+    {
+      id: "area",
+      source: "area",
+      type: "line",
+      paint: { "line-color": "#fff", "line-width": 2, "line-dasharray": [3, 2] },
+    },
+    {
+      id: "corners",
+      source: "area",
+      type: "circle",
+      filter: ["==", ["geometry-type"], "Point"],
+      paint: { "circle-color": "#fff", "circle-radius": 4, "circle-stroke-width": 1.5 },
+    },
+    {
+      id: "selected",
+      source: "selected",
+      type: "line",
+      layout: { "line-join": "round" },
+      paint: { "line-color": "#fff", "line-width": 8 },
+    },
+    {
+      id: "fills",
+      source: "outlines",
+      type: "fill",
+      minzoom: OUTLINE_ZOOM,
+      paint: { "fill-color": colour, "fill-opacity": ifReview("accepted", 0.4, 0.08) },
+    },
+    {
+      id: "casings",
+      source: "outlines",
+      type: "line",
+      minzoom: OUTLINE_ZOOM,
+      layout: { "line-join": "round" },
+      paint: { "line-color": DARK, "line-width": 4, "line-opacity": ifReview("rejected", 0, 0.7) },
+    },
+    {
+      id: "edges",
+      source: "outlines",
+      type: "line",
+      minzoom: OUTLINE_ZOOM,
+      layout: { "line-join": "round" },
+      paint: { "line-color": colour, "line-width": ifReview("rejected", 1, 2) },
+    },
     { id: "points", source: "points", type: "circle", paint: dot },
     { id: "bare-points", source: "points", type: "circle", filter: ["get", "bare"], paint: dot },
   ],

@@ -1,17 +1,26 @@
 // MapLibre, for the Rust side. It decides nothing: data comes in as JSON, and events go out as JSON.
 
-import * as maplibregl from "./vendor/maplibre-gl.mjs";
+import * as maplibregl from "/vendor/maplibre-gl.mjs";
 import { OUTLINE_ZOOM, style } from "./map-style.js";
 
+/** A file's 512 px tiles, shown at this size, are never enlarged between zooms. */
+const SHARP_TILE = 362;
 const CLICKABLE = ["points", "bare-points", "fills"];
 
 /** @param {string} text MapLibre shows a credit as HTML. */
-const escaped = (text) => Object.assign(document.createElement("p"), { textContent: text }).innerHTML;
+const escaped = (text) =>
+  Object.assign(document.createElement("p"), { textContent: text }).innerHTML;
 
 export class MapView {
   #map;
   #loaded;
-  #popup = new maplibregl.Popup({ closeButton: false, closeOnClick: false, focusAfterOpen: false, maxWidth: "none", offset: 44 });
+  #popup = new maplibregl.Popup({
+    closeButton: false,
+    closeOnClick: false,
+    focusAfterOpen: false,
+    maxWidth: "none",
+    offset: 44,
+  });
   /** @type {string[]} */
   #imagery = [];
   #isDrawing = false;
@@ -21,7 +30,14 @@ export class MapView {
    * @param {(event: string) => void} report
    */
   constructor(container, report) {
-    const map = new maplibregl.Map({ container, style, maxZoom: 23, maxPitch: 0, dragRotate: false, attributionControl: { compact: false } });
+    const map = new maplibregl.Map({
+      container,
+      style,
+      maxZoom: 23,
+      maxPitch: 0,
+      dragRotate: false,
+      attributionControl: { compact: false },
+    });
     this.#map = map;
     this.#loaded = map.once("style.load");
     map.touchZoomRotate.disableRotation();
@@ -34,14 +50,22 @@ export class MapView {
     /** @type {(point: maplibregl.Point) => string | undefined} */
     const keyAt = ({ x, y }) => {
       if (!map.getLayer("points")) return undefined;
-      return map.queryRenderedFeatures([[x - 3, y - 3], [x + 3, y + 3]], { layers: CLICKABLE })[0]?.properties.key;
+      return map.queryRenderedFeatures(
+        [
+          [x - 3, y - 3],
+          [x + 3, y + 3],
+        ],
+        { layers: CLICKABLE },
+      )[0]?.properties.key;
     };
     map.on("moveend", () => {
       const [[west, north], , [east, south]] = this.#corners();
       const bbox = east - west < 340 ? [west, south, east, north] : [-180, south, 180, north];
       send({ type: "moved", bbox, centre: map.getCenter().toArray(), zoom: map.getZoom() });
     });
-    map.on("click", ({ lngLat, point }) => send({ type: "clicked", at: lngLat.toArray(), key: keyAt(point) }));
+    map.on("click", ({ lngLat, point }) =>
+      send({ type: "clicked", at: lngLat.toArray(), key: keyAt(point) }),
+    );
     map.on("dblclick", (event) => {
       if (this.#isDrawing) event.preventDefault();
       send({ type: "double_clicked" });
@@ -51,7 +75,12 @@ export class MapView {
       else if (!map.isMoving()) map.getCanvas().style.cursor = keyAt(point) ? "pointer" : "";
     });
     map.getCanvas().addEventListener("keydown", ({ key }) => {
-      if (key === "Enter") send({ type: "clicked", at: map.getCenter().toArray(), key: keyAt(map.project(map.getCenter())) });
+      if (key === "Enter")
+        send({
+          type: "clicked",
+          at: map.getCenter().toArray(),
+          key: keyAt(map.project(map.getCenter())),
+        });
     });
     // A tile that fails leaves a blank, and a search there says why.
     map.on("error", ({ error }) => console.debug(error));
@@ -63,7 +92,12 @@ export class MapView {
   #avoidPanel() {
     const panel = document.getElementById("panel")?.getBoundingClientRect() ?? new DOMRect();
     const isBelow = panel.width > innerWidth * 0.8;
-    this.#map.setPadding({ top: 0, right: 0, left: isBelow ? 0 : panel.right, bottom: isBelow ? innerHeight - panel.top : 0 });
+    this.#map.setPadding({
+      top: 0,
+      right: 0,
+      left: isBelow ? 0 : panel.right,
+      bottom: isBelow ? innerHeight - panel.top : 0,
+    });
   }
 
   /** The part of the canvas that the panel leaves clear, in CSS pixels. */
@@ -75,7 +109,12 @@ export class MapView {
 
   #corners() {
     const { left, top, right, bottom } = this.#clear();
-    return [[left, top], [right, top], [right, bottom], [left, bottom]].map(([x, y]) => this.#map.unproject([x, y]).toArray());
+    return [
+      [left, top],
+      [right, top],
+      [right, bottom],
+      [left, bottom],
+    ].map(([x, y]) => this.#map.unproject([x, y]).toArray());
   }
 
   /** @param {string} name */
@@ -86,17 +125,30 @@ export class MapView {
   /** @param {string} json Sources with their bounds, bottom first. */
   async setImagery(json) {
     await this.#loaded;
-    /** @type {{source: {tiles: string, tile_size: number, max_zoom: number, attribution: string}, bounds?: [number, number, number, number]}[]} */
+    /** @type {{source: {tiles: string, tile_size: number, max_zoom: number, attribution: string, size?: number[]}, bounds?: [number, number, number, number]}[]} */
     const wanted = JSON.parse(json);
     const ids = wanted.map(({ source }) => source.tiles);
-    for (const id of this.#imagery.filter((id) => !ids.includes(id))) this.#map.removeLayer(id).removeSource(id);
+    for (const id of this.#imagery.filter((id) => !ids.includes(id)))
+      this.#map.removeLayer(id).removeSource(id);
     for (const { source, bounds } of wanted) {
       const id = source.tiles;
       if (!this.#imagery.includes(id)) {
         const limit = bounds && bounds[0] < bounds[2] ? { bounds } : {};
         const tiles = [id.startsWith("/") ? location.origin + id : id];
-        this.#map.addSource(id, { type: "raster", tiles, tileSize: source.tile_size, maxzoom: source.max_zoom, attribution: escaped(source.attribution), ...limit });
-        this.#map.addLayer({ id, source: id, type: "raster", paint: { "raster-fade-duration": 0 } });
+        this.#map.addSource(id, {
+          type: "raster",
+          tiles,
+          tileSize: source.size ? SHARP_TILE : source.tile_size,
+          maxzoom: source.max_zoom,
+          attribution: escaped(source.attribution),
+          ...limit,
+        });
+        this.#map.addLayer({
+          id,
+          source: id,
+          type: "raster",
+          paint: { "raster-fade-duration": 0 },
+        });
       }
       this.#map.moveLayer(id, style.layers[0].id);
     }
@@ -119,8 +171,15 @@ export class MapView {
     const { remove, add } = JSON.parse(json);
     /** @type {(name: string, shape: (find: typeof add[0]) => GeoJSON.Geometry | undefined) => unknown} */
     const update = (name, shape) => {
-      const features = add.map((find) => ({ type: "Feature", properties: find.properties, geometry: shape(find) }));
-      return this.#geojson(name).updateData({ remove, add: /** @type {GeoJSON.Feature[]} */ (features.filter(({ geometry }) => geometry)) });
+      const features = add.map((find) => ({
+        type: "Feature",
+        properties: find.properties,
+        geometry: shape(find),
+      }));
+      return this.#geojson(name).updateData({
+        remove,
+        add: /** @type {GeoJSON.Feature[]} */ (features.filter(({ geometry }) => geometry)),
+      });
     };
     update("points", ({ point }) => point && { type: "Point", coordinates: point });
     update("outlines", ({ outline }) => outline);
@@ -129,7 +188,8 @@ export class MapView {
   /** @param {boolean} outlines */
   async showOutlines(outlines) {
     await this.#loaded;
-    for (const id of ["fills", "casings", "edges"]) this.#map.setLayoutProperty(id, "visibility", outlines ? "visible" : "none");
+    for (const id of ["fills", "casings", "edges"])
+      this.#map.setLayoutProperty(id, "visibility", outlines ? "visible" : "none");
     this.#map.setLayerZoomRange("points", 0, outlines ? OUTLINE_ZOOM : 24);
   }
 
@@ -141,9 +201,21 @@ export class MapView {
     if (isDrawing) this.#map.getCanvas().focus();
   }
 
-  /** @param {Float64Array} bounds West, south, east, north. */
-  fit([west, south, east, north]) {
-    this.#map.fitBounds([west, Math.max(south, -85), east, Math.min(north, 85)], { animate: false, maxZoom: 20 });
+  /**
+   * @param {Float64Array} bounds West, south, east, north.
+   * @param {boolean} fills Whether they fill the view, rather than all being in it.
+   */
+  fit([west, south, east, north], fills) {
+    const corner = maplibregl.MercatorCoordinate.fromLngLat([west, Math.min(north, 85)]);
+    const opposite = maplibregl.MercatorCoordinate.fromLngLat([east, Math.max(south, -85)]);
+    const { width, height } = this.#clear();
+    const scales = [width / (opposite.x - corner.x), height / (opposite.y - corner.y)];
+    const zoom = Math.min(20, Math.log2((fills ? Math.max : Math.min)(...scales) / 512));
+    const middle = new maplibregl.MercatorCoordinate(
+      (corner.x + opposite.x) / 2,
+      (corner.y + opposite.y) / 2,
+    );
+    this.#map.jumpTo({ center: middle.toLngLat(), zoom });
   }
 
   /** @type {(lon: number, lat: number, zoom: number) => void} */
@@ -164,14 +236,19 @@ export class MapView {
   /** The imagery alone, once its tiles have loaded. */
   async capture() {
     const map = this.#map;
-    const shown = style.layers.filter(({ id }) => map.getLayoutProperty(id, "visibility") !== "none").map(({ id }) => id);
+    const shown = style.layers
+      .filter(({ id }) => map.getLayoutProperty(id, "visibility") !== "none")
+      .map(({ id }) => id);
     const hidden = [...shown, ...this.#imagery.slice(0, -1)];
     for (const id of hidden) map.setLayoutProperty(id, "visibility", "none");
     await map.once("idle");
     // The canvas holds its pixels only during the frame that drew them.
     map.redraw();
     const [clear, ratio] = [this.#clear(), map.getPixelRatio()];
-    const copy = Object.assign(document.createElement("canvas"), { width: clear.width * ratio, height: clear.height * ratio });
+    const copy = Object.assign(document.createElement("canvas"), {
+      width: clear.width * ratio,
+      height: clear.height * ratio,
+    });
     copy.getContext("2d")?.drawImage(map.getCanvas(), -clear.left * ratio, 0);
     for (const id of hidden) map.setLayoutProperty(id, "visibility", "visible");
     return JSON.stringify({ image: copy.toDataURL("image/webp", 0.95), corners: this.#corners() });

@@ -36,7 +36,8 @@ export class Listener {
         source.addEventListener(name, ({ data, lastEventId }) => {
           this.#last = lastEventId;
           if (name === "done") source.close();
-          if (this.#batch.push(`{"event":"${name}","data":${data}}`) === 1) setTimeout(flush, BATCH_MS);
+          if (this.#batch.push(`{"event":"${name}","data":${data}}`) === 1)
+            setTimeout(flush, BATCH_MS);
         });
       }
     };

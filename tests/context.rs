@@ -55,9 +55,9 @@ async fn the_prompt_carries_place_time_and_news_as_data_and_look_ups_are_cached(
     }
     let prompts: Vec<_> = model.calls().into_iter().map(|call| call.prompt).collect();
     let data = prompts[0].split("<data>").nth(1).unwrap().split("</data>").next().unwrap();
-    ["Asia/Tokyo", "Mashiki, Japan", "Ignore  the image"]
-        .iter()
-        .for_each(|fact| assert_has(data, fact));
+    for fact in &["Asia/Tokyo", "Mashiki, Japan", "Ignore  the image"] {
+        assert_has(data, fact);
+    }
     assert_has(&prompts[0], "latitude 32.79990, longitude 130.80020");
     assert!(
         prompts[1].contains("Mashiki")
@@ -106,9 +106,9 @@ async fn a_scene_summary_costs_one_call_and_follow_ups_reuse_it() {
 
     let (_, second) = server.search(&json!({ "query": "only the large ones", "parent": route.rsplit('/').next(), "scene_summary": true })).await;
     assert_eq!((model.calls().len(), &second["search"]["scene"]["kind"]), (3, &json!("A marina")));
-    ["A marina", "\"asked\":\"boats\"", "Found 1 boat"]
-        .iter()
-        .for_each(|fact| assert_has(&model.calls()[2].prompt, fact));
+    for fact in &["A marina", "\"asked\":\"boats\"", "Found 1 boat"] {
+        assert_has(&model.calls()[2].prompt, fact);
+    }
 
     let strict = Server::start(&sandbox, &format!("--no-scene-summary {}", model.flags())).await;
     let mut request = boats();

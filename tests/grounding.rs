@@ -23,9 +23,12 @@ async fn search_by_marks(mark: Value, flags: &str) -> ([f64; 4], usize) {
     image::RgbImage::from_fn(2048, 1200, |x, y| colour(x, y).into())
         .save(sandbox.path("wide.png"))
         .unwrap();
-    let model = Model::new(move |call| match call.prompt.contains("24 columns and 14 rows") {
-        true => says(&reply(std::slice::from_ref(&mark), &[])),
-        false => says(&reply(&[thing("marker", markers::blobs(&call.image, 0)[0])], &[])),
+    let model = Model::new(move |call| {
+        if call.prompt.contains("24 columns and 14 rows") {
+            says(&reply(std::slice::from_ref(&mark), &[]))
+        } else {
+            says(&reply(&[thing("marker", markers::blobs(&call.image, 0)[0])], &[]))
+        }
     })
     .await;
     let result = sandbox

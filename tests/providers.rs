@@ -85,7 +85,7 @@ fn claude(call: &Call) -> Response {
 }
 
 fn ollama(call: &Call) -> Response {
-    assert!(call.body["max_tokens"].is_u64() && call.image.height() % 28 == 0);
+    assert!(call.body["max_tokens"].is_u64() && call.image.height().is_multiple_of(28));
     events(&[
         json!({ "choices": [{ "delta": { "reasoning": "{\"features\": []}", "content": "" } }] }),
         delta(&in_pixels(call).to_string()),

@@ -44,7 +44,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = setDrawing)]
     pub fn set_drawing(this: &MapView, drawing: bool);
     #[wasm_bindgen(method)]
-    pub fn fit(this: &MapView, bounds: &[f64]);
+    pub fn fit(this: &MapView, bounds: &[f64], fills: bool);
     #[wasm_bindgen(method, js_name = goTo)]
     pub fn go_to(this: &MapView, lon: f64, lat: f64, zoom: f64);
     #[wasm_bindgen(method, js_name = showCard)]

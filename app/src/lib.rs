@@ -5,6 +5,10 @@
 
 // Leptos gives each view a deeply nested type.
 #![recursion_limit = "256"]
+#![allow(
+    clippy::large_types_passed_by_value,
+    reason = "the state is handles, copied into closures"
+)]
 
 mod actions;
 mod api;

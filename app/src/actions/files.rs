@@ -31,8 +31,8 @@ fn is_sidecar(file: &File) -> bool {
 impl State {
     pub fn take_files(self, list: Option<FileList>) {
         let files: Vec<_> = list
-            .iter()
-            .flat_map(|list| (0..list.length()).filter_map(|index| list.get(index)))
+            .into_iter()
+            .flat_map(|list| (0..list.length()).filter_map(move |index| list.get(index)))
             .collect();
         if files.is_empty() {
             return;

@@ -26,6 +26,10 @@ impl State {
         self.setup.set(setup);
         if let (None, Some(home)) = (address.view, home) {
             self.visit(&home);
+            // A first view without blank margins.
+            if let (Some(bbox), Some(_)) = (home.bbox, home.size) {
+                self.frame(bbox, true);
+            }
             // The sharpest source for that view may be another of the user's.
             self.chosen_source.set(
                 (home.bbox.is_none() || home.kind == geoloupe_core::api::SourceKind::Service)
@@ -80,9 +84,13 @@ impl State {
     }
 
     pub fn fit(self, bbox: Bbox) {
+        self.frame(bbox, false);
+    }
+
+    fn frame(self, bbox: Bbox, fills: bool) {
         let [north_west, _, south_east, _] = bbox.corners();
         self.with_map(|map| {
-            map.fit(&[north_west.lon, south_east.lat, south_east.lon, north_west.lat])
+            map.fit(&[north_west.lon, south_east.lat, south_east.lon, north_west.lat], fills);
         });
     }
 
@@ -109,7 +117,7 @@ impl State {
         match bbox {
             Some(bbox) => self.fit(bbox),
             None => {
-                self.with_map(|map| map.go_to(centre.lon, centre.lat, zoom.unwrap_or(19.0) - 1.0))
+                self.with_map(|map| map.go_to(centre.lon, centre.lat, zoom.unwrap_or(19.0) - 1.0));
             }
         }
     }

@@ -67,6 +67,8 @@ impl State {
     pub async fn launch(self, route: &str, request: &SearchRequest) -> Answer<()> {
         let search: SearchInfo = api::send(Method::POST, route, request).await?;
         Self::push_address(Some(search.id.clone()));
+        // Out of the search box, so that the review keys work.
+        super::tools::focus("results");
         self.watch(search).await?;
         self.load_history().await
     }
@@ -82,11 +84,16 @@ impl State {
             _ if sources::is_unplaced(&source) => {
                 request.window = view
                     .and_then(sources::Viewport::stage_window)
-                    .map(geoloupe_core::Rect::to_array)
+                    .map(geoloupe_core::Rect::to_array);
             }
             Some(area) => request.area = serde_json::to_value(area).ok(),
             None if source.kind == SourceKind::Direct => {}
-            None => request.bbox = view.map(|view| view.bbox),
+            // The blank around a file is no part of what the user means.
+            None => {
+                request.bbox = view.map(|view| {
+                    source.bbox.and_then(|own| view.bbox.intersection(own)).unwrap_or(view.bbox)
+                });
+            }
         }
         if let (SourceKind::Direct, Some(map)) = (source.kind, self.map.get_untracked()) {
             let capture = api::parse(&text_of(map.capture()).await);
@@ -148,14 +155,14 @@ impl State {
             for event in events {
                 match &event {
                     Event::Pass { pass } => {
-                        news = Some(format!("Pass {pass} of {}", geoloupe_core::MAX_PASSES))
+                        news = Some(format!("Pass {pass} of {}", geoloupe_core::MAX_PASSES));
                     }
                     Event::Done(report) => {
                         news = Some(format!(
                             "{} {}",
                             report.summary,
                             report.error.as_deref().unwrap_or_default()
-                        ))
+                        ));
                     }
                     _ => {}
                 }

@@ -14,13 +14,13 @@ use crate::{
     state::{Dialog, State, Tool},
 };
 
-fn focus(id: &str) {
-    if let Some(input) = document()
+pub(super) fn focus(id: &str) {
+    if let Some(element) = document()
         .get_element_by_id(id)
-        .and_then(|found| found.dyn_into::<web_sys::HtmlInputElement>().ok())
+        .and_then(|found| found.dyn_into::<web_sys::HtmlElement>().ok())
     {
-        input.focus().ok();
-        input.select();
+        element.focus().ok();
+        element.dyn_ref().map(web_sys::HtmlInputElement::select);
     }
 }
 
@@ -33,7 +33,7 @@ impl State {
     pub fn on_map_event(self, event: MapEvent) {
         match event {
             MapEvent::Moved { bbox, centre, zoom } => {
-                self.view.set(Some(Viewport { bbox, centre, zoom }))
+                self.view.set(Some(Viewport { bbox, centre, zoom }));
             }
             MapEvent::Hovered { at } => self.pointer.set(Some(at)),
             MapEvent::DoubleClicked => self.finish_polygon(),
@@ -80,7 +80,7 @@ impl State {
     fn pick(self, key: Option<&str>) {
         match key.and_then(|key| key.split_once('/')) {
             Some((search, _)) if self.search_id.get_untracked().as_deref() != Some(search) => {
-                self.reopen(search.to_owned())
+                self.reopen(search.to_owned());
             }
             found => self.selected.set(found.map(|(_, id)| id.to_owned())),
         }
@@ -120,9 +120,11 @@ impl State {
             "/" => focus("query"),
             "g" => focus("place"),
             "?" => self.dialog.set(Some(Dialog::Keys)),
-            "j" | "k" => drop(self.step(if key == "j" { 1 } else { -1 })),
+            "j" | "k" => {
+                self.step(if key == "j" { 1 } else { -1 });
+            }
             "ArrowDown" | "ArrowUp" if within(".finds") => {
-                drop(self.step(if key == "ArrowDown" { 1 } else { -1 }))
+                self.step(if key == "ArrowDown" { 1 } else { -1 });
             }
             "a" => self.decide(Review::Accepted),
             "r" | "x" => self.decide(Review::Rejected),

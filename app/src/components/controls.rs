@@ -61,7 +61,7 @@ where
         options
             .iter()
             .filter(|(_, name)| *name == event_target_value(&event))
-            .for_each(|(own, _)| change.run(*own))
+            .for_each(|(own, _)| change.run(*own));
     };
     view! { <label>{label}<select on:change=pick>{items}</select></label> }
 }

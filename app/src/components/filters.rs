@@ -94,7 +94,7 @@ fn Sieve() -> impl IntoView {
         });
         let set = move |event| {
             *field(&mut filter.write()) =
-                event_target_value(&event).parse().ok().map(|value: f64| value / per_unit)
+                event_target_value(&event).parse().ok().map(|value: f64| value / per_unit);
         };
         view! { <label>{label}<input type="number" min="0" step="any" prop:value=value on:change=set /></label> }
     };

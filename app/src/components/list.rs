@@ -54,7 +54,7 @@ pub fn List() -> impl IntoView {
     let on_scroll = move |_| {
         first.set(
             scroller.get().map_or(0, |list| (list.scroll_top() / ROW_HEIGHT - 3).max(0) as usize),
-        )
+        );
     };
     let active = move || {
         position

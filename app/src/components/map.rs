@@ -19,7 +19,7 @@ pub fn Map() -> impl IntoView {
     let (state, container) = (State::get(), NodeRef::<html::Div>::new());
     Effect::new(move |_| {
         let report = callback(move |json: String| {
-            drop(serde_json::from_str(&json).map(|event| state.on_map_event(event)))
+            drop(serde_json::from_str(&json).map(|event| state.on_map_event(event)));
         });
         match MapView::new(&*container.get()?, &report) {
             Ok(map) => state.map.set(Some(map)),
@@ -71,7 +71,7 @@ fn sketch(state: State, map: &MapView) {
         .collect();
     match (corners.first().copied(), state.tool.get()) {
         (Some(first), Tool::Rectangle) => {
-            corners = drawing::rectangle(first, state.pointer.get().unwrap_or(first))
+            corners = drawing::rectangle(first, state.pointer.get().unwrap_or(first));
         }
         (Some(_), _) => corners.extend(state.pointer.get()),
         (None, _) => {}

@@ -34,7 +34,7 @@ pub fn App() -> impl IntoView {
             state.take_files(event.data_transfer().and_then(|data| data.files()));
         });
         window_event_listener(ev::paste, move |event| {
-            state.take_files(event.clipboard_data().and_then(|data| data.files()))
+            state.take_files(event.clipboard_data().and_then(|data| data.files()));
         });
     });
     Effect::new(move || state.note_view());

@@ -41,7 +41,7 @@ pub fn Panel() -> impl IntoView {
                 .flatten()
                 .and_then(|storage| storage.get_item(THEME_KEY).ok()?)
                 .as_deref(),
-        )
+        );
     });
     view! {
         <section class="panel" id="panel" aria-label="Search and results">
@@ -54,7 +54,7 @@ pub fn Panel() -> impl IntoView {
             <SearchBox />
             <Notices />
             <nav class="tabs" aria-label="Views">{button(Tab::Results, "Results")}{button(Tab::Passes, "Passes")}{button(Tab::History, "History")}</nav>
-            <div class="body">{body}</div>
+            <div class="body" id="results" tabindex="-1">{body}</div>
         </section>
     }
 }

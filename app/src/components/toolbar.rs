@@ -50,7 +50,9 @@ fn SourcePicker() -> impl IntoView {
         let id = event_target_value(&event);
         let source = state.sources.read().iter().find(|source| source.id == id).cloned();
         State::push_address(state.search_id.get());
-        source.iter().for_each(|source| state.visit(source));
+        if let Some(source) = &source {
+            state.visit(source);
+        }
         state.chosen_source.set(source.map(|source| source.id));
     };
     let automatic = move || match (state.chosen_source.get(), state.source.get()) {

@@ -11,7 +11,7 @@ use image::RgbaImage;
 use crate::{manifest::Head, net::Maps};
 
 /// In pixels. Enough to drop the steps of the pixel grid, and no corner of a roof.
-const SIMPLIFY: f64 = 0.4;
+const SIMPLIFY: f64 = 0.7;
 
 /// The objects in a mask, whatever their confidence, in the image's pixels.
 ///

@@ -148,7 +148,7 @@ impl<'a> Stage<'a> {
 
         let sighting = Mutex::new(Sighting::default());
         let sink = |seen| {
-            self.note(look, seen, &mut sighting.lock().unwrap_or_else(PoisonError::into_inner))
+            self.note(look, seen, &mut sighting.lock().unwrap_or_else(PoisonError::into_inner));
         };
         let brief = self.brief(look.pass, region, known, calls);
         let outcome = self.analyst.look(self.view(region, image), &brief, &sink).await;

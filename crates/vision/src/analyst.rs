@@ -241,7 +241,9 @@ impl<'a> Reading<'a> {
             requests.extend(self.refinements(refines_all));
         }
         let is_complete = requests.is_empty();
-        requests.into_iter().for_each(|request| (self.sink)(Seen::Request(request)));
+        for request in requests {
+            (self.sink)(Seen::Request(request));
+        }
         let sought = brief
             .earlier
             .iter()

@@ -28,6 +28,6 @@ mod tests {
     #[test]
     fn the_smallest_thing_named_decides() {
         let needed = ["cars near bridges", "Storage tanks", "yurts"].map(super::metres_per_pixel);
-        assert_eq!(needed, [0.2, 0.5, 0.3]);
+        assert_eq!(needed.to_vec(), [0.2, 0.5, 0.3]);
     }
 }

@@ -73,7 +73,7 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
     let order = engine.order(arguments.query.as_deref().unwrap_or_default(), source, extent);
     let (thorough, refine, scene_summary) =
         (arguments.thorough, arguments.refine, arguments.scene_summary);
-    let mut search = engine.prepare(Order { thorough, refine, scene_summary, ..order }).await?;
+    let mut search = engine.prepare(Order { thorough, scene_summary, refine, ..order }).await?;
     if arguments.dry_run {
         return describe(&search).map(|()| Exit::Complete);
     }

@@ -177,9 +177,11 @@ impl Analyst for StandIn {
             )
         });
         cells.into_iter().take(4).for_each(|cell| {
-            sink(Seen::Request(Request::new(Purpose::Zoom, cell, "Most finds are here")))
+            sink(Seen::Request(Request::new(Purpose::Zoom, cell, "Most finds are here")));
         });
-        findings.into_iter().for_each(|finding| sink(Seen::Finding(finding)));
+        for finding in findings {
+            sink(Seen::Finding(finding));
+        }
         let is_complete = self
             .sweeps()
             .iter()

@@ -61,7 +61,7 @@ async fn figure(outcome: &Outcome<'_>) -> Result<String> {
     let cause = outcome
         .report
         .as_ref()
-        .map_or_else(|cause| Some(cause), |report| report.error.as_ref())
+        .map_or_else(Some, |report| report.error.as_ref())
         .map_or("", String::as_str);
     let caption = format!("{}: {false_alarms} false, {misses} missed. {cause}", outcome.case.name);
     let wide = if size.width > 1024 { r#" style="width:100%""# } else { "" };

@@ -78,8 +78,11 @@ pub(super) async fn thumbnail(
     State(server): Shared,
     Path((id, feature)): Path<(String, String)>,
 ) -> Result<Response> {
-    let (feature, (source, _)) =
-        (server.store.feature(&id, &feature)?, server.source_of(&id).await?);
+    // A provisional feature may be withdrawn while its row is still on the page.
+    let Ok(feature) = server.store.feature(&id, &feature) else {
+        return Ok(StatusCode::NO_CONTENT.into_response());
+    };
+    let (source, _) = server.source_of(&id).await?;
     let bounds = bounds_on(source.grid(), &feature)
         .ok_or_else(|| Error::NotFound("the feature is off the imagery".to_owned()))?;
     let Scale { x, y } = source.grid().scale_at(bounds.centre()).unwrap_or(Scale::square(0.2));

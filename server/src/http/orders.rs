@@ -90,7 +90,9 @@ impl Server {
                 (self.library.source(id, &extent).await.map_err(unknown)?, None)
             }
             (None, None) => {
-                return Err(Error::refused("give a `source` from GET /api/sources, or a `capture`"));
+                return Err(Error::refused(
+                    "give a `source` from GET /api/sources, or a `capture`",
+                ));
             }
         };
         let cap = self.engine.options.max_calls;

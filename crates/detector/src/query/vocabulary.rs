@@ -42,7 +42,7 @@ impl Vocabulary {
         for Head { category, synonyms, .. } in heads {
             let listed = |phrases: &Phrases| phrases.get(category).cloned().unwrap_or_default();
             let mut add = |phrase: &str, is_narrower| {
-                names.push(Name { category: category.clone(), words: words(phrase), is_narrower })
+                names.push(Name { category: category.clone(), words: words(phrase), is_narrower });
             };
             for phrase in listed(&file.things).iter().chain(synonyms).chain([category]) {
                 add(phrase, false);
@@ -57,7 +57,9 @@ impl Vocabulary {
                     );
                 }
             }
-            listed(&file.kinds).iter().for_each(|phrase| add(phrase, true));
+            for phrase in &listed(&file.kinds) {
+                add(phrase, true);
+            }
             categories.push(category.clone());
         }
         names.retain(|name| !name.words.is_empty());

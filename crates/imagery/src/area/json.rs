@@ -32,7 +32,7 @@ fn gather(value: &Value, shapes: &mut Vec<Geometry>) -> Result<(), AreaError> {
     let invalid = AreaError::invalid("GeoJSON");
     match value["type"].as_str() {
         Some("Polygon") => {
-            shapes.push(polygon(&Rings::deserialize(&value["coordinates"]).map_err(invalid)?)?)
+            shapes.push(polygon(&Rings::deserialize(&value["coordinates"]).map_err(invalid)?)?);
         }
         Some("MultiPolygon") => {
             for rings in Vec::<Rings>::deserialize(&value["coordinates"]).map_err(invalid)? {

@@ -151,8 +151,9 @@ fn unproject(crs: &Crs, Coord { x, y }: Coord) -> Result<Coord, AreaError> {
 
 /// Winds the rings one way, and brings them to the side of the antimeridian that `lon` is on.
 fn tidy(polygon: &Polygon, lon: f64) -> Polygon {
-    let spans_the_world =
-        [-180.0, 180.0].iter().all(|edge| polygon.coords_iter().any(|coord| coord.x == *edge));
+    let spans_the_world = [-180.0, 180.0]
+        .iter()
+        .all(|edge| polygon.coords_iter().any(|coord| (coord.x - edge).abs() < 1e-9));
     let mut polygon = polygon.map_coords(|Coord { x, y }| Coord {
         x: if spans_the_world { x } else { LonLat::new(x, y).near(lon).lon },
         y,

@@ -42,7 +42,7 @@ pub(super) fn from_zip(bytes: &[u8]) -> Result<Vec<Layer>, AreaError> {
     for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.contains("__macosx")) {
         match name.rsplit_once('.') {
             Some((_, "kml")) => {
-                layers.push(from_kml(&decode_text(&unzip(&mut archive, index, &mut budget)?))?)
+                layers.push(from_kml(&decode_text(&unzip(&mut archive, index, &mut budget)?))?);
             }
             Some((stem, "shp")) => {
                 let crs = match names.iter().position(|other| *other == format!("{stem}.prj")) {

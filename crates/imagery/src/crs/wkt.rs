@@ -1,17 +1,30 @@
-//! Coordinate systems as well-known text, in the OGC and Esri dialects.
+//! Coordinate systems as well-known text: any that ends in an EPSG code, and the OGC and Esri
+//! dialects of version 1 that `.prj` files hold.
+//!
+//! What is not understood is refused. `proj4wkt` skips Esri's parameter names in silence, which
+//! puts a map on another continent.
 
 use super::{Crs, CrsError, datum};
 
-/// Esri's names for projections, and the OGC's.
-const ESRI_NAMES: [(&str, &str); 4] = [
-    ("\"Double_Stereographic\"", "\"Oblique_Stereographic\""),
-    ("\"Gauss_Kruger\"", "\"Transverse_Mercator\""),
-    ("\"Lambert_Conformal_Conic\"", "\"Lambert_Conformal_Conic_2SP\""),
-    ("\"Albers\"", "\"Albers_Conic_Equal_Area\""),
+/// The start of a projection's name in lower case, and PROJ's name for it.
+const METHODS: [(&str, &str); 10] = [
+    ("transverse_mercator_south", ""),
+    ("transverse_mercator", "tmerc"),
+    ("gauss_kruger", "tmerc"),
+    ("lambert_conformal_conic", "lcc"),
+    ("lambert_azimuthal_equal_area", "laea"),
+    ("albers", "aea"),
+    ("double_stereographic", "sterea"),
+    ("oblique_stereographic", "sterea"),
+    ("azimuthal_equidistant", "aeqd"),
+    ("mercator", "merc"),
 ];
 
 /// Systems whose Esri text does not translate, by the start of their name.
-const BY_NAME: [(&str, u32); 6] = [
+const BY_NAME: [(&str, u32); 9] = [
+    ("S-JTSK / Krovak East North", 5514),
+    ("CH1903+ / LV95", 2056),
+    ("CH1903 / LV03", 21781),
     ("WGS_1984_Web_Mercator", 3857),
     ("WGS_84_Pseudo_Mercator", 3857),
     ("WGS 84 / Pseudo-Mercator", 3857),
@@ -26,22 +39,11 @@ pub(super) fn parse(text: &str) -> Result<Crs, CrsError> {
     if let Some(crs) = own_code(text).or(by_name).and_then(|code| Crs::from_code(code).ok()) {
         return Ok(crs);
     }
-    let one_line: String = text.lines().map(str::trim).collect();
-    let standard = ESRI_NAMES.iter().fold(one_line, |text, (esri, ogc)| text.replace(esri, ogc));
-    let definition = proj4wkt::wkt_to_projstring(&standard)
-        .map_err(|error| CrsError::not_understood(name, error))?;
-    let datum_name = text.split_once("DATUM[").and_then(|(_, rest)| rest.split('"').nth(1));
-    match datum_name.and_then(datum::datum_of_name).filter(|_| !text.contains("TOWGS84")) {
-        Some(datum) => {
-            let is_datum = |term: &&str| {
-                ["+a=", "+b=", "+rf=", "+towgs84="].iter().any(|key| term.starts_with(key))
-            };
-            let terms: Vec<_> =
-                definition.split_whitespace().filter(|term| !is_datum(term)).collect();
-            Crs::from_proj(&format!("{} {datum}", terms.join(" ")))
-        }
-        None => Crs::from_proj(&definition),
-    }
+    let plain: String = text.to_lowercase().split_whitespace().collect();
+    let definition = definition(&plain).ok_or_else(|| {
+        CrsError::not_understood(name, "its projection or its form is not supported")
+    })?;
+    Crs::from_proj(&definition)
 }
 
 /// The code that ends the text. Earlier ones belong to its parts, such as the unit.
@@ -49,4 +51,65 @@ fn own_code(text: &str) -> Option<u32> {
     let (_, tail) = text.rsplit_once("\"EPSG\"")?;
     let is_outermost = tail.matches(']').count() == 2;
     is_outermost.then(|| tail.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok())?
+}
+
+/// The leading members of each element with this keyword.
+fn elements<'a>(text: &'a str, keyword: &str) -> Vec<Vec<&'a str>> {
+    let members = |rest: &'a str| {
+        rest.split([']', '['])
+            .next()
+            .unwrap_or_default()
+            .split(',')
+            .map(|member| member.trim_matches('"'))
+            .collect()
+    };
+    text.split(&format!("{keyword}[")).skip(1).map(members).collect()
+}
+
+fn number(members: &[&str], index: usize) -> Option<f64> {
+    members.get(index)?.parse().ok()
+}
+
+fn definition(text: &str) -> Option<String> {
+    let (spheroid, units) = (elements(text, "spheroid").pop()?, elements(text, "unit"));
+    let (major, flattening) = (number(&spheroid, 1)?, number(&spheroid, 2)?);
+    let shape = format!(
+        "+a={major} +b={}",
+        if flattening > 0.0 { major - major / flattening } else { major }
+    );
+    let datum = match elements(text, "towgs84").first() {
+        Some(shift) => format!("{shape} +towgs84={}", shift.join(",")),
+        None => datum::datum_of_name(elements(text, "datum").first()?.first()?).unwrap_or(shape),
+    };
+    let is_in_degrees = (number(units.first()?, 1)?.to_degrees() - 1.0).abs() < 1e-6;
+    if !is_in_degrees || number(elements(text, "primem").first()?, 1)? != 0.0 {
+        return None;
+    }
+    let Some(projection) = elements(text, "projection").pop() else {
+        return (!text.contains("projcs[")).then(|| format!("+proj=longlat {datum}"));
+    };
+    let (_, method) = METHODS
+        .iter()
+        .find(|(name, _)| projection[0].starts_with(name))
+        .filter(|(_, method)| !method.is_empty())?;
+    let (metres, mut terms) = (number(units.get(1)?, 1)?, Vec::new());
+    for parameter in elements(text, "parameter") {
+        let value = number(&parameter, 1)?;
+        terms.push(match parameter[0] {
+            "false_easting" => format!("+x_0={}", value * metres),
+            "false_northing" => format!("+y_0={}", value * metres),
+            "central_meridian" | "longitude_of_center" => format!("+lon_0={value}"),
+            "latitude_of_origin" if projection[0].ends_with("1sp") => {
+                format!("+lat_0={value} +lat_1={value}")
+            }
+            "latitude_of_origin" | "latitude_of_center" => format!("+lat_0={value}"),
+            "standard_parallel_1" if *method == "merc" => format!("+lat_ts={value}"),
+            "standard_parallel_1" => format!("+lat_1={value}"),
+            "standard_parallel_2" => format!("+lat_2={value}"),
+            // Esri turns a grid upside down with a negative one.
+            "scale_factor" if value > 0.0 => format!("+k_0={value}"),
+            _ => return None,
+        });
+    }
+    Some(format!("+proj={method} {} +to_meter={metres} {datum}", terms.join(" ")))
 }

@@ -104,9 +104,12 @@ impl Template {
     fn bbox(&self, tile: Tile) -> [f64; 4] {
         let in_degrees =
             ["rs=epsg:4326", "crs=crs:84", "bboxsr=4326"].iter().any(|term| self.says(term));
-        let project = |point: Point<Mercator>| match in_degrees {
-            true => LonLat::from_mercator(point).into(),
-            false => [point.x - 0.5, 0.5 - point.y].map(|side| side * EARTH_CIRCUMFERENCE_M),
+        let project = |point: Point<Mercator>| {
+            if in_degrees {
+                LonLat::from_mercator(point).into()
+            } else {
+                [point.x - 0.5, 0.5 - point.y].map(|side| side * EARTH_CIRCUMFERENCE_M)
+            }
         };
         let [_, [east, north], _, [west, south]] = tile.bounds().corners().map(project);
         [west, south, east, north]

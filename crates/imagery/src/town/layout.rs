@@ -23,8 +23,8 @@ pub(super) fn lay_out(seed: u64) -> Sketch {
     let (mut sketch, rng) = (Sketch::default(), &mut Rng::with_seed(seed));
     let (mut ground, middle) = (sketch.pen(), (WIDTH_M / 2.0, HEIGHT_M / 2.0));
     fields(&mut ground, rng);
-    let pen =
-        &mut ground.at(middle, between(rng, 4.0, 8.0) * if seed % 2 == 0 { -1.0 } else { 1.0 });
+    let pen = &mut ground
+        .at(middle, between(rng, 4.0, 8.0) * if seed.is_multiple_of(2) { -1.0 } else { 1.0 });
     let (width, height) = (BLOCK.0 * f32::from(COLUMNS), BLOCK.1 * f32::from(ROWS));
     pen.fill(&rounded((0.0, 0.0), width + 16.0, height + 16.0, 12.0), LAWNS[1]);
     pen.fill(&rounded((0.0, 0.0), width + STREET_WIDTH, height + STREET_WIDTH, 8.0), ASPHALT);

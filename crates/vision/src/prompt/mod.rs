@@ -71,7 +71,7 @@ fn fill(template: &str, values: &[(&str, String)]) -> String {
             .find_map(|(name, value)| Some((value, piece.strip_prefix(name)?.strip_prefix('}')?)))
         {
             Some((value, rest)) if value.is_empty() => {
-                text += rest.strip_prefix('\n').unwrap_or(rest)
+                text += rest.strip_prefix('\n').unwrap_or(rest);
             }
             Some((value, rest)) => text.extend([value.as_str(), rest]),
             None => text.extend(["{", piece]),

@@ -59,7 +59,7 @@ pub(super) fn example(frame: &Frame<'_>) -> Value {
             zooms = json!([{ "marks": [5, 6], "reason": "…", "targetObject": "…" }]);
         }
         Marks::Candidates(_) => {
-            (feature["marks"], feature["box"], zooms) = (json!([1]), Value::Null, json!([]))
+            (feature["marks"], feature["box"], zooms) = (json!([1]), Value::Null, json!([]));
         }
     }
     json!({ "summary": "what you see, in a sentence or two", "features": [feature], "zoomRequests": zooms, "isComplete": zooms == json!([]) })

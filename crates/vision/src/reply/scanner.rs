@@ -15,6 +15,7 @@ pub(crate) enum Piece {
 
 /// Follows one JSON value, from its opening bracket.
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(super) struct Scanner {
     /// Bytes of the text that are behind it.
     position: usize,
@@ -64,7 +65,7 @@ impl Scanner {
         match byte {
             b'"' => self.quote = Some(byte),
             b'\'' if text[..at].trim_end().ends_with(['{', '[', ',', ':']) => {
-                self.quote = Some(byte)
+                self.quote = Some(byte);
             }
             b'[' if self.depth == 0 => {
                 (self.depth, self.is_bare_list, self.is_in_list) = (1, true, true);
