@@ -87,11 +87,14 @@ impl State {
             }
             finds.extend(features.into_iter().map(|feature| (feature.id.clone(), feature.into())));
         });
-        if is_undo {
-            self.announcement.set("Undone".to_owned());
-        }
         if is_undo || matches!(change, Change::Add(_)) {
             self.selected.set(subject);
+        }
+        if is_undo {
+            self.announcement.set("Undone".to_owned());
+            if let Some(feature) = untrack(|| self.selection()) {
+                self.go_to_feature(&feature);
+            }
         }
         Ok(())
     }
