@@ -60,6 +60,7 @@ async fn assert_only_the_ring_counts(sandbox: &Sandbox, file: &str) {
 #[case::shapefile("a.shp.zip", "-t_srs EPSG:32633")]
 #[case::shapefile_in_lambert("a.shp.zip", "-t_srs EPSG:3035")]
 #[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
 async fn every_format_gives_the_same_area(#[case] file: &str, #[case] options: &str) {
     let sandbox = sandbox();
     sandbox.gdal(&format!("ogr2ogr {options} {file} area.json")).await;
@@ -67,8 +68,14 @@ async fn every_format_gives_the_same_area(#[case] file: &str, #[case] options: &
 }
 
 #[tokio::test]
-async fn geojson_may_be_a_feature_in_utf_16() {
-    let (sandbox, feature) = (sandbox(), json!({ "type": "Feature", "geometry": polygon() }));
+async fn geojson_may_be_a_feature_in_utf_16_with_pythons_nan() {
+    let (sandbox, feature) = (
+        sandbox(),
+        format!(
+            r#"{{"type": "Feature", "properties": {{"height": NaN}}, "geometry": {}}}"#,
+            polygon()
+        ),
+    );
     sandbox.write(
         "a.txt",
         format!("\u{feff}{feature}\r\n")

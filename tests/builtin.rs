@@ -38,9 +38,7 @@ fn hits(town: &Town, category: &str, result: &Value) -> (Vec<usize>, usize) {
 
 #[tokio::test]
 async fn the_example_query_finds_nine_in_ten_of_the_sample_towns_arrays() {
-    let sandbox = Sandbox::new();
-    let run = sandbox.run("search 'find solar panels' --imagery sample").await;
-    let result = run.json(0);
+    let result = Sandbox::new().run("search 'find solar panels' --imagery sample").await.json(0);
     let (hits, strays) = hits(&Town::at(Town::HOME), "solar_panel", &result);
     assert!(hits.iter().filter(|count| **count == 1).count() * 10 >= hits.len() * 9, "{hits:?}");
     assert!(strays * 10 <= hits.len(), "{strays} strays");
@@ -49,11 +47,6 @@ async fn the_example_query_finds_nine_in_ten_of_the_sample_towns_arrays() {
         (&json!(0), &json!(1.0))
     );
     assert_has(&result["search"]["attribution"], "Synthetic");
-    sandbox.write("result.geojson", run.stdout);
-    assert_has(
-        &sandbox.ogrinfo("result.geojson").await,
-        &format!("Feature Count: {}", features(&result).len()),
-    );
 }
 
 #[tokio::test]

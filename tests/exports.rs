@@ -23,6 +23,7 @@ async fn export(sandbox: &Sandbox, flags: &str) {
 
 #[rstest]
 #[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
 async fn gdal_reads_every_format_with_its_text_and_credit(
     #[values("geojson", "csv", "kml", "gpkg")] format: &str,
     #[values("point", "outline")] geometry: &str,

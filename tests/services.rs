@@ -148,6 +148,7 @@ async fn a_users_catalogue_adds_a_named_service_whose_credit_travels() {
 }
 
 #[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
 async fn a_remote_cog_is_read_by_range_and_only_in_part() {
     let sandbox = Sandbox::new();
     let colour = |x: u32, y: u32| {

@@ -1,6 +1,6 @@
 //! The detector as an analyst: pass 1 plans the sweeps, pass 2 runs them, pass 3 looks again.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use async_trait::async_trait;
 use geoloupe_core::{Finding, Pixel, Purpose, Rect, Unit, listed, plural};
@@ -8,23 +8,23 @@ use geoloupe_search::{
     ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Ending, Eye, Outcome, Refusal, Request, Seen, Sink,
     Turn, View,
 };
-use image::RgbaImage;
+use tokio::sync::Semaphore;
 
 use crate::{
-    DetectorError, Weights, centres,
-    manifest::{Head, Kind},
-    masks,
+    Weights,
+    detection::detect,
+    manifest::Head,
     net::Net,
     query::{Query, Vocabulary},
 };
 
-/// An object this near its threshold, on either side, is doubtful.
-const DOUBT: f64 = 0.05;
-const SECOND_LOOKS_PER_WINDOW: usize = 4;
-/// In pixels. A larger object gains little from a second look, and costs much.
-const LARGEST_DOUBTFUL: f64 = 64.0;
 /// Without a limit in the manifest, imagery may be this many times coarser than the net's own.
 const COARSEST: f64 = 3.0;
+
+/// Nets that run at once, over all searches. It bounds memory, and is first come, first served, so
+/// a large search does not starve a small one.
+static TURNS: LazyLock<Semaphore> =
+    LazyLock::new(|| Semaphore::new(std::thread::available_parallelism().map_or(2, usize::from)));
 
 /// Who applies the conditions of a query, such as "on red roofs".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,8 +116,9 @@ impl Analyst for Builtin {
             (net.clone(), heads.iter().filter(|head| asked(head)).cloned().collect());
         let is_second = brief.purpose == Purpose::Verify;
         let metres = net.spec.gsd_m;
-        let detected =
-            tokio::task::spawn_blocking(move || detect(&net, heads, &view.image, is_second)).await;
+        let turn = TURNS.acquire().await;
+        let work = move || (detect(&net, heads, &view.image, is_second), turn).0;
+        let detected = tokio::task::spawn_blocking(work).await;
         let detected = match detected
             .map_err(|error| error.to_string())
             .and_then(|result| result.map_err(|error| error.to_string()))
@@ -154,88 +155,5 @@ impl Analyst for Builtin {
 
     fn keeps(&self, finding: &Finding<Pixel>, area_m2: f64) -> bool {
         self.query.allows(&finding.category, area_m2)
-    }
-}
-
-/// What one head saw in one image, in its pixels.
-struct Detection {
-    head: Head,
-    objects: Vec<Finding<Pixel>>,
-    /// Whether an object's confidence says enough for a second look to be worth its time.
-    can_doubt: bool,
-}
-
-fn detect(
-    net: &Net,
-    heads: Vec<Head>,
-    image: &RgbaImage,
-    both_ways: bool,
-) -> Result<Vec<Detection>, DetectorError> {
-    let mut maps = net.run(image, &heads, false)?;
-    if both_ways {
-        for (maps, turned) in maps.iter_mut().zip(net.run(image, &heads, true)?) {
-            maps.average_with_turned(&turned);
-        }
-    }
-    let detection = |(head, maps): (Head, _)| {
-        let objects = match head.kind {
-            Kind::Mask => {
-                masks::objects(&maps, image, &head, head.min_area_m2 / net.spec.gsd_m.powi(2))
-            }
-            Kind::Centres => centres::objects(&maps, image, &head),
-        };
-        Detection { can_doubt: maps.channels == 1, head, objects }
-    };
-    Ok(heads.into_iter().zip(maps).map(detection).collect())
-}
-
-impl Detection {
-    fn report(
-        self,
-        whole: Rect<Pixel>,
-        focus: Rect<Unit>,
-        metres: f64,
-        is_second: bool,
-        sink: Sink<'_>,
-    ) {
-        let (focus, threshold) = (whole.stitch(focus), f64::from(self.head.threshold));
-        let mut doubtful = Vec::new();
-        for mut object in self.objects {
-            let (bounds, confidence) = (object.bounds, object.confidence.unwrap_or(0.0));
-            // A neighbouring window holds what lies in the margin. A cut outline is joined later.
-            let is_own = match self.head.kind {
-                Kind::Mask => bounds.shared_area(focus) > 0.0,
-                Kind::Centres => focus.grown(2.0, 2.0).holds(bounds.centre()),
-            };
-            let is_small = bounds.width.max(bounds.height) <= LARGEST_DOUBTFUL;
-            if self.can_doubt
-                && !is_second
-                && is_small
-                && focus.holds(bounds.centre())
-                && (confidence - threshold).abs() < DOUBT
-            {
-                doubtful.push(((confidence - threshold).abs(), bounds));
-            }
-            if is_own && confidence >= threshold {
-                object.description = format!(
-                    "About {:.0} by {:.0} m",
-                    (bounds.width * metres).max(1.0),
-                    (bounds.height * metres).max(1.0)
-                );
-                let again = if is_second { ", and again on a second look" } else { "" };
-                object.reasoning = format!("The built-in detector saw it at {metres} m/px{again}");
-                sink(Seen::Finding(object.seen_in(whole)));
-            }
-        }
-        doubtful.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for (_, bounds) in doubtful.into_iter().take(SECOND_LOOKS_PER_WINDOW) {
-            let reason =
-                format!("Look again at a doubtful {}", self.head.category.replace('_', " "));
-            sink(Seen::Request(Request {
-                categories: vec![self.head.category.clone()],
-                metres_per_pixel: Some(metres),
-                ..Request::new(Purpose::Verify, whole.relative(bounds), reason)
-            }));
-        }
     }
 }

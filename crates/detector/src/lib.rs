@@ -2,6 +2,7 @@
 
 mod builtin;
 mod centres;
+mod detection;
 mod error;
 mod manifest;
 mod masks;

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use geoloupe_core::{LonLat, Pixel, Point, Rect, Size, api::Placement};
 
-use crate::{About, Georef, Grid, ImageryError, Patch, Source, picture, raster::Raster};
+use crate::{About, Georef, Grid, ImageryError, Patch, Source, pyramid::Pyramid, raster::Raster};
 
 /// The file in a base64 `data:` URL.
 pub fn data_url_bytes(data_url: &str) -> Result<Vec<u8>, ImageryError> {
@@ -19,7 +19,7 @@ pub fn data_url_bytes(data_url: &str) -> Result<Vec<u8>, ImageryError> {
 
 /// Decoded pixels as a source with no position.
 pub fn from_pixels(name: &str, image: image::RgbaImage) -> Arc<dyn Source> {
-    let pyramid = Arc::new(picture::pyramid_of(image));
+    let pyramid = Arc::new(Pyramid::new(Box::new(image), Vec::new()));
     Arc::new(Raster {
         about: About::image(name),
         grid: Grid::unplaced(Rect::of(pyramid.size()), None),

@@ -1,10 +1,7 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 use image::{
-    RgbImage, RgbaImage,
-    codecs::{
-        jpeg::JpegEncoder,
-        png::{CompressionType, FilterType, PngEncoder},
-    },
+    RgbaImage,
+    codecs::png::{CompressionType, FilterType, PngEncoder},
 };
 
 use crate::{ImageryError, Patch};
@@ -14,15 +11,17 @@ const JPEG_QUALITY: u8 = 90;
 
 /// A JPEG file, black where there is no imagery.
 pub fn jpeg(image: &RgbaImage) -> Result<Vec<u8>, ImageryError> {
-    let mut opaque = RgbImage::new(image.width(), image.height());
-    for (to, from) in opaque.pixels_mut().zip(image.pixels()) {
-        if from[3] >= Patch::VALID {
-            to.0.copy_from_slice(&from.0[..3]);
-        }
-    }
+    let pixels = image.as_chunks::<4>().0.iter();
+    let opaque: Vec<_> =
+        pixels.map(|pixel| if pixel[3] >= Patch::VALID { *pixel } else { [0; 4] }).collect();
+    let side = |pixels: u32| u16::try_from(pixels).map_err(ImageryError::processing);
     let mut bytes = Vec::new();
-    let encoder = JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY);
-    opaque.write_with_encoder(encoder).map_err(ImageryError::processing)?;
+    // Several times faster than the `image` crate's, and a model waits for it in every pass.
+    let encoder = jpeg_encoder::Encoder::new(&mut bytes, JPEG_QUALITY);
+    let (width, height) = (side(image.width())?, side(image.height())?);
+    encoder
+        .encode(opaque.as_flattened(), width, height, jpeg_encoder::ColorType::Rgba)
+        .map_err(ImageryError::processing)?;
     Ok(bytes)
 }
 

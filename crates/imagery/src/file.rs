@@ -2,6 +2,7 @@
 
 use std::{fs, io::Read, path::Path, sync::Arc};
 
+use geoloupe_core::Rect;
 use geoloupe_net::Net;
 use url::Url;
 
@@ -9,6 +10,7 @@ use crate::{
     About, Crs, ImageryError, Source,
     error::blocking,
     picture,
+    picture_file::PictureFile,
     placing::Placing,
     pyramid::Pyramid,
     raster::Raster,
@@ -38,6 +40,17 @@ pub fn is_image_name(path: &Path) -> bool {
 
 /// Opens a GeoTIFF, PNG, JPEG or WebP file, with its sidecars.
 pub async fn open_file(
+    path: &Path,
+    options: &FileOptions,
+) -> Result<Arc<dyn Source>, ImageryError> {
+    let source = open_lazily(path, options).await?;
+    // Damage shows now, rather than in the middle of a search.
+    source.read(Rect::new(0.0, 0.0, 1.0, 1.0), (1, 1).into()).await?;
+    Ok(source)
+}
+
+/// The same, without decoding a picture yet.
+pub(crate) async fn open_lazily(
     path: &Path,
     options: &FileOptions,
 ) -> Result<Arc<dyn Source>, ImageryError> {
@@ -85,10 +98,10 @@ fn decode(path: &Path, about: &mut About) -> Result<(Pyramid, Placing), ImageryE
             let cause = "it is past the limit of 400 MB for a file that is not tiled".to_owned();
             Err(ImageryError::NeedsConverting { name, cause })
         }
-        Some(_) => {
-            let image = picture::decode_picture(&name, &fs::read(path).map_err(unreadable)?)?;
-            Ok((picture::pyramid_of(image), Placing::default()))
-        }
+        Some(_) => Ok((
+            Pyramid::new(Box::new(PictureFile::open(path, &name)?), Vec::new()),
+            Placing::default(),
+        )),
     }
 }
 

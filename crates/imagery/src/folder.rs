@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path, sync::Arc};
 
-use crate::{FileOptions, ImageryError, Source, is_image_name, open_file};
+use crate::{FileOptions, ImageryError, Source, file::open_lazily, is_image_name};
 
 /// Files whose edges are this many pixels apart, or fewer, adjoin.
 const SEAM: f64 = 4.0;
@@ -20,7 +20,7 @@ pub async fn open_folder(
     paths.sort();
     let mut sources = Vec::new();
     for path in paths {
-        sources.push(open_file(&path, options).await?);
+        sources.push(open_lazily(&path, options).await?);
     }
     if sources.is_empty() { Err(ImageryError::NoImages { name }) } else { Ok(sources) }
 }

@@ -11,6 +11,7 @@ mod georef;
 mod grid;
 mod mosaic;
 mod picture;
+mod picture_file;
 mod pixels;
 mod placing;
 mod pyramid;

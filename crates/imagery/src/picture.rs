@@ -3,27 +3,48 @@
 use std::io::Cursor;
 
 use geoloupe_core::Size;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage};
-
-use crate::{
-    ImageryError,
-    pixels::crop,
-    pyramid::{Layer, Pyramid},
-    tone::Stretch,
+use image::{
+    DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage,
+    metadata::Orientation,
 };
 
+use crate::{ImageryError, pixels::crop, pyramid::Layer, tone::Stretch};
+
 const MAX_PIXELS: u64 = 100_000_000;
-const BLOCK_SIDE: u32 = 512;
+pub(crate) const BLOCK_SIZE: Size = Size { width: 512, height: 512 };
 
 /// Decodes a file's bytes to upright pixels.
 pub fn decode_picture(name: &str, bytes: &[u8]) -> Result<RgbaImage, ImageryError> {
-    let name = name.to_owned();
-    let failed = |error: ImageError| match error {
+    let (decoder, orientation) = decoder(name, bytes)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(|error| explain(name, &error))?;
+    image.apply_orientation(orientation);
+    Ok(to_bytes(image))
+}
+
+pub(crate) fn upright_size(name: &str, bytes: &[u8]) -> Result<Size, ImageryError> {
+    use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+    let (decoder, orientation) = decoder(name, bytes)?;
+    let (width, height) = decoder.dimensions();
+    let is_on_its_side =
+        matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
+    Ok(if is_on_its_side { (height, width) } else { (width, height) }.into())
+}
+
+fn explain(name: &str, error: &ImageError) -> ImageryError {
+    let (name, cause) = (name.to_owned(), error.to_string());
+    match error {
         ImageError::Unsupported(_) | ImageError::Limits(_) => {
-            ImageryError::NeedsConverting { name: name.clone(), cause: error.to_string() }
+            ImageryError::NeedsConverting { name, cause }
         }
-        _ => ImageryError::Damaged { name: name.clone(), cause: error.to_string() },
-    };
+        _ => ImageryError::Damaged { name, cause },
+    }
+}
+
+fn decoder<'a>(
+    name: &str,
+    bytes: &'a [u8],
+) -> Result<(impl ImageDecoder + use<'a>, Orientation), ImageryError> {
+    let (failed, name) = (|error| explain(name, &error), name.to_owned());
     let Some(format) = format_of(bytes) else { return Err(ImageryError::UnknownFormat { name }) };
     let reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut decoder = reader.into_decoder().map_err(failed)?;
@@ -43,9 +64,7 @@ pub fn decode_picture(name: &str, bytes: &[u8]) -> Result<RgbaImage, ImageryErro
         });
     }
     let orientation = decoder.orientation().map_err(failed)?;
-    let mut image = DynamicImage::from_decoder(decoder).map_err(failed)?;
-    image.apply_orientation(orientation);
-    Ok(to_bytes(image))
+    Ok((decoder, orientation))
 }
 
 pub(crate) fn format_of(bytes: &[u8]) -> Option<ImageFormat> {
@@ -80,20 +99,41 @@ fn to_bytes(image: DynamicImage) -> RgbaImage {
     })
 }
 
-pub(crate) fn pyramid_of(image: RgbaImage) -> Pyramid {
-    Pyramid::new(Box::new(image), Vec::new())
-}
-
 impl Layer for RgbaImage {
     fn size(&self) -> Size {
         self.dimensions().into()
     }
 
     fn block_size(&self) -> Size {
-        (BLOCK_SIDE, BLOCK_SIDE).into()
+        BLOCK_SIZE
     }
 
     fn decode(&self, column: u32, row: u32) -> Result<RgbaImage, ImageryError> {
-        Ok(crop(self, column * BLOCK_SIDE, row * BLOCK_SIDE, self.block_size()))
+        Ok(crop(self, column * BLOCK_SIZE.width, row * BLOCK_SIZE.height, BLOCK_SIZE))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use image::{ImageEncoder, Rgba, codecs::jpeg::JpegEncoder};
+
+    use super::*;
+
+    #[test]
+    fn a_photo_on_its_side_is_turned_upright() {
+        let stored =
+            image::RgbImage::from_fn(32, 16, |x, _| [if x < 16 { 255 } else { 0 }; 3].into());
+        // A TIFF directory with one entry: Orientation 6, "turn a quarter clockwise".
+        let exif = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+        let mut bytes = Vec::new();
+        let mut encoder = JpegEncoder::new_with_quality(&mut bytes, 100);
+        encoder.set_exif_metadata(exif.to_vec()).unwrap();
+        stored.write_with_encoder(encoder).unwrap();
+        let upright = decode_picture("photo", &bytes).unwrap();
+        assert_eq!(
+            (upright_size("photo", &bytes).unwrap(), upright.size()),
+            ((16, 32).into(), (16, 32).into())
+        );
+        assert_eq!([upright[(8, 4)], upright[(8, 28)]], [Rgba([255; 4]), Rgba([0, 0, 0, 255])]);
     }
 }

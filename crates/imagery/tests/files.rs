@@ -81,6 +81,7 @@ async fn colour_at(source: &dyn Source, east: f64, north: f64) -> [u8; 4] {
 #[case::sixteen_bit_png("gdal_translate -of PNG -ot UInt16 -scale 0 255 0 4095 base.tif out.tif")]
 #[case::tiff_with_a_world_file("gdal_translate -co PROFILE=BASELINE -co TFW=YES base.tif out.tif")]
 #[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
 async fn the_disc_keeps_its_place_its_shape_and_its_colour(#[case] steps: &str) {
     let folder = converted(steps);
     let source = open(&folder.path().join("out.tif")).await;
@@ -112,6 +113,7 @@ async fn the_disc_keeps_its_place_its_shape_and_its_colour(#[case] steps: &str) 
     "gdal_translate -a_nodata 0 -co SPARSE_OK=YES -co TILED=YES -co BLOCKXSIZE=32 -co BLOCKYSIZE=32 base.tif out.tif"
 )]
 #[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
 async fn no_data_is_transparent(#[case] steps: &str) {
     let folder = converted(steps);
     let source = open(&folder.path().join("out.tif")).await;
@@ -125,6 +127,7 @@ async fn no_data_is_transparent(#[case] steps: &str) {
 }
 
 #[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
 async fn a_palette_gives_its_colours() {
     let folder = converted("gdal_translate -b 1 -of VRT base.tif a.vrt");
     let entries: Vec<_> = (0..=255)
@@ -154,6 +157,7 @@ async fn a_palette_gives_its_colours() {
 }
 
 #[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
 async fn a_rotated_world_file_from_windows_places_a_picture() {
     let folder = converted("gdal_translate base.tif unused.tif");
     image::open(folder.path().join("base.png"))
@@ -182,6 +186,7 @@ async fn a_rotated_world_file_from_windows_places_a_picture() {
 }
 
 #[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
 async fn a_wide_file_without_overviews_is_read_whole_and_by_window() {
     let folder =
         converted("gdal_translate -outsize 9600 2000 -co COMPRESS=PACKBITS -b 1 base.tif out.tif");
@@ -192,6 +197,7 @@ async fn a_wide_file_without_overviews_is_read_whole_and_by_window() {
 }
 
 #[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
 async fn no_damage_to_a_file_gets_past_an_error() {
     let folder = converted("gdal_translate -of COG -co COMPRESS=LZW base.tif out.tif");
     let (path, mut random) = (folder.path().join("out.tif"), fastrand::Rng::with_seed(1));

@@ -40,6 +40,7 @@ fn gdal(line: &str, input: &str) -> String {
 #[case::czechia(5514, [15.8, 50.0])]
 #[case::new_zealand(2193, [174.8, -41.3])]
 #[case::japan(6670, [130.8, 32.8])]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
 fn lands_within_three_metres(#[case] code: u32, #[case] place: [f64; 2]) {
     let projected = gdal(
         &format!("gdaltransform -s_srs EPSG:4326 -t_srs EPSG:{code}"),
@@ -57,6 +58,7 @@ fn lands_within_three_metres(#[case] code: u32, #[case] place: [f64; 2]) {
 }
 
 #[test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
 fn what_is_not_understood_is_refused() {
     for code in [27572, 3031, 2053] {
         assert!(

@@ -21,8 +21,8 @@ use crate::{
     store::Store,
 };
 
-/// A picture is held decoded, so only the latest few stay open.
-const KEPT_OPEN: NonZeroUsize = NonZeroUsize::MIN.saturating_add(3);
+/// An open file may hold overviews in the temporary folder, so only the latest few stay open.
+const KEPT_OPEN: NonZeroUsize = NonZeroUsize::MIN.saturating_add(7);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Upload {

@@ -9,7 +9,10 @@ use crate::Crs;
 
 /// One text, or a sequence of them.
 pub(super) fn from_text(text: &str) -> Result<Vec<Layer>, AreaError> {
-    let text = text.replace('\u{1e}', " ");
+    // Python writes these for missing numbers in properties, which are not read anyway.
+    let text = ["-Infinity", "Infinity", "NaN"]
+        .iter()
+        .fold(text.replace('\u{1e}', " "), |text, word| text.replace(word, "null"));
     let values = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
     values.map(|value| from_value(&value.map_err(AreaError::invalid("GeoJSON"))?)).collect()
 }
@@ -30,16 +33,16 @@ type Rings = Vec<Vec<Vec<f64>>>;
 
 fn gather(value: &Value, shapes: &mut Vec<Geometry>) -> Result<(), AreaError> {
     let invalid = AreaError::invalid("GeoJSON");
-    match value["type"].as_str() {
-        Some("Polygon") => {
+    match value["type"].as_str().map(|kind| kind.trim().to_lowercase()).as_deref() {
+        Some("polygon") => {
             shapes.push(polygon(&Rings::deserialize(&value["coordinates"]).map_err(invalid)?)?);
         }
-        Some("MultiPolygon") => {
+        Some("multipolygon") => {
             for rings in Vec::<Rings>::deserialize(&value["coordinates"]).map_err(invalid)? {
                 shapes.push(polygon(&rings)?);
             }
         }
-        Some("Feature") => gather(&value["geometry"], shapes)?,
+        Some("feature") => gather(&value["geometry"], shapes)?,
         _ => {
             let members = [&value["features"], &value["geometries"], value]
                 .into_iter()

@@ -1,0 +1,111 @@
+//! One window: running a net on it, and reporting what is sure and what is doubtful.
+
+use geoloupe_core::{Finding, Pixel, Purpose, Rect, Unit};
+use geoloupe_search::{Request, Seen, Sink};
+use image::RgbaImage;
+
+use crate::{
+    DetectorError, centres,
+    manifest::{Head, Kind},
+    masks,
+    net::{Maps, Net},
+};
+
+/// A peak's height moves more with the window's position than a mask's mean does.
+const MASK_DOUBT: f64 = 0.05;
+const CENTRE_DOUBT: f64 = 0.12;
+const SECOND_LOOKS_PER_WINDOW: usize = 4;
+/// In pixels. A larger object gains little from a second look, and costs much.
+const LARGEST_DOUBTFUL: f64 = 64.0;
+
+/// What one head saw in one image, in its pixels.
+pub(crate) struct Detection {
+    head: Head,
+    objects: Vec<Finding<Pixel>>,
+    /// How near the threshold, on either side, a confidence is doubtful.
+    doubt: f64,
+}
+
+/// `both_ways` also looks at the image turned half round, and takes the mean of the two.
+pub(crate) fn detect(
+    net: &Net,
+    heads: Vec<Head>,
+    image: &RgbaImage,
+    both_ways: bool,
+) -> Result<Vec<Detection>, DetectorError> {
+    let straight = net.run(image, &heads, false)?;
+    let mut turned = if both_ways { net.run(image, &heads, true)? } else { Vec::new() }.into_iter();
+    let detection = |(head, mut maps): (Head, Maps)| {
+        let turned = turned.next();
+        if head.kind == Kind::Centres {
+            let floor = head.threshold - (2.0 * CENTRE_DOUBT as f32).min(head.threshold / 2.0);
+            let mut objects = centres::objects(&maps, image, &head.category, floor);
+            if let Some(turned) = turned {
+                centres::average(
+                    &mut objects,
+                    &centres::objects(&centres::turned_back(turned), image, &head.category, floor),
+                );
+            }
+            return Detection { head, objects, doubt: CENTRE_DOUBT };
+        }
+        if let Some(turned) = turned {
+            maps.average_with_turned(&turned);
+        }
+        let objects =
+            masks::objects(&maps, image, &head, head.min_area_m2 / net.spec.gsd_m.powi(2));
+        // A small crop would split touching roofs differently, so those get no second look.
+        Detection { head, objects, doubt: if maps.channels == 1 { MASK_DOUBT } else { 0.0 } }
+    };
+    Ok(heads.into_iter().zip(straight).map(detection).collect())
+}
+
+impl Detection {
+    /// Sends the objects that belong to `focus`, and asks to see the doubtful ones again.
+    pub(crate) fn report(
+        self,
+        whole: Rect<Pixel>,
+        focus: Rect<Unit>,
+        metres: f64,
+        is_second: bool,
+        sink: Sink<'_>,
+    ) {
+        let (focus, threshold) = (whole.stitch(focus), f64::from(self.head.threshold));
+        let mut doubtful = Vec::new();
+        for mut object in self.objects {
+            let (bounds, confidence) = (object.bounds, object.confidence.unwrap_or(0.0));
+            // A neighbouring window holds what lies in the margin. A cut outline is joined later.
+            let is_own = match self.head.kind {
+                Kind::Mask => bounds.shared_area(focus) > 0.0,
+                Kind::Centres => focus.grown(2.0, 2.0).holds(bounds.centre()),
+            };
+            let is_small = bounds.width.max(bounds.height) <= LARGEST_DOUBTFUL;
+            if !is_second
+                && is_small
+                && focus.holds(bounds.centre())
+                && (confidence - threshold).abs() < self.doubt
+            {
+                doubtful.push(((confidence - threshold).abs(), bounds));
+            }
+            if is_own && confidence >= threshold {
+                object.description = format!(
+                    "Within about {:.0} by {:.0} m",
+                    (bounds.width * metres).max(1.0),
+                    (bounds.height * metres).max(1.0)
+                );
+                let again = if is_second { ", and again on a second look" } else { "" };
+                object.reasoning = format!("The built-in detector saw it at {metres} m/px{again}");
+                sink(Seen::Finding(object.seen_in(whole)));
+            }
+        }
+        doubtful.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (_, bounds) in doubtful.into_iter().take(SECOND_LOOKS_PER_WINDOW) {
+            let reason =
+                format!("Look again at a doubtful {}", self.head.category.replace('_', " "));
+            sink(Seen::Request(Request {
+                categories: vec![self.head.category.clone()],
+                metres_per_pixel: Some(metres),
+                ..Request::new(Purpose::Verify, whole.relative(bounds), reason)
+            }));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! A PNG, JPEG or WebP file, decoded when needed, so that a folder of them fits in memory.
+
+use std::{
+    collections::VecDeque,
+    fs,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError, Weak},
+};
+
+use geoloupe_core::Size;
+use image::RgbaImage;
+
+use crate::{
+    ImageryError,
+    picture::{self, BLOCK_SIZE},
+    pyramid::Layer,
+};
+
+/// Of all the pictures that are held decoded. The latest is held whatever its size.
+const HELD_BYTES: usize = 400 << 20;
+
+static HELD: Mutex<VecDeque<Arc<RgbaImage>>> = Mutex::new(VecDeque::new());
+
+pub(crate) struct PictureFile {
+    path: PathBuf,
+    name: String,
+    size: Size,
+    /// Alive for as long as [`HELD`] keeps it.
+    decoded: Mutex<Weak<RgbaImage>>,
+}
+
+impl PictureFile {
+    /// Checks only the header.
+    pub(crate) fn open(path: &Path, name: &str) -> Result<Self, ImageryError> {
+        let size = picture::upright_size(name, &read(path, name)?)?;
+        Ok(Self { path: path.to_owned(), name: name.to_owned(), size, decoded: Mutex::default() })
+    }
+
+    fn image(&self) -> Result<Arc<RgbaImage>, ImageryError> {
+        let mut decoded = self.decoded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(image) = decoded.upgrade() {
+            return Ok(image);
+        }
+        let image = Arc::new(picture::decode_picture(&self.name, &read(&self.path, &self.name)?)?);
+        if image.size() != self.size {
+            let cause = "it changed while it was open".to_owned();
+            return Err(ImageryError::Damaged { name: self.name.clone(), cause });
+        }
+        *decoded = Arc::downgrade(&image);
+        let mut held = HELD.lock().unwrap_or_else(PoisonError::into_inner);
+        // One that no open file points to any more can go at once.
+        held.retain(|other| Arc::weak_count(other) > 0);
+        held.push_front(image.clone());
+        while held.len() > 1 && held.iter().map(|image| image.len()).sum::<usize>() > HELD_BYTES {
+            held.pop_back();
+        }
+        Ok(image)
+    }
+}
+
+fn read(path: &Path, name: &str) -> Result<Vec<u8>, ImageryError> {
+    fs::read(path).map_err(|cause| ImageryError::Open { name: name.to_owned(), cause })
+}
+
+impl Layer for PictureFile {
+    fn size(&self) -> Size {
+        self.size
+    }
+
+    fn block_size(&self) -> Size {
+        BLOCK_SIZE
+    }
+
+    fn decode(&self, column: u32, row: u32) -> Result<RgbaImage, ImageryError> {
+        self.image()?.decode(column, row)
+    }
+}
