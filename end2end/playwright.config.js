@@ -2,6 +2,7 @@ import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
   testDir: "tests",
+  testMatch: process.env.BENCH ? "*.bench.js" : "*.spec.js",
   // WebGL is drawn in software, and shares the cores with the detector.
   workers: 1,
   timeout: 240_000,

@@ -167,22 +167,18 @@ export class MapView {
   /** @param {string} json */
   async updateFinds(json) {
     await this.#loaded;
-    /** @type {{remove: string[], add: {properties: object, point?: number[], outline?: GeoJSON.Geometry}[]}} */
+    /** @type {{remove: string[], add: [unknown[], number[] | null, GeoJSON.Geometry | null][]}} */
     const { remove, add } = JSON.parse(json);
-    /** @type {(name: string, shape: (find: typeof add[0]) => GeoJSON.Geometry | undefined) => unknown} */
-    const update = (name, shape) => {
-      const features = add.map((find) => ({
-        type: "Feature",
-        properties: find.properties,
-        geometry: shape(find),
-      }));
-      return this.#geojson(name).updateData({
-        remove,
-        add: /** @type {GeoJSON.Feature[]} */ (features.filter(({ geometry }) => geometry)),
-      });
-    };
-    update("points", ({ point }) => point && { type: "Point", coordinates: point });
-    update("outlines", ({ outline }) => outline);
+    /** @type {GeoJSON.Feature[][]} */
+    const [points, outlines] = [[], []];
+    for (const [[key, colour, review, bare], coordinates, geometry] of add) {
+      const properties = { key, colour, review, bare };
+      if (coordinates)
+        points.push({ type: "Feature", properties, geometry: { type: "Point", coordinates } });
+      if (geometry) outlines.push({ type: "Feature", properties, geometry });
+    }
+    this.#geojson("points").updateData({ remove, add: points });
+    this.#geojson("outlines").updateData({ remove, add: outlines });
   }
 
   /** @param {boolean} outlines */

@@ -12,19 +12,18 @@ export class Listener {
   #isClosed = false;
 
   /**
-   * @param {string} url
-   * @param {boolean} withFeatures
+   * @param {string} url With a query string.
    * @param {(batch: string) => void} take
    * @param {(isConnected: boolean) => void} connected
    */
-  constructor(url, withFeatures, take, connected) {
-    const names = ["pass", "region", "text", "warning", "usage", "done"];
+  constructor(url, take, connected) {
+    const names = ["pass", "region", "feature", "retract", "text", "warning", "usage", "done"];
     const flush = () => {
       if (!this.#isClosed) take(`[${this.#batch.splice(0).join()}]`);
     };
     const open = () => {
       if (this.#isClosed) return;
-      const source = (this.#source = new EventSource(`${url}?after=${this.#last}`));
+      const source = (this.#source = new EventSource(`${url}&after=${this.#last}`));
       source.onopen = () => connected(true);
       // The browser's own retry gives up for good on some errors.
       source.onerror = () => {
@@ -32,7 +31,7 @@ export class Listener {
         connected(false);
         setTimeout(open, RETRY_MS);
       };
-      for (const name of withFeatures ? [...names, "feature", "retract"] : names) {
+      for (const name of names) {
         source.addEventListener(name, ({ data, lastEventId }) => {
           this.#last = lastEventId;
           if (name === "done") source.close();

@@ -6,7 +6,8 @@ venv=$1 geoloupe=$2
 port=${GEOLOUPE_LIVE_PORT:-8765}
 scratch=$(mktemp -d)
 
-"$venv/bin/transformers" serve --host 127.0.0.1 --port "$port" >"$scratch/server.log" 2>&1 &
+# Most CPUs have no bfloat16, and take many minutes to emulate it.
+"$venv/bin/transformers" serve --host 127.0.0.1 --port "$port" --dtype float32 >"$scratch/server.log" 2>&1 &
 server=$!
 trap 'kill "$server"; rm -rf "$scratch"' EXIT
 until (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do

@@ -60,7 +60,7 @@ extern "C" {
 
     /// Calls `take` with batches of events, and `connected` when the connection comes or goes.
     #[wasm_bindgen(constructor)]
-    pub fn new(url: &str, with_features: bool, take: &JsValue, connected: &JsValue) -> Listener;
+    pub fn new(url: &str, take: &JsValue, connected: &JsValue) -> Listener;
     #[wasm_bindgen(method)]
     pub fn close(this: &Listener);
 

@@ -126,8 +126,7 @@ impl State {
         let take = callback(move |batch: String| self.take_events(&batch, is_running));
         let connected = callback(move |is_connected| self.is_connected.set(is_connected));
         self.listener.set_value(Some(Listener::new(
-            &format!("/api/searches/{id}/events"),
-            is_running,
+            &format!("/api/searches/{id}/events?features={is_running}"),
             &take,
             &connected,
         )));

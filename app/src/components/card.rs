@@ -60,7 +60,7 @@ fn Details(item: Item) -> impl IntoView {
             <IconButton icon=icons::CLOSE label="Close" on:click=move |_| state.selected.set(None) />
         </div>
         <div class="row">
-            <input id="find-category" aria-label="Category" value=own.category on:keydown=leave on:change=move |event| edit(Edit { category: Some(event_target_value(&event)), ..Edit::default() }) />
+            <input id="find-category" aria-label="Category" value=own.category.replace('_', " ") on:keydown=leave on:change=move |event| edit(Edit { category: Some(event_target_value(&event)), ..Edit::default() }) />
             <span>{measures(&item)}</span>
         </div>
         <p class="quiet">{notes.join(" ")}</p>

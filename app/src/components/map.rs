@@ -135,9 +135,9 @@ fn finds(
     if !added.is_empty() || !drawn.is_empty() {
         let removed: Vec<_> = drawn.values().map(|(key, _)| key).collect();
         map.update_finds(&format!(
-            r#"{{"remove":{},"add":{}}}"#,
+            r#"{{"remove":{},"add":[{}]}}"#,
             json!(removed),
-            serde_json::Value::Array(added)
+            added.join(",")
         ));
     }
     now

@@ -20,8 +20,8 @@ const SERVERS: [(&str, &str); 5] = [
 pub fn ModelDialog() -> impl IntoView {
     let (state, setup) = (State::get(), State::get().setup.get_untracked());
     let has_model = setup.model.is_some();
-    let [model, base_url, key] = [setup.model, setup.saved_base_url, None]
-        .map(|text| RwSignal::new(text.unwrap_or_default()));
+    let [model, base_url, key] =
+        [setup.model, setup.base_url, None].map(|text| RwSignal::new(text.unwrap_or_default()));
     let (result, is_busy) = (RwSignal::new(None::<Diagnosis>), RwSignal::new(false));
     let settings = move || ModelSettings {
         model: model.get_untracked(),
@@ -71,7 +71,7 @@ pub fn ModelDialog() -> impl IntoView {
                 <label>"Model"<input required bind:value=model placeholder="gpt-5.4, gemini-2.5-flash, qwen3-vl…" spellcheck="false" /></label>
                 <label>"Base URL"<input type="url" list="servers" bind:value=base_url placeholder="Empty for OpenAI, Gemini, Claude and Grok" /></label>
                 <datalist id="servers">{SERVERS.map(|(name, url)| view! { <option value=url>{name}</option> })}</datalist>
-                <label>"API key"<input type="password" autocomplete="off" bind:value=key placeholder="Empty keeps the key saved for this URL" /></label>
+                <label>"API key"<input type="password" autocomplete="off" bind:value=key placeholder="Empty keeps the key, if the URL is the same" /></label>
                 <p class="quiet">"The key is kept on the server, in a file that only its owner can read. It is never sent back to this page."</p>
                 <div role="status">{move || result.get().map(|Diagnosis { is_ready, text }| view! { <p class="notice" class:error=!is_ready class:good=is_ready>{text}</p> })}</div>
                 <div class="row">

@@ -54,11 +54,11 @@ pub fn outline(feature: &Feature) -> Option<Geometry> {
     feature.outline.clone().or_else(staged)
 }
 
-/// A feature's point and its outline, either of which may be null.
-pub fn find(key: &str, feature: &Feature) -> Value {
+/// `[[key, colour, review, is a bare point], point, outline]`, as JSON. There may be thousands.
+pub fn find(key: &str, feature: &Feature) -> String {
     let own = &feature.properties;
-    let properties = json!({ "key": key, "colour": colour(&own.category), "review": own.review, "bare": own.source == geoloupe_core::Finder::User });
-    json!({ "properties": properties, "point": spot(feature), "outline": outline(feature) })
+    let tags = (key, colour(&own.category), own.review, own.source == geoloupe_core::Finder::User);
+    serde_json::to_string(&(tags, spot(feature), outline(feature))).unwrap_or_default()
 }
 
 pub fn footprint(region: &RegionProgress) -> Polygon {

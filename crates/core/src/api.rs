@@ -158,8 +158,8 @@ pub struct Setup {
     pub offline: bool,
     /// The host that place names are looked up at.
     pub places_host: Option<String>,
-    /// The base URL last saved in the settings dialog, without its query.
-    pub saved_base_url: Option<String>,
+    /// The model's base URL, without its query.
+    pub base_url: Option<String>,
     /// The id of the source to open on.
     pub home: String,
 }
@@ -172,7 +172,7 @@ pub struct ModelSettings {
     pub model: String,
     /// Empty for the maker's own server.
     pub base_url: String,
-    /// Empty keeps the saved key, as long as the server stays the same. Never sent back.
+    /// Empty keeps the key in use, as long as the server stays the same. Never sent back.
     pub key: String,
 }
 

@@ -62,7 +62,8 @@ pub struct Connection {
     pub model: String,
     /// Without `/chat/completions`.
     pub base_url: Url,
-    pub(crate) key: SecretString,
+    /// Empty for a server that needs none.
+    pub key: SecretString,
 }
 
 impl Connection {

@@ -10,6 +10,7 @@ use geoloupe_core::api::ModelSettings;
 use geoloupe_imagery::decode_text;
 use geoloupe_net::Net;
 use geoloupe_vision::{Connection, Environment, Model, Settings};
+use secrecy::ExposeSecret;
 
 use super::Options;
 use crate::{
@@ -48,12 +49,12 @@ impl ModelSlot {
 
     /// The model that these settings describe, without putting it to use.
     pub fn trial(&self, settings: ModelSettings) -> Result<Model> {
-        Ok(Model::new(connect(&self.with_saved_key(settings))?, self.settings, self.net.clone()))
+        Ok(Model::new(connect(&self.with_current_key(settings))?, self.settings, self.net.clone()))
     }
 
     /// Puts them to use, and keeps them in a file that only its owner can read.
     pub fn save(&self, settings: ModelSettings) -> Result<()> {
-        let settings = self.with_saved_key(settings);
+        let settings = self.with_current_key(settings);
         let connection = connect(&settings)?;
         write_atomically(&self.file, &serde_json::to_vec_pretty(&settings)?, Readers::Owner)?;
         self.set(Some(connection));
@@ -69,8 +70,8 @@ impl ModelSlot {
     }
 
     /// Without any part that could hold a key.
-    pub fn saved_base_url(&self) -> Option<String> {
-        let url = url::Url::parse(&self.saved().ok()??.base_url).ok()?;
+    pub fn base_url(&self) -> Option<String> {
+        let url = self.get()?.connection().base_url.clone();
         Some(format!("{}{}", url.origin().ascii_serialization(), url.path()))
     }
 
@@ -91,14 +92,17 @@ impl ModelSlot {
         })
     }
 
-    /// A stored key only ever goes to the URL that it was given for.
-    fn with_saved_key(&self, settings: ModelSettings) -> ModelSettings {
-        let Some(saved) = self.saved().ok().flatten().filter(|_| settings.key.is_empty()) else {
-            return settings;
-        };
-        let reused = ModelSettings { key: saved.key.clone(), ..settings.clone() };
-        let url = |settings| connect(settings).ok().map(|connection| connection.base_url);
-        if url(&reused) == url(&saved) { reused } else { settings }
+    /// The key in use only ever goes to the URL that it was given for.
+    fn with_current_key(&self, settings: ModelSettings) -> ModelSettings {
+        let Some(model) = self.get().filter(|_| settings.key.is_empty()) else { return settings };
+        let current = model.connection();
+        let reused =
+            ModelSettings { key: current.key.expose_secret().to_owned(), ..settings.clone() };
+        if connect(&reused).is_ok_and(|new| new.base_url == current.base_url) {
+            reused
+        } else {
+            settings
+        }
     }
 }
 

@@ -24,6 +24,8 @@ const BATCH: u32 = 200;
 pub(super) struct Start {
     /// For clients that cannot set `Last-Event-ID`.
     after: Option<u32>,
+    /// False leaves out `feature` and `retract`.
+    features: Option<bool>,
 }
 
 pub(super) async fn stream(
@@ -37,13 +39,14 @@ pub(super) async fn stream(
     let after = last.or(start.after).unwrap_or(0);
     // This status tells a browser not to reconnect.
     if server.store.search(&id)?.report.status != Status::Running
-        && server.store.events(&id, after, 1)?.is_empty()
+        && server.store.events(&id, after, 1, true)?.is_empty()
     {
         return Ok(StatusCode::NO_CONTENT.into_response());
     }
+    let with_features = start.features.unwrap_or(true);
     let (sender, receiver) = mpsc::channel(16);
     tokio::spawn(async move {
-        tokio::select! { _ = relay(&server, &id, after, &sender) => {}, () = sender.closed() => {} }
+        tokio::select! { _ = relay(&server, &id, after, with_features, &sender) => {}, () = sender.closed() => {} }
     });
     let events = Sse::new(ReceiverStream::new(receiver).map(Ok::<_, Infallible>))
         .keep_alive(KeepAlive::default());
@@ -54,12 +57,13 @@ async fn relay(
     server: &Arc<Server>,
     id: &str,
     mut after: u32,
+    with_features: bool,
     sender: &mpsc::Sender<Event>,
 ) -> Result<()> {
     let mut bell = server.bell(id);
     loop {
         let was_running = server.store.search(id)?.report.status == Status::Running;
-        let events = server.store.events(id, after, BATCH)?;
+        let events = server.store.events(id, after, BATCH, with_features)?;
         match (events.is_empty(), was_running) {
             (true, false) => return Ok(()),
             (true, true) => bell.wait(server).await?,

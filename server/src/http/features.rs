@@ -5,7 +5,8 @@ use std::sync::Arc;
 use axum::{
     Json,
     extract::{Path, State},
-    http::StatusCode,
+    http::{StatusCode, header},
+    response::IntoResponse,
 };
 use geoloupe_core::{Feature, api::Edit};
 use geoloupe_imagery::Grid;
@@ -17,9 +18,12 @@ use crate::error::{Error, Result, blocking};
 pub(super) async fn list(
     State(server): Shared,
     Path(id): Path<String>,
-) -> Result<Json<Vec<Feature>>> {
+) -> Result<impl IntoResponse> {
     server.store.search(&id)?;
-    blocking(move || server.store.features(&id).map(Json)).await
+    Ok((
+        [(header::CONTENT_TYPE, "application/json")],
+        blocking(move || server.store.features_json(&id)).await?,
+    ))
 }
 
 pub(super) async fn show(

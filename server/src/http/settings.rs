@@ -27,7 +27,7 @@ pub(super) async fn setup(State(server): Shared) -> Json<Setup> {
             .places_url
             .as_ref()
             .and_then(|url| url.host_str().map(str::to_owned)),
-        saved_base_url: engine.model.saved_base_url(),
+        base_url: engine.model.base_url(),
         home: server.library.home().await.to_owned(),
     })
 }

@@ -9,16 +9,17 @@ use crate::error::{Error, Result};
 impl Store {
     /// In the order of their ids, which does not depend on timing.
     pub fn features(&self, search: &str) -> Result<Vec<Feature>> {
-        let texts: Vec<String> = {
+        Ok(serde_json::from_str(&self.features_json(search)?)?)
+    }
+
+    /// The same as a JSON array, without the cost of parsing them.
+    pub fn features_json(&self, search: &str) -> Result<String> {
+        let mut rows: Vec<(String, String)> = {
             let connection = self.connection();
             let mut statement = connection
-                .prepare("SELECT feature FROM features WHERE search = ? ORDER BY rowid")?;
-            statement.query_map([search], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?
+                .prepare("SELECT id, feature FROM features WHERE search = ? ORDER BY rowid")?;
+            statement.query_map([search], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?
         };
-        let mut features = texts
-            .iter()
-            .map(|text| serde_json::from_str(text))
-            .collect::<serde_json::Result<Vec<Feature>>>()?;
         // A person's own have no numbers, and come last.
         let numbers = |id: &str| {
             id.split('-')
@@ -26,8 +27,8 @@ impl Store {
                 .collect::<std::result::Result<Vec<u32>, _>>()
                 .unwrap_or(vec![u32::MAX])
         };
-        features.sort_by_cached_key(|feature| numbers(&feature.id));
-        Ok(features)
+        rows.sort_by_cached_key(|(id, _)| numbers(id));
+        Ok(format!("[{}]", rows.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(",")))
     }
 
     pub fn feature(&self, search: &str, id: &str) -> Result<Feature> {

@@ -91,9 +91,17 @@ impl Store {
     }
 
     /// Up to `limit` of the events after the one with this number.
-    pub fn events(&self, id: &str, after: u32, limit: u32) -> Result<Vec<StoredEvent>> {
-        let sql = "SELECT number, milliseconds, name, data FROM events WHERE search = ? AND number > ? ORDER BY number LIMIT ?";
-        self.select_events(sql, (id, after, limit))
+    pub fn events(
+        &self,
+        id: &str,
+        after: u32,
+        limit: u32,
+        with_features: bool,
+    ) -> Result<Vec<StoredEvent>> {
+        let sql = "SELECT number, milliseconds, name, data FROM events
+            WHERE search = ? AND number > ? AND (? OR name NOT IN ('feature', 'retract'))
+            ORDER BY number LIMIT ?";
+        self.select_events(sql, (id, after, with_features, limit))
     }
 
     /// The `pass` and `done` events.

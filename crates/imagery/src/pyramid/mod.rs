@@ -11,7 +11,7 @@ use image::RgbaImage;
 
 use crate::{ImageryError, resample};
 
-/// A read that would touch more pixels than this makes an overview first.
+/// A read that would decode more pixels than this makes an overview first.
 const DIRECT_READ_PIXELS: f64 = 17e6;
 
 /// One resolution of an image, stored in equal blocks.
@@ -69,7 +69,10 @@ impl Pyramid {
             let Some(region) = reach.snapped().intersection(extent) else {
                 return Ok(RgbaImage::new(size.width, size.height));
             };
-            if region.area() > DIRECT_READ_PIXELS && shrink / x >= f64::from(overview::STEP) * 0.9 {
+            // A strip is decoded across the whole file, however narrow the window.
+            let decoded =
+                region.width.max(level.blocks.layer().block_size().width.into()) * region.height;
+            if decoded > DIRECT_READ_PIXELS && shrink / x >= f64::from(overview::STEP) * 0.9 {
                 level = level.coarser()?;
                 continue;
             }
