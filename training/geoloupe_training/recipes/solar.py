@@ -12,7 +12,7 @@ NET = NetSpec(
     heads=(
         Head(SOLAR, "mask", threshold=0.83, max_gsd_m=0.6, min_area_m2=2.0),
         Head(POOL, "mask", threshold=0.9, max_gsd_m=0.6, min_area_m2=4.0, loss_weight=0.4),
-        Head(VEHICLE, "centres", threshold=0.42, max_gsd_m=0.35, loss_weight=0.5),
+        Head(VEHICLE, "centres", threshold=0.45, max_gsd_m=0.35, loss_weight=0.5),
     ),
     width=64,
 )
@@ -83,14 +83,14 @@ MODEL_LABELS = Stage(
 HARD_NEGATIVES = replace(
     MODEL_LABELS,
     name="solar-3",
-    steps=7500,
+    steps=3000,
     learning_rate=1e-3,
     start_from=MODEL_LABELS.name,
     lessons=(
-        Lesson(MODEL_LABELS.name, sources.CALIFORNIA, ALL, images=500),
+        Lesson(MODEL_LABELS.name, sources.CALIFORNIA, ALL, images=300),
         Lesson(MODEL_LABELS.name, sources.BARE_ROOFS, (SOLAR,)),
-        Lesson(MODEL_LABELS.name, sources.BERN, (SOLAR, POOL)),
-        Lesson(MODEL_LABELS.name, sources.CANNES, (POOL, VEHICLE), images=200),
+        Lesson(MODEL_LABELS.name, sources.BERN, (SOLAR,)),
+        Lesson(MODEL_LABELS.name, sources.CANNES, (POOL,), images=300),
         Lesson(MODEL_LABELS.name, sources.NAMIE, (POOL,)),
         Lesson(MODEL_LABELS.name, sources.BANEPA, (SOLAR, POOL), images=32),
         Lesson(MODEL_LABELS.name, sources.PARDUBICE_SUBURB, (POOL,), images=24),

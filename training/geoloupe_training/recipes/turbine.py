@@ -6,7 +6,7 @@ from .. import sources
 from ..spec import TURBINE, Head, NetSpec
 from ..stage import Feed, Lesson, Stage
 
-NET = NetSpec("turbine", gsd_m=1.5, heads=(Head(TURBINE, "centres", threshold=0.4, max_gsd_m=2.0),))
+NET = NetSpec("turbine", gsd_m=1.5, heads=(Head(TURBINE, "centres", threshold=0.35, max_gsd_m=2.0),))
 
 SHARE_WITHOUT_TURBINES = {
     sources.NAMIE: 8,
@@ -22,7 +22,7 @@ SHARE_WITHOUT_TURBINES = {
 BOXES = Stage(
     "turbine-1",
     NET,
-    steps=600,
+    steps=100,
     learning_rate=1.5e-3,
     feeds=(
         Feed(sources.NAIP_TURBINES, 60, TURBINE, on_objects=0.75, on_decoys=0.05),
