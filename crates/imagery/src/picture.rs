@@ -49,10 +49,10 @@ fn decoder<'a>(
     let reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut decoder = reader.into_decoder().map_err(failed)?;
     let (width, height) = decoder.dimensions();
-    if u64::from(width) * u64::from(height) > MAX_PIXELS {
+    if (u64::from(width) * u64::from(height)).max(decoder.total_bytes() / 4) > MAX_PIXELS {
         let cause = format!(
-            "its {width}×{height} pixels are past the limit of {} million for a file that is not \
-             tiled",
+            "its {width}×{height} pixels are past the limit of {} million (half that at 16 bits) for a \
+             file that is not tiled",
             MAX_PIXELS / 1_000_000
         );
         return Err(ImageryError::NeedsConverting { name, cause });

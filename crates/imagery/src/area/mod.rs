@@ -2,7 +2,8 @@
 
 mod geopackage;
 mod json;
-mod shapes;
+mod kml;
+mod zipped;
 
 use geo::{
     Area as _, Coord, CoordsIter, Geometry, LineString, MapCoords, MultiPolygon, Polygon, Winding,
@@ -68,11 +69,11 @@ impl Area {
             return Err(AreaError::TooLarge);
         }
         Self::from_layers(match bytes {
-            [b'P', b'K', ..] => shapes::from_zip(bytes)?,
+            [b'P', b'K', ..] => zipped::read(bytes)?,
             _ if bytes.starts_with(b"SQLite format 3") => geopackage::read(bytes)?,
             _ => match decode_text(bytes).trim() {
                 "" => return Err(AreaError::Empty),
-                text if text.starts_with('<') => vec![shapes::from_kml(text)?],
+                text if text.starts_with('<') => vec![kml::read(text)?],
                 text if text.starts_with(['{', '[', '\u{1e}']) => json::from_text(text)?,
                 _ => return Err(AreaError::UnknownFormat),
             },

@@ -12,7 +12,7 @@ use image::RgbaImage;
 use crate::{ImageryError, resample};
 
 /// A read that would decode more pixels than this makes an overview first.
-const DIRECT_READ_PIXELS: f64 = 17e6;
+const DIRECT_READ_PIXELS: f64 = 8e6;
 
 /// One resolution of an image, stored in equal blocks.
 pub(crate) trait Layer: Send + Sync {
