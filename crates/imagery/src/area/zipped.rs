@@ -1,0 +1,51 @@
+//! The zipped formats: KMZ and Shapefile.
+
+use std::io::{Cursor, Read};
+
+use geo::Geometry;
+use zip::ZipArchive;
+
+use super::{AreaError, Layer, MAX_AREA_BYTES, kml};
+use crate::{Crs, decode_text};
+
+type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
+
+pub(super) fn read(bytes: &[u8]) -> Result<Vec<Layer>, AreaError> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(AreaError::invalid("zip"))?;
+    let names: Vec<String> =
+        archive.file_names().flatten().map(|name| name.to_lowercase()).collect();
+    let mut budget = MAX_AREA_BYTES;
+    let mut layers = Vec::new();
+    // macOS adds a hidden twin of each file.
+    for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.contains("__macosx")) {
+        match name.rsplit_once('.') {
+            Some((_, "kml")) => {
+                layers.push(kml::read(&decode_text(&unzip(&mut archive, index, &mut budget)?))?);
+            }
+            Some((stem, "shp")) => {
+                let crs = match names.iter().position(|other| *other == format!("{stem}.prj")) {
+                    Some(prj) => decode_text(&unzip(&mut archive, prj, &mut budget)?).parse()?,
+                    None => Crs::wgs84(),
+                };
+                layers.push((from_shapefile(unzip(&mut archive, index, &mut budget)?)?, crs));
+            }
+            _ => {}
+        }
+    }
+    if layers.is_empty() { Err(AreaError::UnknownFormat) } else { Ok(layers) }
+}
+
+fn from_shapefile(bytes: Vec<u8>) -> Result<Vec<Geometry>, AreaError> {
+    let shapes =
+        shapefile::ShapeReader::new(Cursor::new(bytes)).and_then(shapefile::ShapeReader::read);
+    let shapes = shapes.map_err(AreaError::invalid("Shapefile"))?;
+    Ok(shapes.into_iter().filter_map(|shape| shape.try_into().ok()).collect())
+}
+
+fn unzip(archive: &mut Archive, index: usize, budget: &mut u64) -> Result<Vec<u8>, AreaError> {
+    let mut bytes = Vec::new();
+    let file = archive.by_index(index).map_err(AreaError::invalid("zip"))?;
+    file.take(*budget + 1).read_to_end(&mut bytes).map_err(AreaError::invalid("zip"))?;
+    *budget = budget.checked_sub(bytes.len() as u64).ok_or(AreaError::TooLarge)?;
+    Ok(bytes)
+}
