@@ -40,8 +40,8 @@ OUTLINES = Stage(
 LONGER = replace(
     OUTLINES,
     name="building-2",
-    steps=2200,
-    learning_rate=1.2e-3,
+    steps=1000,
+    learning_rate=6e-4,
     start_from=OUTLINES.name,
     feeds=(
         Feed(sources.OAM, 27, BUILDING, on_objects=0.8, group="banepa"),

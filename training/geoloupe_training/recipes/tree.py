@@ -7,7 +7,9 @@ from ..spec import TREE, Head, NetSpec
 from ..stage import Feed, Stage
 
 NET = NetSpec(
-    "tree", gsd_m=0.5, heads=(Head(TREE, "centres", threshold=0.29, max_gsd_m=1.0, vagueness_m=2.0),)
+    "tree",
+    gsd_m=0.5,
+    heads=(Head(TREE, "centres", threshold=0.33, max_gsd_m=1.0, vagueness_m=2.0),),
 )
 
 POINTS = Stage(
@@ -28,6 +30,6 @@ POINTS = Stage(
     hue_spread=0.2,
 )
 
-LONGER = replace(POINTS, name="tree-2", steps=1200, learning_rate=1.2e-3, start_from=POINTS.name)
+LONGER = replace(POINTS, name="tree-2", steps=600, learning_rate=1.2e-3, start_from=POINTS.name)
 
 STAGES = (POINTS, LONGER)

@@ -6,7 +6,9 @@ from .. import sources
 from ..spec import TURBINE, Head, NetSpec
 from ..stage import Feed, Lesson, Stage
 
-NET = NetSpec("turbine", gsd_m=1.5, heads=(Head(TURBINE, "centres", threshold=0.35, max_gsd_m=2.0),))
+NET = NetSpec(
+    "turbine", gsd_m=1.5, heads=(Head(TURBINE, "centres", threshold=0.35, max_gsd_m=2.0),)
+)
 
 SHARE_WITHOUT_TURBINES = {
     sources.NAMIE: 8,
