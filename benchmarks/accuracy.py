@@ -1,0 +1,61 @@
+"""The built-in detector on the test splits and on Mashiki, through the binary.
+
+Usage: accuracy.py DATA, where DATA holds labelled/ and scenes/ as training/README.md describes.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from harness import BINARY
+
+MASHIKI_BOX = "130.802407,32.815533,130.804553,32.816998"
+TRUTH = Path(__file__).with_name("mashiki-box.geojson")
+FIGURES = ["images", "objects", "precision", "recall", "f1", "median_position_error_m"]
+SETS = [
+    "solar-california-usgs",
+    "solar-california-negatives",
+    "solar-bern-weak",
+    "pool-cannes",
+    "aerial-cars",
+    "naip-wind-turbines",
+    "naip-urban-trees",
+    "oam-buildings",
+]
+
+
+def geoloupe(*arguments: str | Path) -> dict[str, Any]:
+    command = [BINARY, *arguments, "--offline", "--analyst", "builtin"]
+    result: dict[str, Any] = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
+    return result
+
+
+def show(name: str, scores: dict[str, Any]) -> None:
+    per_image = ["empty_images_with_a_false_alarm", "positive_images_with_a_find"]
+    figures = FIGURES if scores["objects"] else ["images", *per_image]
+    print(name, {figure: scores[figure] for figure in figures}, flush=True)
+
+
+def main(data: Path, scratch: Path) -> None:
+    for name in SETS:
+        show(name, geoloupe("eval", data / "labelled" / name, "--json"))
+    scene = data / "scenes/mashiki-suburb.tif"
+    for category, rule in (("solar_panel", "within"), ("vehicle", "metres:2")):
+        flags = ["--bbox", MASHIKI_BOX, "--category", category, "--match", rule, "--json"]
+        show(f"Mashiki's box, {category}", geoloupe("eval", scene, "--truth", TRUTH, *flags))
+    print(geoloupe("search", "pools and turbines", "--imagery", scene)["search"]["summary"])
+    for step in ("0.125", "0.2", "0.3"):
+        warped = scratch / f"{step}.tif"
+        warp = ["gdalwarp", "-q", "-t_srs", "EPSG:32652", "-tr", step, step, "-r", "bilinear"]
+        subprocess.run([*warp, scene, warped], check=True)
+        features = geoloupe("search", "solar panels", "--imagery", warped)["features"]
+        area = sum(feature["properties"]["area_m2"] for feature in features)
+        print(f"Mashiki at {step} m/px: {area:.0f} m² of panels", flush=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(sys.argv[1]), Path(folder))
