@@ -49,7 +49,17 @@ def export_for_geodeep(path: Path) -> None:
 
 def mask(outlines: Path, scene: Path) -> bytes:
     raster = outlines.with_suffix(".raw")
-    blank = ["gdal_create", "-q", "-if", scene, "-of", "ENVI", "-bands", "1", raster]
+    blank: list[str | Path] = [
+        "gdal_create",
+        "-q",
+        "-if",
+        scene,
+        "-of",
+        "ENVI",
+        "-bands",
+        "1",
+        raster,
+    ]
     subprocess.run(blank, check=True)
     subprocess.run(["gdal_rasterize", "-q", "-burn", "1", outlines, raster], check=True)
     return raster.read_bytes()

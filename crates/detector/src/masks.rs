@@ -10,8 +10,8 @@ use image::RgbaImage;
 
 use crate::{manifest::Head, net::Maps};
 
-/// In pixels. Enough to drop the steps of the pixel grid, and no corner of a roof.
-const SIMPLIFY: f64 = 0.7;
+/// In pixels. Enough to drop the steps of the pixel grid. More would shrink small objects.
+const SIMPLIFY: f64 = 0.4;
 
 /// The objects in a mask, whatever their confidence, in the image's pixels.
 ///

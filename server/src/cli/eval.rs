@@ -83,16 +83,20 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
     let strategies = if arguments.ablate { Strategy::ALL.map(Some).to_vec() } else { vec![None] };
     let bar = ProgressBar::new((cases.len() * strategies.len()) as u64);
     let (mut all, mut outcomes) = (Vec::new(), Vec::new());
-    for strategy in strategies {
-        let mut scores;
-        (scores, outcomes) = Trial { strategy, ..trial.clone() }.run(&cases, || bar.inc(1)).await?;
+    // The costliest first, so that a budget too small for it is refused before any is spent.
+    for strategy in strategies.into_iter().rev() {
+        let (mut scores, own) =
+            Trial { strategy, ..trial.clone() }.run(&cases, || bar.inc(1)).await?;
+        if outcomes.is_empty() {
+            outcomes = own;
+        }
         if is_synthetic {
             scores.note = Some(format!(
                 "the imagery is synthetic, so these figures say nothing of accuracy in the field. {}",
                 scores.note.unwrap_or_default()
             ));
         }
-        all.push(scores);
+        all.insert(0, scores);
     }
     bar.finish_and_clear();
 
