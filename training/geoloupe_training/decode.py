@@ -30,6 +30,7 @@ def decode(head: Head, output: Plane, gsd_m: float) -> Found:
     confidences = np.bincount(owners.ravel(), output[0].ravel())[1:] / np.maximum(areas, 1)
     spans = ndimage.find_objects(owners)
     boxes = np.array([[x.start, y.start, x.stop, y.stop] for y, x in spans], float).reshape(-1, 4)
+    boxes += np.array([-1, -1, 1, 1]) * head.box_margin_m / gsd_m
     large = areas * gsd_m**2 >= head.min_area_m2
     return Found(boxes[large], confidences[large])
 

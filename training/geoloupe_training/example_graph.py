@@ -31,7 +31,8 @@ DEVIATION = (0.229, 0.224, 0.225)
 PUBLISHED_GRID = 37
 PUBLISHED_BLOCKS = 12
 
-WEIGHTS_FILE = "model.safetensors"
+WEIGHTS_FILE = "safetensors.data"
+"""What the graph calls that file. `rten` takes external data only under such a name."""
 WEIGHTS_START = 23_656
 """Bytes of header before the first tensor."""
 WEIGHTS_END = 88_249_960

@@ -21,6 +21,11 @@ AVERAGE_EVERY = 5
 SAVE_EVERY = 100
 
 
+def half_precision() -> torch.autocast:
+    """bfloat16 where the processor has it. Elsewhere it is emulated, and slower than float32."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+
+
 def load(spec: NetSpec, checkpoint: Path | None) -> Network:
     network = Network(spec)
     if checkpoint is not None:
@@ -50,8 +55,9 @@ def fit(stage: Stage, batches: Batches, work: Path, minutes: float | None = None
         rate = min((progress + 1e-4) / WARM_UP, 1, (1 - progress) / (1 - DECAY_FROM))
         optimiser.param_groups[0]["lr"] = stage.learning_rate * rate
         images, targets = batches.draw()
-        outputs = network.logits(torch.from_numpy(images).permute(0, 3, 1, 2) / 255)
-        pairs = zip(stage.net.heads, outputs, targets, strict=True)
+        with half_precision():
+            outputs = network.logits(torch.from_numpy(images).permute(0, 3, 1, 2) / 255)
+        pairs = zip(stage.net.heads, (output.float() for output in outputs), targets, strict=True)
         losses = [h.loss_weight * head_loss(h, o, torch.from_numpy(t)) for h, o, t in pairs]
         loss = torch.stack(losses).sum()
         optimiser.zero_grad()

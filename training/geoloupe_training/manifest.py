@@ -24,4 +24,6 @@ def _head(head: Head) -> dict[str, str | float]:
     }
     if head.kind == "mask":
         entry |= {"mask_threshold": head.mask_threshold, "min_area_m2": head.min_area_m2}
+    if head.box_margin_m:
+        entry["box_margin_m"] = head.box_margin_m
     return entry

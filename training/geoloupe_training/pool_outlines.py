@@ -7,9 +7,9 @@ from .arrays import Boxes, Image, Polygon
 from .boxes import bounds, iou
 from .tiles import Labels
 
-RIM_PX = 2
-"""An outline takes in the coping round the water, as the published boxes do."""
-MIN_FIT = 0.4
+RIM_PX = 1
+"""The water's edge is in shade, or mixed with the coping, so it is not blue enough to count."""
+MIN_FIT = 0.33
 """An outline whose box overlaps the given one less than this is a shaded or covered pool."""
 
 

@@ -22,6 +22,8 @@ class Head:
     max_gsd_m: float
     mask_threshold: float = 0.5
     min_area_m2: float = 0.0
+    box_margin_m: float = 0.0
+    """How far a mask's box reaches past its outline."""
     loss_weight: float = 1.0
     core_inset_m: float = 0.0
     """Above zero, a second channel holds each object shrunk by this much, to split neighbours."""

@@ -11,7 +11,7 @@ NET = NetSpec(
     gsd_m=0.2,
     heads=(
         Head(SOLAR, "mask", threshold=0.83, max_gsd_m=0.6, min_area_m2=2.0),
-        Head(POOL, "mask", threshold=0.9, max_gsd_m=0.6, min_area_m2=4.0, loss_weight=0.4),
+        Head(POOL, "mask", 0.9, max_gsd_m=0.6, min_area_m2=4.0, box_margin_m=0.6, loss_weight=0.4),
         Head(VEHICLE, "centres", threshold=0.45, max_gsd_m=0.35, loss_weight=0.5),
     ),
     width=64,
@@ -46,7 +46,7 @@ PUBLIC_LABELS = Stage(
 MODEL_LABELS = Stage(
     "solar-2",
     NET,
-    steps=3500,
+    steps=3000,
     learning_rate=1.2e-3,
     start_from=PUBLIC_LABELS.name,
     lessons=(Lesson(PUBLIC_LABELS.name, sources.BANEPA, (SOLAR, POOL), images=32),),
@@ -83,7 +83,7 @@ MODEL_LABELS = Stage(
 HARD_NEGATIVES = replace(
     MODEL_LABELS,
     name="solar-3",
-    steps=3000,
+    steps=7000,
     learning_rate=1e-3,
     start_from=MODEL_LABELS.name,
     lessons=(

@@ -30,6 +30,6 @@ POINTS = Stage(
     hue_spread=0.2,
 )
 
-LONGER = replace(POINTS, name="tree-2", steps=600, learning_rate=1.2e-3, start_from=POINTS.name)
+LONGER = replace(POINTS, name="tree-2", steps=2600, learning_rate=1.2e-3, start_from=POINTS.name)
 
 STAGES = (POINTS, LONGER)
