@@ -2,6 +2,9 @@
 
 const BATCH_MS = 100;
 const RETRY_MS = 2000;
+const EVENTS = "pass region cell resumed download feature retract text warning usage done".split(
+  " ",
+);
 
 export class Listener {
   /** @type {string[]} */
@@ -17,7 +20,6 @@ export class Listener {
    * @param {(isConnected: boolean) => void} connected
    */
   constructor(url, take, connected) {
-    const names = ["pass", "region", "feature", "retract", "text", "warning", "usage", "done"];
     const flush = () => {
       if (!this.#isClosed) take(`[${this.#batch.splice(0).join()}]`);
     };
@@ -31,7 +33,7 @@ export class Listener {
         connected(false);
         setTimeout(open, RETRY_MS);
       };
-      for (const name of names) {
+      for (const name of EVENTS) {
         source.addEventListener(name, ({ data, lastEventId }) => {
           this.#last = lastEventId;
           if (name === "done") source.close();

@@ -1,11 +1,12 @@
 //! The page's signals, shared through context.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 
 use geojson::Geometry;
 use geoloupe_core::{
-    Filter, LonLat,
-    api::{Estimate, Problem, SearchInfo, SearchRequest, Setup, SourceInfo},
+    Bbox, Filter, LonLat,
+    api::{Click, Estimate, Problem, SavedExamples, SearchInfo, SearchRequest, Setup, SourceInfo},
+    pointing::Resolution,
 };
 use leptos::prelude::*;
 
@@ -22,6 +23,7 @@ pub enum Tool {
     Select,
     Rectangle,
     Polygon,
+    Example,
     Move,
     Add,
 }
@@ -42,6 +44,13 @@ pub enum Dialog {
     Keys,
 }
 
+/// A register that the server has read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Register {
+    pub name: String,
+    pub records: Arc<serde_json::Value>,
+}
+
 #[derive(Clone, Copy)]
 pub struct State {
     pub setup: RwSignal<Setup>,
@@ -56,6 +65,13 @@ pub struct State {
     pub sketch: RwSignal<Vec<LonLat>>,
     pub pointer: RwSignal<Option<LonLat>>,
     pub area: RwSignal<Option<Geometry>>,
+    /// The examples that are marked for the next search.
+    pub examples: RwSignal<Vec<Bbox>>,
+    pub saved_examples: RwSignal<Vec<SavedExamples>>,
+    pub register: RwSignal<Option<Register>>,
+    /// The last click, and what came of saying what it meant.
+    pub pin: RwSignal<Option<Click>>,
+    pub resolution: RwSignal<Option<Resolution>>,
     /// The share of an upload that is sent.
     pub uploading: RwSignal<Option<f64>>,
 
@@ -129,6 +145,11 @@ impl State {
             sketch: RwSignal::default(),
             pointer: RwSignal::default(),
             area: RwSignal::default(),
+            examples: RwSignal::default(),
+            saved_examples: RwSignal::default(),
+            register: RwSignal::default(),
+            pin: RwSignal::default(),
+            resolution: RwSignal::default(),
             uploading: RwSignal::default(),
             draft: RwSignal::default(),
             is_starting: RwSignal::default(),

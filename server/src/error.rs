@@ -55,7 +55,10 @@ impl From<ImageryError> for Error {
 
 impl From<DetectorError> for Error {
     fn from(error: DetectorError) -> Self {
-        Self::refused(error)
+        match error {
+            DetectorError::Failed(cause) => Self::Upstream(cause),
+            error => Self::refused(error),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use geoloupe_imagery::{Area, MAX_AREA_BYTES};
+use geoloupe_imagery::{Area, MAX_AREA_BYTES, Register};
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
@@ -87,6 +87,11 @@ pub fn read_up_to(path: &Path, limit: u64) -> Result<Vec<u8>> {
 pub fn read_area(path: &Path) -> Result<Area> {
     let area = Area::read(&read_up_to(path, MAX_AREA_BYTES)?);
     area.map_err(|error| Error::refused(format!("the area {} {error}", path.display())))
+}
+
+pub fn read_register(path: &Path) -> Result<Register> {
+    let register = Register::read(&read_up_to(path, MAX_AREA_BYTES)?);
+    register.map_err(|error| Error::refused(format!("the register {} {error}", path.display())))
 }
 
 /// Random, and safe in a URL or a file's name.

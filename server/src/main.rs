@@ -8,6 +8,7 @@ mod export;
 mod files;
 mod http;
 mod library;
+mod queue;
 mod store;
 
 fn main() -> std::process::ExitCode {

@@ -4,6 +4,7 @@ use geo::BoundingRect;
 use geoloupe_core::{
     Bbox, LonLat,
     api::{Placement, SourceInfo},
+    polygons,
 };
 use gloo_net::http::Method;
 use leptos::prelude::*;
@@ -12,11 +13,11 @@ use web_sys::{File, FileList};
 use crate::{
     api::{self, Answer, problem},
     glue::{callback, text_of, upload},
-    model::drawing,
-    state::State,
+    state::{Register, State},
 };
 
 const AREAS: [&str; 6] = ["geojson", "json", "kml", "kmz", "gpkg", "zip"];
+const TABLES: [&str; 3] = ["csv", "tsv", "txt"];
 const SHAPEFILE_PARTS: [&str; 4] = ["shp", "shx", "dbf", "cpg"];
 
 fn extension(file: &File) -> String {
@@ -48,6 +49,8 @@ impl State {
             for file in files.iter().filter(|file| !is_sidecar(file)) {
                 if AREAS.contains(&extension(file).as_str()) {
                     self.take_area(file.clone()).await?;
+                } else if TABLES.contains(&extension(file).as_str()) {
+                    self.take_register(file.clone()).await?;
                 } else {
                     let name = file.name();
                     let stem = format!(
@@ -66,13 +69,22 @@ impl State {
 
     async fn take_area(self, file: File) -> Answer<()> {
         let area = api::post_file("/api/areas", file).await?;
-        let bounds = drawing::polygons(&area).and_then(|shape| shape.bounding_rect());
+        let bounds = polygons(&area).and_then(|shape| shape.bounding_rect());
         if let Some(bbox) = bounds.and_then(|bounds| {
             Bbox::enclosing([bounds.min(), bounds.max()].map(|at| LonLat::new(at.x, at.y)))
         }) {
             self.jump(bbox.centre(), None, Some(bbox));
         }
         self.area.set(Some(area));
+        Ok(())
+    }
+
+    pub async fn take_register(self, file: File) -> Answer<()> {
+        let name = file.name();
+        let records: serde_json::Value = api::post_file("/api/registers", file).await?;
+        self.problem.set(None);
+        self.announcement.set(format!("The next search is compared with {name}"));
+        self.register.set(Some(Register { name, records: records.into() }));
         Ok(())
     }
 
@@ -105,6 +117,7 @@ impl State {
         Self::push_address(None);
         self.close_search();
         self.area.set(None);
+        self.examples.set(Vec::new());
         self.announcement.set(format!("{} is on the map", source.name));
         self.visit(&source);
         self.chosen_source.set(Some(source.id));

@@ -1,10 +1,13 @@
 //! What the user can do, as methods of the state.
 
+mod examples;
 mod files;
 mod history;
 mod navigate;
+mod pointing;
 mod review;
 mod search;
 mod tools;
 
+pub use pointing::circle;
 pub use review::Change;

@@ -96,6 +96,12 @@ impl State {
                 self.go_to_feature(&feature);
             }
         }
+        let has_threshold =
+            self.search.read_untracked().as_ref().is_some_and(|own| own.report.threshold.is_some());
+        if has_threshold && self.outbox.read_value().len() == 1 {
+            // The review itself is stored, also where the area is too large to rank again.
+            self.rerank(None).await.ok();
+        }
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 use geoloupe_core::{
     Event, Feature, Filter, Status,
     api::{Estimate, SearchInfo, SearchRequest, SourceKind},
+    pointing::is_pointing,
     words,
 };
 use gloo_net::http::Method;
@@ -14,9 +15,6 @@ use crate::{
     model::{Finds, Progress, fold, sources},
     state::{State, Tab, Tool},
 };
-
-/// A sweep of more windows than this takes minutes, so the page asks first.
-const MANY_WINDOWS: usize = 150;
 
 /// Whether a follow-up is about the last result, wherever the map has moved since.
 fn narrows_the_last(query: &str) -> bool {
@@ -32,11 +30,15 @@ pub async fn load_finds(id: &str) -> Answer<Finds> {
 impl State {
     /// Searches the drawn area, or else the view, for the draft's words.
     pub fn submit(self) {
+        let words = self.draft.read_untracked().query.clone();
+        if self.pin.read_untracked().is_some() && is_pointing(&words) {
+            return self.point_out(words);
+        }
         self.begin(async move {
-            let request = self.aimed(self.draft.get_untracked()).await?;
+            let request = self.aimed(self.with_examples(self.draft.get_untracked())).await?;
             let estimate: Estimate = api::send(Method::POST, "/api/estimates", &request).await?;
             self.suits_hybrid.set(estimate.suits_hybrid);
-            if (request.thorough && estimate.model.is_some()) || estimate.windows > MANY_WINDOWS {
+            if (request.thorough && estimate.model.is_some()) || estimate.cells > 1 {
                 self.pending.set(Some((request, estimate)));
                 return Ok(());
             }
@@ -67,14 +69,17 @@ impl State {
     pub async fn launch(self, route: &str, request: &SearchRequest) -> Answer<()> {
         let search: SearchInfo = api::send(Method::POST, route, request).await?;
         Self::push_address(Some(search.id.clone()));
+        self.examples.set(Vec::new());
+        self.set_pin(None);
         // Out of the search box, so that the review keys work.
         super::tools::focus("results");
         self.watch(search).await?;
         self.load_history().await
     }
 
-    async fn aimed(self, mut request: SearchRequest) -> Answer<SearchRequest> {
+    pub(super) async fn aimed(self, mut request: SearchRequest) -> Answer<SearchRequest> {
         request.parent = self.search_id.get_untracked();
+        request.known = self.register.get_untracked().map(|register| (*register.records).clone());
         if request.parent.is_some() && narrows_the_last(&request.query) {
             return Ok(request);
         }
@@ -120,10 +125,13 @@ impl State {
         self.close_search();
         let (id, is_running) = (search.id.clone(), search.report.status == Status::Running);
         search.report.warnings.clear();
+        // Re-ranking changes these after the last event.
+        let settled =
+            (!is_running).then(|| (search.report.summary.clone(), search.report.threshold));
         self.draft.write().query.clone_from(&search.report.query);
         self.search.set(Some(search));
         self.tab.set(Tab::Results);
-        let take = callback(move |batch: String| self.take_events(&batch, is_running));
+        let take = callback(move |batch: String| self.take_events(&batch, settled.clone()));
         let connected = callback(move |is_connected| self.is_connected.set(is_connected));
         self.listener.set_value(Some(Listener::new(
             &format!("/api/searches/{id}/events?features={is_running}"),
@@ -138,7 +146,7 @@ impl State {
     }
 
     /// Events do not hold the reviews made after a search's end.
-    async fn refresh_finds(self, id: String) -> Answer<()> {
+    pub(super) async fn refresh_finds(self, id: String) -> Answer<()> {
         let finds = load_finds(&id).await?;
         if self.search_id.get_untracked() == Some(id) {
             self.finds.set(finds);
@@ -146,7 +154,8 @@ impl State {
         Ok(())
     }
 
-    fn take_events(self, batch: &str, is_live: bool) {
+    fn take_events(self, batch: &str, settled: Option<(String, Option<f64>)>) {
+        let is_live = settled.is_none();
         let events: Vec<Event> = serde_json::from_str(batch).unwrap_or_default();
         let mut news = None;
         if let Some(search) = self.search.write().as_mut() {
@@ -167,6 +176,9 @@ impl State {
                 }
                 fold(event, &mut search.report, &mut progress, &mut finds);
             }
+            if let Some(settled) = settled {
+                (search.report.summary, search.report.threshold) = settled;
+            }
         }
         if let Some(news) = news.filter(|_| is_live) {
             self.announcement.set(news);
@@ -174,6 +186,15 @@ impl State {
                 self.attempt(self.load_history());
             }
         }
+    }
+
+    /// Searches the cells that failed or were not reached.
+    pub fn resume(self, id: String) {
+        self.begin(async move {
+            self.watch(api::send(Method::POST, &format!("/api/searches/{id}/resume"), &()).await?)
+                .await?;
+            self.load_history().await
+        });
     }
 
     pub fn stop(self) {

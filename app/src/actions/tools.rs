@@ -33,6 +33,9 @@ impl State {
     pub fn on_map_event(self, event: MapEvent) {
         match event {
             MapEvent::Moved { bbox, centre, zoom } => {
+                if self.pin.read_untracked().as_ref().is_some_and(|pin| !bbox.holds(pin.at)) {
+                    self.set_pin(None);
+                }
                 self.view.set(Some(Viewport { bbox, centre, zoom }));
             }
             MapEvent::Hovered { at } => self.pointer.set(Some(at)),
@@ -47,12 +50,20 @@ impl State {
             Some(if untrack(|| self.is_on_stage()) { [pixel.x, pixel.y] } else { at.into() });
         let last = self.sketch.read_untracked().last().copied();
         match (self.tool.get_untracked(), last) {
-            (Tool::Select, _) => return self.pick(key),
-            (Tool::Rectangle | Tool::Polygon, Some(last)) if last == at => return,
+            (Tool::Select, _) => {
+                // A click that only closes a card points at nothing.
+                let is_dismissal = key.is_none() && self.selected.read_untracked().is_some();
+                self.set_pin((!is_dismissal).then_some(at));
+                return self.pick(key);
+            }
+            (Tool::Rectangle | Tool::Polygon | Tool::Example, Some(last)) if last == at => return,
+            (Tool::Example, Some(first)) => self.mark_example(first, at),
             (Tool::Rectangle, Some(first)) => self
                 .area
                 .set(Some(drawing::geometry(&drawing::polygon(&drawing::rectangle(first, at))))),
-            (Tool::Rectangle | Tool::Polygon, _) => return self.sketch.write().push(at),
+            (Tool::Rectangle | Tool::Polygon | Tool::Example, _) => {
+                return self.sketch.write().push(at);
+            }
             (Tool::Move, _) => self.edit_selected(Edit { position, ..Edit::default() }),
             (Tool::Add, _) => {
                 let usual = self
@@ -116,7 +127,11 @@ impl State {
             "z" if has_command => self.change(Change::Undo),
             _ if has_command => return,
             "Escape" if self.tool.get_untracked() != Tool::Select => self.use_tool(Tool::Select),
-            "Escape" => self.selected.set(None),
+            "Escape" => {
+                self.selected.set(None);
+                self.set_pin(None);
+            }
+            "b" => self.use_tool(Tool::Example),
             "/" => focus("query"),
             "g" => focus("place"),
             "?" => self.dialog.set(Some(Dialog::Keys)),

@@ -50,8 +50,14 @@ fn Details(item: Item) -> impl IntoView {
         let decide = move |_| state.decide(if is_given { Review::Pending } else { review });
         view! { <button aria-pressed=is_given.to_string() on:click=decide><Icon path=icon />{label}</button> }
     };
+    let example = StoredValue::new(item.clone());
+    let more = State::can_be_example(&item).then(|| view! { <button class="link" on:click=move |_| state.find_more_like(&example.read_value())>"More like this"</button> });
+    let records = [("Register", own.known_id), ("OpenStreetMap", own.osm_id)];
+    let records =
+        records.map(|(name, id)| id.map(|id| format!("{name}: {id}")).unwrap_or_default());
     let notes = [own.description, own.reasoning, own.purpose.unwrap_or_default()]
         .into_iter()
+        .chain(records)
         .filter(|text| !text.is_empty());
     let notes: Vec<_> = notes.map(|text| format!("{}.", text.trim_end_matches('.'))).collect();
     view! {
@@ -64,6 +70,7 @@ fn Details(item: Item) -> impl IntoView {
             <span>{measures(&item)}</span>
         </div>
         <p class="quiet">{notes.join(" ")}</p>
+        {more}
         <div class="row">
             {verdict(Review::Accepted, icons::CHECK, "Accept")}
             {verdict(Review::Rejected, icons::CLOSE, "Reject")}

@@ -14,6 +14,8 @@ pub mod icons {
     pub const KEYS: &str = "M2.5 5.5h15v9h-15ZM6 8.5h.01M10 8.5h.01M14 8.5h.01M7 11.5h6";
     pub const RECTANGLE: &str = "M3.5 5h13v10h-13Z";
     pub const POLYGON: &str = "M10 3l7 5-3 9H6L3 8Z";
+    pub const EXAMPLE: &str =
+        "M3 7V3h4M13 3h4v4M17 13v4h-4M7 17H3v-4M12.5 10a2.5 2.5 0 1 1-5 0 2.5 2.5 0 0 1 5 0Z";
     pub const UPLOAD: &str = "M10 13V3M6 7l4-4 4 4M4 13v4h12v-4";
     pub const UNDO: &str = "M7 4 3 8l4 4M3 8h9a4 4 0 0 1 0 8H8";
     pub const PLUS: &str = "M10 4v12M4 10h12";

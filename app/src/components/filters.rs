@@ -1,6 +1,6 @@
 //! The legend with its totals, and the controls over the list.
 
-use geoloupe_core::{Filter, Review, counted};
+use geoloupe_core::{Filter, Properties, Review, counted, known::Known};
 use leptos::prelude::*;
 
 use super::controls::{Check, Choice, IconButton, icons};
@@ -98,12 +98,29 @@ fn Sieve() -> impl IntoView {
         };
         view! { <label>{label}<input type="number" min="0" step="any" prop:value=value on:change=set /></label> }
     };
+    let standing = move |label: &'static str,
+                         names: [&'static str; 3],
+                         has: fn(&Properties) -> bool,
+                         field: fn(&mut Filter) -> &mut Option<Known>| {
+        let is_compared =
+            Memo::new(move |_| finds.read().values().any(|item| has(&item.properties)));
+        let all =
+            [Known::Unmatched, Known::Ambiguous, Known::Matched].map(Some).into_iter().zip(names);
+        let options: Vec<_> = [(None, "All")].into_iter().chain(all).collect();
+        move || {
+            is_compared.get().then(|| view! {
+            <Choice label options=options.clone() value=Signal::derive(move || *field(&mut filter.get())) change=Callback::new(move |choice| *field(&mut filter.write()) = choice) />
+        })
+        }
+    };
     view! {
         <details class="options">
             <summary>{move || format!("Sort and filter · {} of {} shown", shown.read().len(), finds.read().len())}</summary>
             <div class="sieve">
                 <Choice label="Order" options=sorts value=sort change=Callback::new(move |choice| sort.set(choice)) />
                 <Choice label="Review" options=reviews value=Signal::derive(move || filter.read().review) change=Callback::new(move |choice| filter.write().review = choice) />
+                {standing("Register", ["Not in the register", "Ambiguous", "In the register"], |own| own.known.is_some(), |filter| &mut filter.known)}
+                {standing("Mapped", ["Not in OpenStreetMap", "Ambiguous", "In OpenStreetMap"], |own| own.osm.is_some(), |filter| &mut filter.osm)}
                 {limit("Least area, m²", 1.0, |filter| &mut filter.min_area)}
                 {limit("Most area, m²", 1.0, |filter| &mut filter.max_area)}
                 {limit("Least confidence, %", 100.0, |filter| &mut filter.min_confidence)}

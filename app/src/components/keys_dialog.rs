@@ -2,7 +2,7 @@ use leptos::prelude::*;
 
 use super::controls::Modal;
 
-const KEYS: [(&str, &str); 12] = [
+const KEYS: [(&str, &str); 13] = [
     ("/", "Type what to find"),
     ("G", "Go to a place"),
     ("J, K", "Next and previous feature"),
@@ -12,6 +12,7 @@ const KEYS: [(&str, &str); 12] = [
     ("E, C", "Edit its name or its category"),
     ("M", "Move it"),
     ("N", "Add a missed one"),
+    ("B", "Draw a box around an example"),
     ("Arrows, +, −", "Pan and zoom, on the map"),
     ("Enter", "Click the middle of the map, to draw, move or add"),
     ("Esc", "Leave a field, a tool or a feature"),

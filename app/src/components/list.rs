@@ -1,6 +1,6 @@
 //! The list of features. Only the rows in sight exist, so its length does not matter.
 
-use geoloupe_core::{Feature, Filter, Review, Status};
+use geoloupe_core::{Feature, Filter, Finder, Review, Status, known::Known};
 use leptos::{html, prelude::*};
 
 use super::filters::Dot;
@@ -20,9 +20,30 @@ pub fn measures(feature: &Feature) -> String {
         own.confidence.map(|confidence| format!("{:.0}% sure", confidence * 100.0)),
         own.area_m2.map(listing::area_text),
         (own.verified == Some(false)).then(|| "unverified".to_owned()),
-        (own.source == geoloupe_core::Finder::User).then(|| "added by you".to_owned()),
+        (own.source == Finder::User).then(|| "added by you".to_owned()),
+        own.known.map(|known| standing(known, "register")),
+        own.osm.map(|osm| {
+            if own.source == Finder::Osm { "from OSM".to_owned() } else { standing(osm, "OSM") }
+        }),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+fn standing(known: Known, place: &str) -> String {
+    match known {
+        Known::Matched => format!("in {place}"),
+        Known::Ambiguous => format!("maybe in {place}"),
+        Known::Unmatched => format!("not in {place}"),
+    }
+}
+
+/// It changes when the feature moves, so that the browser fetches it again.
+pub fn thumbnail_url(state: State, feature: &Feature) -> String {
+    let (search, [x, y]) = (
+        state.search_id.get_untracked().unwrap_or_default(),
+        feature.position().unwrap_or_default(),
+    );
+    format!("/api/searches/{search}/features/{}/thumbnail?at={x},{y}", feature.id)
 }
 
 #[component]
@@ -78,11 +99,7 @@ pub fn List() -> impl IntoView {
 fn Row(index: usize, item: Item, count: Memo<usize>) -> impl IntoView {
     let state = State::get();
     let (own, id) = (item.properties.clone(), item.id.clone());
-    let [x, y] = item.position().unwrap_or_default();
-    let thumbnail = format!(
-        "/api/searches/{}/features/{id}/thumbnail?at={x},{y}",
-        state.search_id.get_untracked().unwrap_or_default()
-    );
+    let thumbnail = thumbnail_url(state, &item);
     let verdict = match own.review {
         Review::Pending => None,
         Review::Accepted => Some(view! { <span class="badge complete">"Accepted"</span> }),

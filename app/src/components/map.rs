@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use geoloupe_core::api::SourceInfo;
+use geoloupe_core::{api::SourceInfo, polygons};
 use leptos::{html, prelude::*};
 use serde_json::json;
 
 use super::card::Card;
 use crate::{
+    actions::circle,
     api::problem,
     glue::{MapView, callback},
     model::{Item, drawing, sources},
@@ -62,7 +63,7 @@ fn imagery(state: State, map: &MapView) {
     );
 }
 
-/// The area to search, or as much of it as is drawn.
+/// The area to search, or as much of it as is drawn; the examples; and the pin.
 fn sketch(state: State, map: &MapView) {
     let mut corners = state.sketch.get();
     let clicked: Vec<_> = corners
@@ -70,7 +71,7 @@ fn sketch(state: State, map: &MapView) {
         .map(|corner| drawing::geometry(&geo::Point::new(corner.lon, corner.lat)))
         .collect();
     match (corners.first().copied(), state.tool.get()) {
-        (Some(first), Tool::Rectangle) => {
+        (Some(first), Tool::Rectangle | Tool::Example) => {
             corners = drawing::rectangle(first, state.pointer.get().unwrap_or(first));
         }
         (Some(_), _) => corners.extend(state.pointer.get()),
@@ -81,11 +82,14 @@ fn sketch(state: State, map: &MapView) {
     } else {
         Some(drawing::geometry(drawing::polygon(&corners).exterior()))
     };
+    let pin = state.pin.get().filter(|_| state.selected.read().is_none());
+    let pin = pin.map(|pin| circle(pin.at, pin.radius_m, 48));
+    let marks = state.examples.get().into_iter().map(|own| own.corners().to_vec()).chain(pin);
+    let marks = marks.map(|corners| drawing::geometry(&drawing::polygon(&corners)));
+    let shapes = shape.into_iter().chain(clicked).chain(marks);
     map.set_overlay(
         "area",
-        &drawing::collection(
-            shape.iter().chain(&clicked).map(|shape| drawing::tagged(shape, "area")),
-        ),
+        &drawing::collection(shapes.map(|shape| drawing::tagged(&shape, "area"))),
     );
 }
 
@@ -99,7 +103,7 @@ fn selection(state: State, map: &MapView) {
 
 fn looks(state: State, map: &MapView) {
     let (progress, area) =
-        (state.progress.read(), state.searched_area.read().as_ref().and_then(drawing::polygons));
+        (state.progress.read(), state.searched_area.read().as_ref().and_then(polygons));
     map.set_overlay("regions", &drawing::regions(&progress, state.is_running()));
     let unseen = state
         .search

@@ -2,10 +2,12 @@
 
 mod card;
 mod controls;
+mod examples;
 mod export_dialog;
 mod filters;
 mod history;
 mod keys_dialog;
+mod known;
 mod list;
 mod map;
 mod model_dialog;
@@ -14,6 +16,7 @@ mod panel;
 mod passes;
 mod place_box;
 mod placing_dialog;
+mod pointer;
 mod search_box;
 mod status;
 mod toolbar;

@@ -1,13 +1,10 @@
 //! What stands between the user and a good search: a problem, a cost, or a poor view.
 
-use geoloupe_core::{
-    api::{AnalystChoice, Estimate, Problem, SearchRequest},
-    counted,
-};
+use geoloupe_core::api::{AnalystChoice, Estimate, Problem, SearchRequest};
 use leptos::prelude::*;
 
 use super::controls::{IconButton, icons, sentence};
-use crate::state::{Dialog, State};
+use crate::state::{Dialog, State, Tool};
 
 /// Coarser than this, roofs and cars cannot be made out.
 const SHARP_METRES_PER_PIXEL: f64 = 1.0;
@@ -53,6 +50,14 @@ fn ProblemNotice(problem: Problem) -> impl IntoView {
         .detail
         .split_once(": set OPENAI_API_KEY")
         .map_or((problem.detail.as_str(), false), |(cause, _)| (cause, true));
+    let example = cause.contains(" with --like").then(|| {
+        let mark = move |_| {
+            state.problem.set(None);
+            state.use_tool(Tool::Example);
+        };
+        view! { <button class="primary" on:click=mark>"Mark an example"</button> }
+    });
+    let cause = cause.replace(" with --like", "");
     let plain = problem.suggestion.map(|query| {
         let label = format!("Find all {query}");
         view! { <button on:click=move |_| state.submit_words(query.clone())>{label}</button> }
@@ -61,8 +66,8 @@ fn ProblemNotice(problem: Problem) -> impl IntoView {
     view! {
         <div class="notice error" role="alert">
             <IconButton icon=icons::CLOSE label="Dismiss" on:click=move |_| state.problem.set(None) />
-            <p>{sentence(cause)}</p>
-            <div class="row wrap">{plain}{connect}</div>
+            <p>{sentence(&cause)}</p>
+            <div class="row wrap">{plain}{example}{connect}</div>
         </div>
     }
 }
@@ -70,16 +75,7 @@ fn ProblemNotice(problem: Problem) -> impl IntoView {
 #[component]
 fn Confirmation(request: SearchRequest, estimate: Estimate) -> impl IntoView {
     let state = State::get();
-    let area = estimate
-        .area_km2
-        .map(|km2| format!(" over {}", crate::model::listing::area_text(km2 * 1e6)))
-        .unwrap_or_default();
-    let cost = match estimate.calls {
-        0 => "which will take a while".to_owned(),
-        calls => format!("and makes at least {}", counted(calls as usize, "model call")),
-    };
-    let text =
-        format!("This search looks at {}{area}, {cost}.", counted(estimate.windows, "window"));
+    let text = format!("This searches {estimate}.");
     let request =
         SearchRequest { max_calls: Some(estimate.calls.max(estimate.max_calls)), ..request };
     let start = move |_| {

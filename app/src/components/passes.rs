@@ -21,8 +21,27 @@ pub fn Passes() -> impl IntoView {
         <div class="passes">
             <Check label="Shade what was not searched" checked=state.shading change=move |on| state.shading.set(on) />
             <ol>{move || state.search_id.get().map(|search| node(state, &search, (1, 1)))}</ol>
+            {move || cells(state)}
         </div>
     }
+}
+
+/// In a search that is cut into cells, those that failed stand in for the crops.
+fn cells(state: State) -> Option<impl IntoView> {
+    let cells = state.search.read().as_ref()?.report.cells?;
+    let progress = state.progress.read();
+    let failed = progress.cells.values().filter_map(|cell| {
+        let (text, bbox) = (sentence(cell.error.as_ref()?), cell.footprint.and_then(Bbox::enclosing));
+        let heading = format!("Cell {}", cell.index);
+        Some(view! {
+            <li><button class="crop failed" on:click=move |_| bbox.into_iter().for_each(|bbox| state.fit(bbox))>
+                <span><strong>{heading}</strong><span class="quiet">{text}</span></span>
+            </button></li>
+        })
+    });
+    Some(
+        view! { <p>{format!("Each cell has its own passes. Searched: {cells}.")}</p><ol>{failed.take(MOST_SHOWN).collect_view()}</ol> },
+    )
 }
 
 fn node(state: State, search: &str, key: (u8, usize)) -> AnyView {

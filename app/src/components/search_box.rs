@@ -1,7 +1,10 @@
 use geoloupe_core::api::AnalystChoice;
 use leptos::{ev::SubmitEvent, prelude::*};
 
-use super::controls::{Check, Choice, Icon, icons};
+use super::{
+    controls::{Check, Choice, Icon, icons},
+    known::KnownOptions,
+};
 use crate::state::State;
 
 #[component]
@@ -12,7 +15,9 @@ pub fn SearchBox() -> impl IntoView {
         state.submit();
     };
     let placeholder = move || {
-        if state.search_id.read().is_some() {
+        if !state.examples.read().is_empty() {
+            "What are these?"
+        } else if state.search_id.read().is_some() {
             "Follow up, or find something else"
         } else {
             "Find solar panels"
@@ -37,6 +42,7 @@ pub fn SearchBox() -> impl IntoView {
                 <button class="primary" disabled=move || state.is_starting.get() || state.sources.read().is_empty()>{target}</button>
             </div>
             <Show when=move || state.setup.read().model.is_some()><Options /></Show>
+            <KnownOptions />
         </form>
     }
 }

@@ -8,6 +8,7 @@ use leptos::prelude::*;
 
 use super::{
     controls::{IconButton, icons, sentence},
+    examples::Tuning,
     passes::crop_url,
 };
 use crate::state::{Dialog, State};
@@ -32,6 +33,7 @@ pub fn SearchStatus() -> impl IntoView {
     let state = State::get();
     let search = Memo::new(move |_| state.search.get().unwrap_or_default());
     let status = Memo::new(move |_| search.read().report.status);
+    let is_empty = Memo::new(move |_| state.finds.read().is_empty());
     let close = move |_| {
         State::push_address(None);
         state.close_search();
@@ -55,6 +57,7 @@ pub fn SearchStatus() -> impl IntoView {
             </div>
             {move || if status.get() == Status::Running { Running().into_any() } else { view! { <Ended search=search.get() /> }.into_any() }}
             {warnings}
+            {move || (status.get() != Status::Running && !is_empty.get()).then(Tuning)}
         </div>
     }
 }
@@ -67,7 +70,10 @@ fn Running() -> impl IntoView {
         Some(crop_url(&state.search_id.get()?, &region.read().as_ref()?.progress))
     });
     let heading = move || {
-        region.get().map_or_else(|| "Starting…".to_owned(), |region| region.progress.heading())
+        let headline = state.progress.read().headline.clone().map(|(text, _)| text);
+        headline
+            .or_else(|| Some(region.get()?.progress.heading()))
+            .unwrap_or_else(|| "Starting…".to_owned())
     };
     let usage = move || state.search.read().as_ref().and_then(|search| search.report.usage());
     view! {
@@ -80,7 +86,7 @@ fn Running() -> impl IntoView {
             </div>
         </div>
         <div class="row">
-            <progress aria-label="This pass" value=move || state.progress.read().share_done()></progress>
+            <progress aria-label="Progress" value=move || state.progress.read().share_done()></progress>
             <button on:click=move |_| state.stop()>"Stop"</button>
         </div>
         <p class="quiet">{usage}</p>
@@ -96,12 +102,14 @@ fn Ended(search: SearchInfo) -> impl IntoView {
     let (report, search) = (search.report.clone(), StoredValue::new(search));
     let who = match (report.analyst.as_str(), &report.model) {
         ("hybrid", Some(model)) => format!("Built-in detector and {model}"),
+        ("example", _) => "By example".to_owned(),
         (_, Some(model)) => model.clone(),
         _ => "Built-in detector".to_owned(),
     };
     let facts: Vec<_> = [
         Some(who),
         Some(report.coverage.to_string()).filter(|_| report.coverage.share > 0.0),
+        report.cells.map(|cells| cells.to_string()),
         report.usage(),
     ]
     .into_iter()
@@ -113,6 +121,10 @@ fn Ended(search: SearchInfo) -> impl IntoView {
         view! { <button class="chip" on:click=move |_| state.submit_words(query.clone())>{label}</button> }
     };
     let scene = report.scene.map(|scene| view! { <p>{scene.kind}</p><div class="row wrap">{scene.suggestions.into_iter().map(chip).collect_view()}</div> });
+    let resume = report.cells.filter(|cells| cells.done < cells.total).map(|cells| {
+        let label = if cells.done + cells.failed < cells.total { "Resume" } else { "Retry the failed cells" };
+        view! { <button class="primary" on:click=move |_| state.resume(search.get_value().id)>{label}</button> }
+    });
     let (is_hybrid, model_failed) =
         (report.analyst == "hybrid", report.status == Status::Failed && report.model.is_some());
     view! {
@@ -121,6 +133,7 @@ fn Ended(search: SearchInfo) -> impl IntoView {
         <p class="quiet">{facts.join(" · ")}</p>
         {scene}
         <div class="row wrap">
+            {resume}
             {(report.status != Status::Complete).then(|| view! { <button on:click=rerun(None)>"Run again"</button> })}
             {model_failed.then(|| view! { <button on:click=move |_| state.dialog.set(Some(Dialog::Model))>"Check the model"</button> })}
             <Show when=move || state.suits_hybrid.get() && !is_hybrid && !model_failed>

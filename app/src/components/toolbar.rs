@@ -6,6 +6,7 @@ use leptos::{html, prelude::*};
 use super::{
     controls::{IconButton, icons},
     place_box::PlaceBox,
+    pointer::Pointer,
 };
 use crate::state::{Dialog, State, Tool};
 
@@ -15,7 +16,7 @@ pub fn Toolbar() -> impl IntoView {
     let tool = move |tool: Tool, icon: &'static str, label: &'static str| {
         let is_in_use = move || state.tool.get() == tool;
         view! {
-            <IconButton icon label attr:aria-pressed=move || is_in_use().to_string() attr:disabled=move || state.is_on_stage()
+            <IconButton icon label attr:aria-pressed=move || is_in_use().to_string() attr:disabled=move || state.is_on_stage() && tool != Tool::Example
                 on:click=move |_| state.use_tool(if is_in_use() { Tool::Select } else { tool }) />
         }
     };
@@ -33,11 +34,13 @@ pub fn Toolbar() -> impl IntoView {
                 <div class="row float">
                     {tool(Tool::Rectangle, icons::RECTANGLE, "Draw a rectangle to search")}
                     {tool(Tool::Polygon, icons::POLYGON, "Draw a polygon to search")}
+                    {tool(Tool::Example, icons::EXAMPLE, "Mark an example to find more of")}
                     <IconButton icon=icons::UPLOAD label="Open imagery or an area file" on:click=move |_| picker.get().iter().for_each(|input| input.click()) />
                     <input type="file" multiple hidden node_ref=picker on:change=take />
                 </div>
             </div>
             <Banner />
+            <Pointer />
             <Resolution />
         </section>
     }
@@ -95,8 +98,21 @@ fn Banner() -> impl IntoView {
                 "Click each corner, then double-click",
                 vec![button("Finish", State::finish_polygon), cancel()],
             ),
+            (_, Tool::Example) => ("Click two opposite corners of one, tightly", vec![cancel()]),
             (_, Tool::Move) => ("Click where it belongs", vec![cancel()]),
             (_, Tool::Add) => ("Click the one that was missed", vec![cancel()]),
+            _ if !state.examples.read().is_empty() => (
+                if state.examples.read().len() < 3 {
+                    "Three examples work best"
+                } else {
+                    "Examples are marked"
+                },
+                vec![
+                    button("Mark another", |state| state.use_tool(Tool::Example)),
+                    button("Find more like these", State::submit),
+                    button("Clear", |state| state.examples.set(Vec::new())),
+                ],
+            ),
             _ if state.is_on_stage() => {
                 let place = upload.map(|_| {
                     button("Place it…", |state| state.dialog.set(Some(Dialog::Placing)))

@@ -1,7 +1,8 @@
 use geoloupe_core::{api::SourceKind, listed, plural};
 use leptos::prelude::*;
 
-use crate::state::{Dialog, State};
+use super::examples::Saved;
+use crate::state::{Dialog, State, Tool};
 
 const FOR_A_MODEL: [&str; 2] = ["white cars", "anything unusual"];
 
@@ -46,6 +47,13 @@ pub fn Welcome() -> impl IntoView {
                 format!("The imagery's provider sees which tiles are fetched: {}.", source.name)
             }),
             setup.places_host.map(|host| format!("Place names are looked up at {host}.")),
+            setup
+                .examples_need_download
+                .then(|| {
+                    "The first search by example downloads a net of 88 MB from Hugging Face."
+                        .to_owned()
+                })
+                .filter(|_| !setup.offline),
         ];
         let all: Vec<_> = all.into_iter().flatten().collect();
         if all.is_empty() { "Nothing.".to_owned() } else { all.join(" ") }
@@ -54,6 +62,10 @@ pub fn Welcome() -> impl IntoView {
         <div class="welcome">
             <h2>"Say what to find in this view"</h2>
             <div class="row wrap">{examples}</div>
+            <h3>"Or show it"</h3>
+            <p>"Draw a box around one to three tanks, boats or anything else, and get the rest. It needs no key."</p>
+            <button on:click=move |_| state.use_tool(Tool::Example)>"Mark an example"</button>
+            <Saved />
             <h3>"Who looks"</h3>
             <p>{who}</p>
             <button on:click=move |_| state.dialog.set(Some(Dialog::Model))>{move || if has_model() { "Change the model" } else { "Connect a model" }}</button>

@@ -3,7 +3,7 @@
 use geo::{BooleanOps, LineString, MultiPolygon, Polygon, unary_union};
 use geojson::{Geometry, GeometryValue};
 use geoloupe_core::{
-    Bbox, Feature, LonLat, Pixel, Rect, RegionProgress, RegionState,
+    Bbox, Feature, LonLat, MAX_PASSES, Pixel, Rect, RegionProgress, RegionState,
     api::{SearchInfo, stage},
 };
 use serde_json::{Value, json};
@@ -57,23 +57,39 @@ pub fn outline(feature: &Feature) -> Option<Geometry> {
 /// `[[key, colour, review, is a bare point], point, outline]`, as JSON. There may be thousands.
 pub fn find(key: &str, feature: &Feature) -> String {
     let own = &feature.properties;
-    let tags = (key, colour(&own.category), own.review, own.source == geoloupe_core::Finder::User);
-    serde_json::to_string(&(tags, spot(feature), outline(feature))).unwrap_or_default()
+    let outline = outline(feature);
+    let tags = (
+        key,
+        colour(&own.category),
+        own.review,
+        outline.is_none() || own.source == geoloupe_core::Finder::User,
+    );
+    serde_json::to_string(&(tags, spot(feature), outline)).unwrap_or_default()
 }
 
 pub fn footprint(region: &RegionProgress) -> Polygon {
     polygon(&region.footprint.unwrap_or_else(|| on_stage(region.window.into())))
 }
 
+/// Each region or cell, and how far it has come.
+fn looks(progress: &Progress) -> impl Iterator<Item = (Polygon, RegionState, u8)> {
+    let regions = progress.regions.values().map(|region| &region.progress);
+    let cells = progress.cells.values().map(|cell| {
+        let corners = cell.footprint.unwrap_or_else(|| on_stage(cell.window.into()));
+        (polygon(&corners), cell.state, MAX_PASSES)
+    });
+    regions.map(|region| (footprint(region), region.state, region.pass)).chain(cells)
+}
+
 /// The regions that are being looked at, and those that failed.
 pub fn regions(progress: &Progress, is_running: bool) -> String {
-    collection(progress.regions.values().filter_map(|region| {
-        let kind = match region.progress.state {
+    collection(looks(progress).filter_map(|(footprint, state, _)| {
+        let kind = match state {
             RegionState::Started if is_running => "looking",
             RegionState::Failed | RegionState::Truncated => "failed",
             _ => return None,
         };
-        Some(tagged(&geometry(&footprint(&region.progress)), kind))
+        Some(tagged(&geometry(&footprint), kind))
     }))
 }
 
@@ -83,26 +99,20 @@ pub fn unseen(
     progress: &Progress,
     area: Option<&MultiPolygon>,
 ) -> Option<Geometry> {
-    let capture = footprint(&progress.regions.get(&(1, 1))?.progress);
+    let (first, ..) = looks(progress).next()?;
     // A detector's first pass only plans.
     let first_look = if search.report.analyst == "vision" { 1 } else { 2 };
-    let done = progress.regions.values().map(|region| &region.progress);
-    let done: Vec<_> = done
-        .filter(|region| region.state == RegionState::Done && region.pass >= first_look)
-        .map(footprint)
-        .collect();
-    let mut seen = unary_union(&done).intersection(&capture);
+    let done = looks(progress)
+        .filter(|(_, state, pass)| *state == RegionState::Done && *pass >= first_look);
+    let mut seen = unary_union(&done.map(|(footprint, ..)| footprint).collect::<Vec<_>>());
+    if progress.cells.is_empty() {
+        // A detector's windows reach past the capture.
+        seen = seen.intersection(&first);
+    }
     if let Some(area) = area {
         seen = seen.intersection(area);
     }
-    let lon = capture.exterior().0.first()?.x;
+    let lon = first.exterior().0.first()?.x;
     let world = geo::Rect::new((lon - 170.0, -85.0), (lon + 170.0, 85.0)).to_polygon();
     Some(geometry(&world.difference(&seen)))
-}
-
-pub fn polygons(geometry: &Geometry) -> Option<MultiPolygon> {
-    match geo::Geometry::try_from(geometry.clone()).ok()? {
-        geo::Geometry::Polygon(one) => Some(one.into()),
-        many => many.try_into().ok(),
-    }
 }

@@ -2,7 +2,9 @@
 
 use std::{collections::BTreeMap, ops::Deref, sync::Arc};
 
-use geoloupe_core::{Event, Feature, Pixel, Rect, RegionProgress, RegionState, Report};
+use geoloupe_core::{
+    CellProgress, Cells, Event, Feature, Pixel, Rect, RegionProgress, RegionState, Report,
+};
 use indexmap::IndexMap;
 
 /// One version of a feature. Comparing versions by identity keeps thousands of them cheap.
@@ -49,6 +51,10 @@ pub struct Region {
 pub struct Progress {
     /// By pass and index.
     pub regions: BTreeMap<(u8, usize), Region>,
+    /// By index, in a search that is cut into cells.
+    pub cells: BTreeMap<usize, CellProgress>,
+    /// How far the cells or a download have come, and the share of them that is.
+    pub headline: Option<(String, f64)>,
 }
 
 pub fn fold(event: Event, report: &mut Report, progress: &mut Progress, finds: &mut Finds) {
@@ -63,6 +69,18 @@ pub fn fold(event: Event, report: &mut Report, progress: &mut Progress, finds: &
             if let Some(region) = progress.regions.get_mut(&(pass, index)) {
                 region.text.push_str(&text);
             }
+        }
+        Event::Cell(cell) => {
+            let Cells { total, done, failed } = *report.cells.insert(cell.cells);
+            progress.headline = Some((cell.heading(), (done + failed) as f64 / total as f64));
+            progress.cells.insert(cell.index, cell);
+        }
+        Event::Download { name, share } => {
+            progress.headline = (share < 1.0).then(|| (format!("Downloading {name}, once"), share));
+        }
+        Event::Resumed {} => {
+            report.reopen();
+            *progress = Progress::default();
         }
         Event::Feature(feature) => drop(finds.insert(feature.id.clone(), (*feature).into())),
         Event::Retract { id } => drop(finds.shift_remove(&id)),
@@ -82,6 +100,9 @@ impl Progress {
 
     /// The share of the present pass that is over.
     pub fn share_done(&self) -> f64 {
+        if let Some((_, share)) = self.headline {
+            return share;
+        }
         let Some(last) = self.regions.values().next_back().map(|region| &region.progress) else {
             return 0.0;
         };

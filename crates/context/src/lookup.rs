@@ -18,6 +18,8 @@ pub enum LookupError {
     Slow,
     #[error("the service's answer is not what was expected")]
     Unreadable,
+    #[error("{0}")]
+    Declined(String),
 }
 
 /// The outside services that may be asked. One without a URL is switched off.
@@ -31,6 +33,8 @@ pub struct Lookups {
     pub places_url: Option<Url>,
     /// GDELT's document API.
     pub news_url: Option<Url>,
+    /// An Overpass server, or an extract.
+    pub osm: Option<crate::OsmSource>,
 }
 
 impl Lookups {

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bbox, LonLat, Mercator, Pixel, Point, Rect, Report, Review};
+use crate::{Bbox, LonLat, Mercator, Pixel, Point, Rect, Report, Review, counted};
 
 /// Who should look.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum AnalystChoice {
     /// `Vision` if a model is configured, else `Builtin`.
@@ -21,6 +22,7 @@ pub enum AnalystChoice {
 
 /// An image of a view, sent by the client.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Capture {
     /// A PNG, JPEG or WebP data URL.
     pub image: String,
@@ -31,6 +33,7 @@ pub struct Capture {
 
 /// Where a user says that a plain image lies.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Placement {
     /// Top left, top right, bottom right, bottom left.
@@ -48,6 +51,7 @@ pub enum Placement {
 
 /// The body of `POST /api/searches`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct SearchRequest {
     /// What to find. Empty describes the view.
@@ -74,10 +78,26 @@ pub struct SearchRequest {
     pub scene_summary: bool,
     /// With marks, look closely at every find.
     pub refine: bool,
+    /// Examples to find more of, each `[x, y, width, height]` in the source's pixels.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub like: Vec<[f64; 4]>,
+    /// The same, each `[west, south, east, north]`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub like_bbox: Vec<Bbox>,
+    /// A register to compare the finds with: GeoJSON, or the text of a CSV file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known: Option<serde_json::Value>,
+    /// How many metres a record may lie from its object.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known_within: Option<f64>,
+    /// Compare the finds with OpenStreetMap, or not, whatever the server's default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub osm: Option<bool>,
 }
 
 /// What a search would take.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Estimate {
     /// Who would look.
     pub analyst: String,
@@ -87,6 +107,10 @@ pub struct Estimate {
     pub area_km2: Option<f64>,
     /// Windows in the sweep.
     pub windows: usize,
+    /// Cells that the area is cut into, or 1.
+    pub cells: usize,
+    /// Roughly what must be downloaded, if none of it is cached.
+    pub download_mb: f64,
     /// Model requests that are sure to be made. Zooms may add more, up to `max_calls`.
     pub calls: u32,
     /// The budget of model requests.
@@ -96,8 +120,62 @@ pub struct Estimate {
     pub suits_hybrid: bool,
 }
 
+impl std::fmt::Display for Estimate {
+    /// `2.5 km² in 12 cells: 180 windows, about 45 MB to download, no model calls`.
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let area = self.area_km2.map_or("the image".to_owned(), |km2| format!("{km2:.2} km²"));
+        let cells =
+            if self.cells > 1 { format!(" in {} cells", self.cells) } else { String::new() };
+        let download = match self.download_mb {
+            ..=0.0 => "nothing".to_owned(),
+            size @ ..1000.0 => format!("about {:.0} MB", size.ceil()),
+            size => format!("about {:.1} GB", size / 1000.0),
+        };
+        let calls = match self.calls {
+            0 => "no model calls".to_owned(),
+            calls => format!("at least {}", counted(calls as usize, "model call")),
+        };
+        let windows = counted(self.windows, "window");
+        write!(formatter, "{area}{cells}: {windows}, {download} to download, {calls}")
+    }
+}
+
+/// The body of `POST /api/searches/{id}/rerank`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Reranking {
+    /// The confidence from which a find is in the result. Without it, that stays as it is.
+    pub threshold: Option<f64>,
+}
+
+/// Examples that are saved under a name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SavedExamples {
+    /// The words that find them.
+    pub name: String,
+    /// How many there are.
+    pub count: usize,
+}
+
+/// A rough click, and a few words.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Click {
+    /// Where.
+    pub at: LonLat,
+    /// How many metres it may be off by.
+    pub radius_m: f64,
+    /// Such as "this pool" or "the large building".
+    #[serde(default)]
+    pub hint: String,
+}
+
 /// A source of imagery, as `GET /api/sources` lists it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct SourceInfo {
     /// For use in requests.
     pub id: String,
@@ -127,6 +205,7 @@ pub struct SourceInfo {
 
 /// Where a source's imagery comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum SourceKind {
     /// Named with `--imagery`, or uploaded.
@@ -141,6 +220,7 @@ pub enum SourceKind {
 
 /// What the page needs to know about the server.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Setup {
     /// The configured vision model.
     pub model: Option<String>,
@@ -160,12 +240,19 @@ pub struct Setup {
     pub places_host: Option<String>,
     /// The model's base URL, without its query.
     pub base_url: Option<String>,
+    /// Where OpenStreetMap is asked, if it can be: a host, or the name of an extract.
+    pub osm_from: Option<String>,
+    /// Whether it is asked unless a request says otherwise.
+    pub osm: bool,
+    /// Whether the net for examples is still to be downloaded.
+    pub examples_need_download: bool,
     /// The id of the source to open on.
     pub home: String,
 }
 
 /// A model, as the settings dialog gives it.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct ModelSettings {
     /// Its name.
@@ -178,6 +265,7 @@ pub struct ModelSettings {
 
 /// What came of trying a model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Diagnosis {
     /// Whether it can be used as it is configured.
     pub is_ready: bool,
@@ -187,6 +275,7 @@ pub struct Diagnosis {
 
 /// A search in the history.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct SearchInfo {
     /// For use in routes.
     pub id: String,
@@ -205,6 +294,7 @@ pub struct SearchInfo {
 
 /// A change to a feature. What is left out stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 #[allow(missing_docs)]
 pub struct Edit {
@@ -218,6 +308,7 @@ pub struct Edit {
 
 /// An answer of `GET /api/places`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[allow(missing_docs)]
 pub struct Place {
     pub name: String,
@@ -227,6 +318,7 @@ pub struct Place {
 
 /// An error, as `application/problem+json` (RFC 9457).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Problem {
     /// The status in words.
     pub title: String,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Feature, LonLat, MAX_PASSES, Report, Tokens};
+use crate::{Cells, Feature, LonLat, MAX_PASSES, Report, Tokens};
 
 /// Why a region is looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,6 +67,42 @@ impl RegionProgress {
     }
 }
 
+/// One cell of a large search, and how far the whole has come.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CellProgress {
+    /// From 1.
+    pub index: usize,
+    /// `truncated` if part of it was not seen.
+    pub state: RegionState,
+    /// Top left, top right, bottom right and bottom left, if the image has a position.
+    pub footprint: Option<[LonLat; 4]>,
+    /// `[x, y, width, height]` on the source's grid.
+    pub window: [f64; 4],
+    /// Why it failed.
+    pub error: Option<String>,
+    /// The count so far.
+    pub cells: Cells,
+    /// The rate, once a cell has been searched.
+    pub cells_per_minute: Option<f64>,
+    /// At that rate.
+    pub seconds_left: Option<f64>,
+}
+
+impl CellProgress {
+    /// `12 of 40 cells · 9.5 a minute · about 3 min left`.
+    pub fn heading(&self) -> String {
+        let rate = self.cells_per_minute.map(|rate| format!("{rate:.1} a minute"));
+        let left =
+            self.seconds_left.filter(|seconds| *seconds > 0.0).map(|seconds| match seconds {
+                ..90.0 => format!("about {:.0} s left", seconds.ceil()),
+                ..5400.0 => format!("about {:.0} min left", seconds / 60.0),
+                _ => format!("about {:.1} h left", seconds / 3600.0),
+            });
+        let parts = [Some(self.cells.to_string()), rate, left];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    }
+}
+
 /// Something that happened in a search.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", content = "data", rename_all = "snake_case")]
@@ -76,6 +112,12 @@ pub enum Event {
     Pass { pass: u8 },
     /// A region begins or ends.
     Region(RegionProgress),
+    /// A cell begins or ends. A search in cells has these in place of regions.
+    Cell(CellProgress),
+    /// An unfinished search goes on. Its earlier warnings no longer hold.
+    Resumed {},
+    /// This share of a net is downloaded.
+    Download { name: String, share: f64 },
     /// A feature is new or updated.
     Feature(Box<Feature>),
     /// A feature is withdrawn.

@@ -1,12 +1,14 @@
 //! Findings as they leave the program: GeoJSON (RFC 7946).
 
+use geo::MultiPolygon;
 use geojson::{Geometry, GeometryValue};
 use serde::{Deserialize, Serialize};
 
-use crate::{Finder, LonLat};
+use crate::{Finder, LonLat, known::Known};
 
 /// What a person decided about a feature.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Review {
@@ -18,6 +20,7 @@ pub enum Review {
 
 /// Which geometry an export carries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum GeometryKind {
     /// A point on the object.
@@ -29,6 +32,7 @@ pub enum GeometryKind {
 
 /// The properties of a [`Feature`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Properties {
     /// A short label.
     pub name: String,
@@ -57,10 +61,55 @@ pub struct Properties {
     /// What it is probably for, from the scene summary.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub purpose: Option<String>,
+    /// Whether the user's register has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known: Option<Known>,
+    /// The record that it matches, or those that it may match, joined by `; `.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known_id: Option<String>,
+    /// Whether OpenStreetMap has it. ODbL.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub osm: Option<Known>,
+    /// As `known_id`, such as `way/123`. ODbL.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub osm_id: Option<String>,
+}
+
+impl Properties {
+    /// With only a category, and a name that repeats it.
+    pub fn new(source: Finder, category: &str) -> Self {
+        Self {
+            name: crate::display_name(category),
+            description: String::new(),
+            category: category.to_owned(),
+            confidence: None,
+            reasoning: String::new(),
+            pass: 0,
+            source,
+            area_m2: None,
+            review: Review::Pending,
+            pixel_box: None,
+            verified: None,
+            purpose: None,
+            known: None,
+            known_id: None,
+            osm: None,
+            osm_id: None,
+        }
+    }
+}
+
+/// A GeoJSON polygon or multipolygon, for the `geo` algorithms.
+pub fn polygons(geometry: &Geometry) -> Option<MultiPolygon> {
+    match geo::Geometry::try_from(geometry.clone()).ok()? {
+        geo::Geometry::Polygon(one) => Some(one.into()),
+        many => many.try_into().ok(),
+    }
 }
 
 /// One object as a GeoJSON Feature.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "type")]
 pub struct Feature {
     /// Unique within the search, and kept through updates.
@@ -69,11 +118,13 @@ pub struct Feature {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bbox: Option<[f64; 4]>,
     /// A point on it; none if the image has no position.
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
     pub geometry: Option<Geometry>,
     /// The rest of what is known.
     pub properties: Properties,
     /// Travels beside the point in events, so that a map can draw both.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
     pub outline: Option<Geometry>,
 }
 
@@ -92,6 +143,11 @@ impl Feature {
     pub fn position(&self) -> Option<[f64; 2]> {
         let middle = |[x, y, width, height]: [f64; 4]| [x + width / 2.0, y + height / 2.0];
         self.place().map(Into::into).or(self.properties.pixel_box.map(middle))
+    }
+
+    /// Its outline, or else its point, in longitude and latitude.
+    pub fn shape(&self) -> Option<geo::Geometry> {
+        self.outline.clone().or_else(|| self.geometry.clone())?.try_into().ok()
     }
 
     /// With just the one geometry, as in a file.

@@ -1,9 +1,10 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Properties, Review};
+use crate::{Properties, Review, known::Known};
 
 /// Which features to show or export. A limit passes only features that have the measure.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 #[serde(default)]
 #[allow(missing_docs)]
 pub struct Filter {
@@ -12,6 +13,8 @@ pub struct Filter {
     pub min_confidence: Option<f64>,
     pub min_area: Option<f64>,
     pub max_area: Option<f64>,
+    pub known: Option<Known>,
+    pub osm: Option<Known>,
 }
 
 impl Filter {
@@ -25,6 +28,8 @@ impl Filter {
         };
         self.category.as_ref().is_none_or(|category| *category == feature.category)
             && self.review.is_none_or(|review| review == feature.review)
+            && self.known.is_none_or(|known| Some(known) == feature.known)
+            && self.osm.is_none_or(|osm| Some(osm) == feature.osm)
             && within(feature.confidence, self.min_confidence, None)
             && within(feature.area_m2, self.min_area, self.max_area)
     }

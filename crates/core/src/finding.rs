@@ -5,6 +5,7 @@ use crate::{Pixel, Point, Rect, Unit, display_name};
 
 /// Who found a thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Finder {
     /// The embedded detector.
@@ -13,12 +14,17 @@ pub enum Finder {
     Vision,
     /// The detector, confirmed by a vision model.
     Hybrid,
+    /// Likeness to the user's examples.
+    Example,
+    /// OpenStreetMap.
+    Osm,
     /// A person.
     User,
 }
 
 /// One thing that an analyst saw, placed in the space `S`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub struct Finding<S> {
     /// A short label.
     pub name: String,

@@ -7,12 +7,15 @@ use rstar::{
     AABB, RTree,
     primitives::{GeomWithData, Rectangle},
 };
+use serde::{Deserialize, Serialize};
 
 use crate::{Finding, Pixel, Rect, matching};
 
 /// One region as an analyst saw it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Look {
+    /// From 1, or 0 in a search that is not cut into cells.
+    pub cell: usize,
     /// From 1.
     pub pass: u8,
     /// The region's number within its pass, from 1.
@@ -26,8 +29,8 @@ pub struct Look {
 }
 
 impl Look {
-    pub(crate) fn id(&self) -> (u8, usize) {
-        (self.pass, self.index)
+    pub(crate) fn id(&self) -> (usize, u8, usize) {
+        (self.cell, self.pass, self.index)
     }
 
     /// How near the window's edge a box may end and still be taken as cut by it.
@@ -42,9 +45,9 @@ impl Look {
 }
 
 /// One object, as best seen so far.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
-    /// Pass, region and position of the first sighting, so it does not depend on timing.
+    /// Cell, pass, region and position of the first sighting, so it does not depend on timing.
     pub id: String,
     /// What and where.
     pub finding: Finding<Pixel>,
@@ -55,6 +58,14 @@ pub struct Entry {
     pub(crate) cut: bool,
     /// The ground that the looks behind this entry covered.
     pub(crate) seen: Rect<Pixel>,
+}
+
+impl Entry {
+    /// Whether it was seen whole, and its middle is clearly not in `area`.
+    pub fn lies_outside(&self, area: Rect<Pixel>) -> bool {
+        let slack = self.look.slack();
+        !self.cut && !area.grown(slack, slack).holds(self.finding.bounds.centre())
+    }
 }
 
 type Indexed = GeomWithData<Rectangle<[f64; 2]>, usize>;
@@ -87,14 +98,19 @@ impl Ledger {
         position: usize,
         finding: Finding<Pixel>,
     ) -> (&Entry, Vec<String>) {
-        let mut merged = Entry {
-            id: format!("{}-{}-{}", look.pass, look.index, position + 1),
+        let cell = if look.cell == 0 { String::new() } else { format!("{}-", look.cell) };
+        self.adopt(Entry {
+            id: format!("{cell}{}-{}-{}", look.pass, look.index, position + 1),
             cut: look.cuts(finding.bounds),
             confirmed_in: look.pass,
             seen: look.window,
             finding,
             look,
-        };
+        })
+    }
+
+    /// The same for an entry of another ledger.
+    pub fn adopt(&mut self, mut merged: Entry) -> (&Entry, Vec<String>) {
         let matches = self.matches(&merged);
         let mut swallowed = Vec::new();
         // Oldest last, so that its id is the one that stays.

@@ -6,21 +6,25 @@ mod event;
 mod feature;
 mod filter;
 mod finding;
+pub mod known;
 mod ledger;
 mod lonlat;
 mod matching;
+pub mod pointing;
 mod report;
+#[cfg(feature = "openapi")]
+mod schemas;
 mod space;
 mod words;
 
 pub use bbox::{Bbox, BboxError};
-pub use event::{Event, Purpose, RegionProgress, RegionState};
-pub use feature::{Feature, GeometryKind, Properties, Review};
+pub use event::{CellProgress, Event, Purpose, RegionProgress, RegionState};
+pub use feature::{Feature, GeometryKind, Properties, Review, polygons};
 pub use filter::Filter;
 pub use finding::{Finder, Finding};
 pub use ledger::{Entry, Ledger, Look};
 pub use lonlat::{EARTH_CIRCUMFERENCE_M, LonLat};
-pub use report::{Coverage, CoverageLevel, Report, Scene, Status, Tokens};
+pub use report::{Cells, Coverage, CoverageLevel, Report, Scene, Status, Tokens};
 pub use space::{Mercator, Pixel, Point, Rect, Scale, Size, Unit};
 pub use words::{category_name, counted, display_name, listed, plural, singular, words};
 

@@ -1,6 +1,6 @@
 use std::f64::consts::PI;
 
-use geo::{Distance, Geodesic};
+use geo::{Distance, Geodesic, MapCoords};
 use serde::{Deserialize, Serialize};
 
 use crate::{Mercator, Point};
@@ -42,6 +42,16 @@ impl LonLat {
     /// The inverse of [`Self::to_mercator`].
     pub fn from_mercator(point: Point<Mercator>) -> Self {
         Self::new(point.x * 360.0 - 180.0, (PI * (1.0 - 2.0 * point.y)).sinh().atan().to_degrees())
+    }
+
+    /// A shape in degrees, as metres east and north of here. Good for a few kilometres.
+    pub fn flatten(self, shape: &geo::Geometry) -> geo::Geometry {
+        let degree = EARTH_CIRCUMFERENCE_M / 360.0;
+        let across = degree * self.lat.to_radians().cos();
+        shape.map_coords(|geo::Coord { x, y }| geo::Coord {
+            x: (Self::new(x, y).near(self.lon).lon - self.lon) * across,
+            y: (y - self.lat) * degree,
+        })
     }
 
     /// The same place, with its longitude within 180° of `lon`.

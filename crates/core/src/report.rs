@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// Where a search stands. "Nothing found" is `Complete`; "could not look" never is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     /// Not ended yet.
@@ -21,6 +22,7 @@ pub enum Status {
 
 /// The share of the area that was seen at best at one resolution.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct CoverageLevel {
     /// Unknown for an image with no scale.
     pub metres_per_pixel: Option<f64>,
@@ -30,6 +32,7 @@ pub struct CoverageLevel {
 
 /// How much of the area was seen, and how closely.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Coverage {
     /// From 0 to 1. No-data, missing tiles and failed regions do not count.
     pub share: f64,
@@ -49,6 +52,7 @@ impl std::fmt::Display for Coverage {
 
 /// Tokens that the model's server said it used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Tokens {
     /// Prompts and images.
     pub input: u64,
@@ -58,6 +62,7 @@ pub struct Tokens {
 
 /// A model's reading of the place as a whole.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Scene {
     /// What kind of place this is.
     pub kind: String,
@@ -65,8 +70,28 @@ pub struct Scene {
     pub suggestions: Vec<String>,
 }
 
+/// How far a large search has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Cells {
+    /// All that the area is cut into.
+    pub total: usize,
+    /// Searched to the end.
+    pub done: usize,
+    /// Not seen, or only in part. Resuming the search tries these again.
+    pub failed: usize,
+}
+
+impl std::fmt::Display for Cells {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} of {} cells", self.done, self.total)?;
+        if self.failed > 0 { write!(formatter, ", {} failed", self.failed) } else { Ok(()) }
+    }
+}
+
 /// The state or outcome of a search.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Report {
     /// The user's words.
     pub query: String,
@@ -95,9 +120,22 @@ pub struct Report {
     /// The scene summary, where one was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scene: Option<Scene>,
+    /// For a search that is cut into cells.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cells: Option<Cells>,
+    /// For a search by example: the confidence from which a find is in the result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f64>,
 }
 
 impl Report {
+    /// Makes it that of a search that runs again.
+    pub fn reopen(&mut self) {
+        (self.status, self.error) = (Status::Running, None);
+        self.summary.clear();
+        self.warnings.clear();
+    }
+
     /// Model calls and tokens in words, if there were any.
     pub fn usage(&self) -> Option<String> {
         let calls = crate::counted(self.calls as usize, "model call");

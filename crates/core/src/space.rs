@@ -4,6 +4,8 @@
 
 use std::marker::PhantomData;
 
+use serde::{Deserialize, Serialize};
+
 /// A source's own pixel grid. `(0, 0)` is the outer corner of the top-left pixel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pixel;
@@ -39,7 +41,7 @@ impl From<(u32, u32)> for Size {
 }
 
 /// Ground metres per pixel along each axis. They differ for imagery stored in degrees.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scale {
     /// Along a row.
     pub x: f64,
@@ -77,7 +79,8 @@ impl<S> Point<S> {
 }
 
 /// An upright rectangle in the space `S`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "")]
 pub struct Rect<S> {
     /// The left edge.
     pub x: f64,
@@ -87,6 +90,7 @@ pub struct Rect<S> {
     pub width: f64,
     /// Never negative.
     pub height: f64,
+    #[serde(skip)]
     space: PhantomData<S>,
 }
 

@@ -7,7 +7,14 @@ use proptest::prelude::*;
 const EXTENT: Rect<Pixel> = Rect::new(0.0, 0.0, 1000.0, 1000.0);
 
 fn look(pass: u8, index: usize, window: [f64; 4]) -> Look {
-    Look { pass, index, window: window.into(), coarseness: 1.0 / f64::from(pass), extent: EXTENT }
+    Look {
+        cell: 0,
+        pass,
+        index,
+        window: window.into(),
+        coarseness: 1.0 / f64::from(pass),
+        extent: EXTENT,
+    }
 }
 
 fn boxed(category: &str, bounds: [f64; 4]) -> Finding<Pixel> {

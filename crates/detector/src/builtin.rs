@@ -1,6 +1,6 @@
 //! The detector as an analyst: pass 1 plans the sweeps, pass 2 runs them, pass 3 looks again.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use geoloupe_core::{Finding, Pixel, Purpose, Rect, Unit, listed, plural};
@@ -8,7 +8,6 @@ use geoloupe_search::{
     ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Ending, Eye, Outcome, Refusal, Request, Seen, Sink,
     Turn, View,
 };
-use tokio::sync::Semaphore;
 
 use crate::{
     Weights,
@@ -16,15 +15,11 @@ use crate::{
     manifest::Head,
     net::Net,
     query::{Query, Vocabulary},
+    turns::in_turn,
 };
 
 /// Without a limit in the manifest, imagery may be this many times coarser than the net's own.
 const COARSEST: f64 = 3.0;
-
-/// Nets that run at once, over all searches. It bounds memory, and is first come, first served, so
-/// a large search does not starve a small one.
-static TURNS: LazyLock<Semaphore> =
-    LazyLock::new(|| Semaphore::new(std::thread::available_parallelism().map_or(2, usize::from)));
 
 /// Who applies the conditions of a query, such as "on red roofs".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,15 +111,9 @@ impl Analyst for Builtin {
             (net.clone(), heads.iter().filter(|head| asked(head)).cloned().collect());
         let is_second = brief.purpose == Purpose::Verify;
         let metres = net.spec.gsd_m;
-        let turn = TURNS.acquire().await;
-        let work = move || (detect(&net, heads, &view.image, is_second), turn).0;
-        let detected = tokio::task::spawn_blocking(work).await;
-        let detected = match detected
-            .map_err(|error| error.to_string())
-            .and_then(|result| result.map_err(|error| error.to_string()))
-        {
+        let detected = match in_turn(move || detect(&net, heads, &view.image, is_second)).await {
             Ok(detected) => detected,
-            Err(cause) => return Ending::Failed(cause).into(),
+            Err(error) => return Ending::Failed(error.to_string()).into(),
         };
         for detection in detected {
             detection.report(whole, focus, metres, is_second, sink);

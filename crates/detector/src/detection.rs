@@ -51,8 +51,13 @@ pub(crate) fn detect(
         if let Some(turned) = turned {
             maps.average_with_turned(&turned);
         }
-        let objects =
+        let mut objects =
             masks::objects(&maps, image, &head, head.min_area_m2 / net.spec.gsd_m.powi(2));
+        let (margin, whole) =
+            (head.box_margin_m / net.spec.gsd_m, Rect::of(image.dimensions().into()));
+        for Finding { bounds, .. } in &mut objects {
+            *bounds = bounds.grown(margin, margin).intersection(whole).unwrap_or(*bounds);
+        }
         // A small crop would split touching roofs differently, so those get no second look.
         Detection { head, objects, doubt: if maps.channels == 1 { MASK_DOUBT } else { 0.0 } }
     };

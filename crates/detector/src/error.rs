@@ -8,4 +8,10 @@ pub enum DetectorError {
     Manifest { name: String, cause: String },
     #[error("the net {name} cannot be run: {cause}")]
     Net { name: String, cause: String },
+    /// It cannot be done as asked.
+    #[error("{0}")]
+    Refused(String),
+    /// Something outside the request failed.
+    #[error("{0}")]
+    Failed(String),
 }

@@ -33,6 +33,9 @@ pub(crate) struct Head {
     pub(crate) mask_threshold: f32,
     #[serde(default)]
     pub(crate) min_area_m2: f64,
+    /// How far a mask's box reaches past its outline.
+    #[serde(default)]
+    pub(crate) box_margin_m: f64,
     /// The coarsest imagery that it may be run on.
     pub(crate) max_gsd_m: Option<f64>,
     /// Other words for the category.

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::OnceLock};
 
-use geoloupe_imagery::Patch;
+use geoloupe_imagery::{Patch, digest};
 use image::RgbaImage;
 use rten::{Dimension, Model, Value};
 
@@ -56,6 +56,16 @@ impl Maps {
 impl Net {
     pub(crate) fn new(graph: Graph, spec: NetSpec) -> Self {
         Self { spec, graph, model: OnceLock::new() }
+    }
+
+    pub(crate) fn digest(&self) -> String {
+        let settings = format!("{} {:?}", self.spec.gsd_m, self.spec.heads);
+        match &self.graph {
+            Graph::Embedded(bytes) => digest([settings.as_bytes(), bytes]),
+            Graph::File(path) => {
+                digest([settings.into_bytes(), std::fs::read(path).unwrap_or_default()])
+            }
+        }
     }
 
     pub(crate) fn check(&self) -> Result<(), DetectorError> {

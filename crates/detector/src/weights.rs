@@ -1,4 +1,10 @@
-use std::{fs, path::Path, sync::Arc};
+use std::{
+    fs,
+    path::Path,
+    sync::{Arc, OnceLock},
+};
+
+use geoloupe_imagery::digest;
 
 use crate::{
     DetectorError,
@@ -12,6 +18,7 @@ static EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/weights.
 #[derive(Clone)]
 pub struct Weights {
     pub(crate) nets: Vec<Arc<Net>>,
+    digest: OnceLock<String>,
 }
 
 impl Weights {
@@ -31,7 +38,7 @@ impl Weights {
         let nets = Manifest::parse("manifest.json", file("manifest.json")?)?.nets.into_iter();
         let nets =
             nets.map(|spec| Ok(Arc::new(Net::new(Graph::Embedded(file(&spec.file)?), spec))));
-        Ok(Self { nets: nets.collect::<Result<_, _>>()? })
+        Ok(Self { nets: nets.collect::<Result<_, _>>()?, digest: OnceLock::new() })
     }
 
     /// A user's own, from a manifest or from an ONNX file with a `.json` manifest beside it.
@@ -51,12 +58,17 @@ impl Weights {
             net.check()?;
             nets.push(Arc::new(net));
         }
-        Ok(Self { nets })
+        Ok(Self { nets, digest: OnceLock::new() })
     }
 
     /// What they can find.
     pub fn categories(&self) -> Vec<String> {
         self.heads().map(|head| head.category.clone()).collect()
+    }
+
+    /// Differs if any net or threshold does.
+    pub fn digest(&self) -> String {
+        self.digest.get_or_init(|| digest(self.nets.iter().map(|net| net.digest()))).clone()
     }
 
     pub(crate) fn heads(&self) -> impl Iterator<Item = &Head> {

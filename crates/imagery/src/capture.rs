@@ -6,7 +6,10 @@ use async_trait::async_trait;
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use geoloupe_core::{LonLat, Pixel, Point, Rect, Size, api::Placement};
 
-use crate::{About, Georef, Grid, ImageryError, Patch, Source, pyramid::Pyramid, raster::Raster};
+use crate::{
+    About, Georef, Grid, ImageryError, Patch, Source, fingerprint::Content, pyramid::Pyramid,
+    raster::Raster,
+};
 
 /// The file in a base64 `data:` URL.
 pub fn data_url_bytes(data_url: &str) -> Result<Vec<u8>, ImageryError> {
@@ -19,11 +22,13 @@ pub fn data_url_bytes(data_url: &str) -> Result<Vec<u8>, ImageryError> {
 
 /// Decoded pixels as a source with no position.
 pub fn from_pixels(name: &str, image: image::RgbaImage) -> Arc<dyn Source> {
+    let content = Arc::new(Content::Memory { digest: crate::digest([image.as_raw()]) });
     let pyramid = Arc::new(Pyramid::new(Box::new(image), Vec::new()));
     Arc::new(Raster {
         about: About::image(name),
         grid: Grid::unplaced(Rect::of(pyramid.size()), None),
         pyramid,
+        content,
     })
 }
 
@@ -90,5 +95,9 @@ impl Source for Restated {
 
     async fn read(&self, window: Rect<Pixel>, size: Size) -> Result<Patch, ImageryError> {
         self.source.read(window, size).await
+    }
+
+    async fn fingerprint(&self, window: Rect<Pixel>) -> Result<String, ImageryError> {
+        self.source.fingerprint(window).await
     }
 }

@@ -9,6 +9,7 @@ use url::Url;
 use crate::{
     About, Crs, ImageryError, Source,
     error::blocking,
+    fingerprint::Content,
     picture,
     picture_file::PictureFile,
     placing::Placing,
@@ -63,7 +64,7 @@ pub(crate) async fn open_lazily(
         if let (None, Some(short)) = (&options.name, path.file_name()) {
             about.name = short.to_string_lossy().into_owned();
         }
-        into_source(pyramid, placing, &options, about)
+        into_source(pyramid, placing, &options, about, Content::file(path))
     })
     .await
 }
@@ -78,8 +79,9 @@ pub async fn open_remote(
     let mut about = About::image(name.or(url.host_str()).unwrap_or_default());
     let (file, options) = (RemoteFile::open(net.clone(), url.clone()).await?, options.clone());
     blocking(move || {
+        let content = file.content();
         let (pyramid, placing) = tiff::open(Arc::new(file), &mut about)?;
-        into_source(pyramid, placing, &options, about)
+        into_source(pyramid, placing, &options, about, content)
     })
     .await
 }
@@ -110,7 +112,8 @@ fn into_source(
     placing: Placing,
     options: &FileOptions,
     mut about: About,
+    content: Content,
 ) -> Result<Arc<dyn Source>, ImageryError> {
     let grid = placing.into_grid(pyramid.size(), options, &mut about)?;
-    Ok(Arc::new(Raster { about, grid, pyramid: Arc::new(pyramid) }))
+    Ok(Arc::new(Raster { about, grid, pyramid: Arc::new(pyramid), content: Arc::new(content) }))
 }

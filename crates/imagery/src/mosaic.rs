@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use geoloupe_core::{Pixel, Rect, Size};
 use image::RgbaImage;
 
-use crate::{About, Grid, ImageryError, Patch, Source, pixels::fill_from, warp};
+use crate::{About, Grid, ImageryError, Patch, Source, digest, pixels::fill_from, warp};
 
 /// Placed images as one source, on the grid of the sharpest. Where they overlap, it shows.
 pub struct Mosaic {
@@ -87,6 +87,16 @@ impl Source for Mosaic {
             }
         }
         Ok(patch)
+    }
+
+    async fn fingerprint(&self, window: Rect<Pixel>) -> Result<String, ImageryError> {
+        let mut prints = Vec::new();
+        for Part { source, bounds, .. } in self.parts_in(window) {
+            // Rounded, since machines differ in a projection's last digits.
+            let place = bounds.to_array().map(|pixels| (pixels * 10.0).round() as i64);
+            prints.push(format!("{place:?}{}", source.fingerprint(source.grid().extent()).await?));
+        }
+        Ok(digest(prints))
     }
 
     async fn coarseness_in(&self, window: Rect<Pixel>) -> f64 {

@@ -3,13 +3,17 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use geoloupe_core::{Pixel, Rect, Size};
 
-use crate::{About, Grid, ImageryError, Patch, Source, error::blocking, pyramid::Pyramid};
+use crate::{
+    About, Grid, ImageryError, Patch, Source, error::blocking, fingerprint::Content,
+    pyramid::Pyramid,
+};
 
 /// One image as a source.
 pub(crate) struct Raster {
     pub(crate) about: About,
     pub(crate) grid: Grid,
     pub(crate) pyramid: Arc<Pyramid>,
+    pub(crate) content: Arc<Content>,
 }
 
 #[async_trait]
@@ -25,5 +29,16 @@ impl Source for Raster {
     async fn read(&self, window: Rect<Pixel>, size: Size) -> Result<Patch, ImageryError> {
         let pyramid = self.pyramid.clone();
         blocking(move || pyramid.read(window, size).map(Patch::from)).await
+    }
+
+    async fn fingerprint(&self, _window: Rect<Pixel>) -> Result<String, ImageryError> {
+        let (content, name) = (self.content.clone(), self.about.name.clone());
+        blocking(move || content.digest().map_err(|cause| ImageryError::Open { name, cause })).await
+    }
+
+    fn download_bytes(&self, pixels: f64, coarseness: f64) -> f64 {
+        let Content::Remote { length, .. } = *self.content else { return 0.0 };
+        let overview = coarseness.max(1.0).log2().floor().exp2();
+        length as f64 * pixels / self.grid.extent().area() / overview.powi(2)
     }
 }

@@ -16,6 +16,14 @@ pub trait Source: Send + Sync {
     /// The pixels of `window`, scaled to `size`. What lies off the imagery is transparent.
     async fn read(&self, window: Rect<Pixel>, size: Size) -> Result<Patch, ImageryError>;
 
+    /// Differs when the pixels of `window` may differ. It holds no path and no key.
+    async fn fingerprint(&self, window: Rect<Pixel>) -> Result<String, ImageryError>;
+
+    /// Roughly the bytes to fetch for this many pixels of the grid, read `coarseness` to one.
+    fn download_bytes(&self, _pixels: f64, _coarseness: f64) -> f64 {
+        0.0
+    }
+
     /// Grid pixels to each real pixel of the best imagery in `window`. A tile service may stop
     /// short of the zoom that it lists.
     async fn coarseness_in(&self, _window: Rect<Pixel>) -> f64 {

@@ -8,19 +8,18 @@ use std::{
 use bytes::{Bytes, BytesMut};
 use reqwest::{
     Client, Method, Request, Response, StatusCode,
-    header::{CONTENT_RANGE, HeaderMap, HeaderValue, RANGE},
+    header::{CONTENT_RANGE, CONTENT_TYPE, HeaderMap, HeaderValue, RANGE},
     redirect,
 };
 use tokio::sync::Semaphore;
-use url::{Host, Url};
+use url::Url;
 
-use crate::{NetError, backoff, error::root_cause};
+use crate::{AllowedHost, NetError, backoff, error::root_cause, is_loopback, reach::Reach};
 
 const USER_AGENT: &str =
     concat!("geoloupe/", env!("CARGO_PKG_VERSION"), " (finds things in aerial imagery)");
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const GET_TIMEOUT: Duration = Duration::from_secs(30);
-const MAX_REDIRECTS: usize = 5;
 const MAX_BODY_BYTES: usize = 64 << 20;
 /// As many as a browser would open.
 const GETS_PER_HOST: usize = 6;
@@ -39,42 +38,38 @@ pub struct Net(Arc<Shared>);
 
 #[derive(Debug)]
 struct Shared {
-    offline: bool,
+    reach: Arc<Reach>,
     /// Built on first use: loading the system's certificates takes a while.
-    clients: [OnceLock<Result<Client, NetError>>; 2],
+    clients: [OnceLock<Result<Client, NetError>>; 4],
     hosts: Mutex<HashMap<String, Arc<Semaphore>>>,
-}
-
-/// Whether the URL names this machine.
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
 }
 
 impl Net {
     /// With `offline`, only loopback addresses are reached, redirects included.
     pub fn new(offline: bool) -> Self {
+        Self::allowing(offline, Vec::new())
+    }
+
+    /// The same, with hosts that a redirect may lead to although they are not public.
+    pub fn allowing(offline: bool, allowed: Vec<AllowedHost>) -> Self {
         // An error only means that it is installed already.
         #[allow(
             deprecated,
             reason = "the other provider needs a long C build, and CMake on Windows"
         )]
         rustls::crypto::ring::default_provider().install_default().ok();
-        Self(Arc::new(Shared { offline, clients: Default::default(), hosts: Mutex::default() }))
+        let reach = Arc::new(Reach::new(offline, allowed));
+        Self(Arc::new(Shared { reach, clients: Default::default(), hosts: Mutex::default() }))
     }
 
-    /// Whether only loopback addresses are reached.
-    pub fn is_offline(&self) -> bool {
-        self.0.offline
+    /// Whether the operator named this URL's host.
+    pub fn allows(&self, url: &Url) -> bool {
+        self.0.reach.allows(url)
     }
 
     /// Refuses a URL that this client would not go to.
     pub fn check(&self, url: &Url) -> Result<(), NetError> {
-        if self.0.offline && !is_loopback(url) {
+        if self.0.reach.offline && !is_loopback(url) {
             return Err(NetError::Offline { host: host_of(url) });
         }
         Ok(())
@@ -83,15 +78,20 @@ impl Net {
     /// Sends one request, once, and returns whatever status it gets.
     pub async fn send(&self, request: Request) -> Result<Response, NetError> {
         let host = host_of(request.url());
-        let client = self.client_for(request.url())?;
+        let client = self.client(request.url(), request.method() != Method::GET)?;
         client.execute(request).await.map_err(|error| NetError::from_reqwest(&host, error))
     }
 
     /// The reqwest client that [`Self::send`] would use, for libraries that build requests.
     pub fn client_for(&self, url: &Url) -> Result<Client, NetError> {
+        self.client(url, true)
+    }
+
+    fn client(&self, url: &Url, has_body: bool) -> Result<Client, NetError> {
         self.check(url)?;
         let local = is_loopback(url);
-        self.0.clients[usize::from(local)].get_or_init(|| self.build_client(local)).clone()
+        let client = &self.0.clients[2 * usize::from(local) + usize::from(has_body)];
+        client.get_or_init(|| self.build_client(local, has_body)).clone()
     }
 
     /// Gets a URL within the per-host limit, retrying what may pass.
@@ -106,6 +106,29 @@ impl Net {
         let content_range = headers.get(CONTENT_RANGE).and_then(|value| value.to_str().ok());
         let total = content_range.and_then(|text| text.rsplit('/').next()?.parse().ok());
         Ok((body, total.ok_or_else(|| NetError::NoRanges { host: host_of(url) })?))
+    }
+
+    /// Starts a GET whose body is too large to hold, and has no time limit.
+    pub async fn download(&self, url: &Url) -> Result<Response, NetError> {
+        let response = self.send(Request::new(Method::GET, url.clone())).await?;
+        match response.status() {
+            status if status.is_success() => Ok(response),
+            status => Err(NetError::Status { host: host_of(url), status }),
+        }
+    }
+
+    /// Posts a form once, and reads the answer.
+    pub async fn post_form(&self, url: &Url, fields: &[(&str, &str)]) -> Result<Bytes, NetError> {
+        let mut request = Request::new(Method::POST, url.clone());
+        let form =
+            url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+        let kind = HeaderValue::from_static("application/x-www-form-urlencoded");
+        request.headers_mut().insert(CONTENT_TYPE, kind);
+        *request.body_mut() = Some(form.into());
+        match self.send(request).await? {
+            response if response.status().is_success() => Self::body(response).await,
+            response => Err(NetError::Status { host: host_of(url), status: response.status() }),
+        }
     }
 
     /// Reads a whole body, refusing one that is too large to be meant for us.
@@ -168,16 +191,17 @@ impl Net {
         hosts.entry(host_of(url)).or_insert_with(|| Arc::new(Semaphore::new(GETS_PER_HOST))).clone()
     }
 
-    fn build_client(&self, local: bool) -> Result<Client, NetError> {
-        let offline = self.0.offline;
+    fn build_client(&self, local: bool, has_body: bool) -> Result<Client, NetError> {
         let builder = || {
+            let reach = self.0.reach.clone();
             let redirects = redirect::Policy::custom(move |attempt| {
-                match refuse_redirect(offline, attempt.previous(), attempt.url()) {
+                match reach.refuse_redirect(attempt.previous(), attempt.url(), has_body) {
                     Some(cause) => attempt.error(cause),
                     None => attempt.follow(),
                 }
             });
             let builder = Client::builder().user_agent(USER_AGENT).redirect(redirects);
+            let builder = builder.dns_resolver(self.0.reach.clone());
             // A proxy from the environment would carry loopback traffic off this machine.
             if local { builder.no_proxy() } else { builder }.connect_timeout(CONNECT_TIMEOUT)
         };
@@ -187,47 +211,7 @@ impl Net {
     }
 }
 
-fn refuse_redirect(offline: bool, previous: &[Url], next: &Url) -> Option<&'static str> {
-    if previous.len() > MAX_REDIRECTS {
-        Some("kept on redirecting")
-    } else if offline && !is_loopback(next) {
-        Some("--offline allows nothing off this machine")
-    } else if is_loopback(next) && !previous.iter().all(is_loopback) {
-        Some("an outside server may not point at this machine")
-    } else {
-        None
-    }
-}
-
 fn host_of(url: &Url) -> String {
     let host = url.host_str().unwrap_or_default();
     url.port().map_or_else(|| host.to_owned(), |port| format!("{host}:{port}"))
-}
-
-#[cfg(test)]
-mod tests {
-    use rstest::rstest;
-
-    use super::*;
-
-    #[rstest]
-    #[case("http://127.0.0.1:8080/v1", true)]
-    #[case("http://localhost/", true)]
-    #[case("http://[::1]/", true)]
-    #[case("http://localhost.example/", false)]
-    #[case("http://127.0.0.1@tiles.example/", false)]
-    fn offline_allows_only_loopback(#[case] url: &str, #[case] allowed: bool) {
-        assert_eq!(Net::new(true).check(&url.parse().unwrap()).is_ok(), allowed);
-    }
-
-    #[test]
-    fn redirects_do_not_cross_the_machine_boundary_unasked() {
-        let local: Url = "http://127.0.0.1/".parse().unwrap();
-        let outside: Url = "https://tiles.example/".parse().unwrap();
-        let from = std::slice::from_ref;
-        assert!(refuse_redirect(true, from(&local), &outside).is_some());
-        assert!(refuse_redirect(false, from(&outside), &local).is_some());
-        assert!(refuse_redirect(false, from(&outside), &outside).is_none());
-        assert!(refuse_redirect(true, from(&local), &local).is_none());
-    }
 }

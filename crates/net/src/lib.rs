@@ -3,9 +3,11 @@
 mod cache;
 mod client;
 mod error;
+mod reach;
 mod retry;
 
 pub use cache::DiskCache;
-pub use client::{Fetched, Net, is_loopback};
+pub use client::{Fetched, Net};
 pub use error::{NetError, is_transient_status};
+pub use reach::{AllowedHost, is_loopback};
 pub use retry::{MAX_TRIES, backoff};

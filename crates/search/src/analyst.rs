@@ -14,6 +14,11 @@ pub trait Analyst: Send + Sync {
         None
     }
 
+    /// Whether a model checks its finds, so that each says if it was checked.
+    fn verifies(&self) -> bool {
+        false
+    }
+
     /// How the regions of a pass are to be shown to it.
     fn eye(&self, pass: u8) -> Eye;
 

@@ -25,10 +25,25 @@ impl<'a> Board<'a> {
     pub(crate) fn sighted(&mut self, look: Look, position: usize, finding: Finding<Pixel>) {
         let (entry, swallowed) = self.live.absorb(look, position, finding);
         let entry = entry.clone();
-        for id in &swallowed {
+        self.replace(&swallowed, &entry);
+    }
+
+    /// Takes in what a cell found.
+    pub(crate) fn adopt(&mut self, entry: Entry) {
+        let (entry, swallowed) = self.live.adopt(entry);
+        let entry = entry.clone();
+        self.replace(&swallowed, &entry);
+    }
+
+    pub(crate) fn ledger(&self) -> &Ledger {
+        &self.live
+    }
+
+    fn replace(&mut self, swallowed: &[String], entry: &Entry) {
+        for id in swallowed {
             self.withdraw(id);
         }
-        self.show(&entry);
+        self.show(entry);
     }
 
     /// Replaces the provisional features with a pass's settled ones.
@@ -65,10 +80,9 @@ impl<'a> Board<'a> {
         if !self.scope.counts(self.analyst, finding) {
             return self.withdraw(&entry.id);
         }
-        let mut feature = placing::feature(self.scope, entry);
-        let has_two_opinions =
-            self.analyst.model().is_some() && self.analyst.eye(2) == crate::Eye::Detector;
-        feature.properties.verified = has_two_opinions.then_some(finding.finder != Finder::Builtin);
+        let mut feature = placing::feature(self.scope, entry.id.clone(), finding, entry.look.pass);
+        feature.properties.verified =
+            self.analyst.verifies().then_some(finding.finder != Finder::Builtin);
         if self.shown.get(&entry.id) != Some(&feature) {
             self.shown.insert(entry.id.clone(), feature.clone());
             (self.listener)(Event::Feature(Box::new(feature)));

@@ -1,7 +1,8 @@
 //! What an analyst is shown and told.
 
-use geoloupe_core::{Finding, LonLat, Purpose, Rect, Scene, Unit};
+use geoloupe_core::{Finding, LonLat, Pixel, Purpose, Rect, Scene, Unit};
 use image::RgbaImage;
+use serde::{Deserialize, Serialize};
 
 use crate::Calls;
 
@@ -14,6 +15,8 @@ pub struct View {
     pub metres: Option<[f64; 2]>,
     /// Its corners, clockwise from the top left, if the imagery has a position.
     pub footprint: Option<[LonLat; 4]>,
+    /// Where it lies on the source's grid.
+    pub window: Rect<Pixel>,
     /// Where it lies in the capture.
     pub in_capture: Rect<Unit>,
     /// The part that was asked for. The rest is margin, which a neighbour may hold better.
@@ -52,7 +55,7 @@ pub struct Earlier {
 }
 
 /// What is known beyond the pixels. Much of it is outside text, to be passed on as data.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Context {
     /// When the imagery was taken.
     pub imagery_date: Option<String>,
@@ -69,7 +72,7 @@ pub struct Context {
 }
 
 /// An earlier search of the same conversation.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Turn {
     /// The user's words.
     pub query: String,

@@ -1,15 +1,32 @@
 //! The whole search's allowance of model requests.
 
 use std::sync::{
-    Mutex, MutexGuard, PoisonError,
+    Arc, Mutex, MutexGuard, PoisonError,
     atomic::{AtomicBool, Ordering},
 };
 
+use async_trait::async_trait;
 use geoloupe_core::Tokens;
 
 /// Counts requests and tokens, and never lets the requests pass the limit.
-#[derive(Debug)]
-pub struct Budget(Mutex<Account>);
+pub struct Budget {
+    account: Mutex<Account>,
+    teller: Option<Arc<dyn Teller>>,
+}
+
+/// Whoever has the last word on each request, and keeps a count that outlasts a cell.
+#[async_trait]
+pub trait Teller: Send + Sync {
+    /// Whether one more request may be sent. If so, it is counted.
+    async fn grant(&self) -> bool;
+}
+
+#[async_trait]
+impl Teller for Budget {
+    async fn grant(&self) -> bool {
+        self.unpromised().take().await
+    }
+}
 
 #[derive(Debug)]
 struct Account {
@@ -20,7 +37,6 @@ struct Account {
 }
 
 /// One look's share: a request that is promised to it, and whatever is spare for retries.
-#[derive(Debug)]
 pub struct Calls<'a> {
     budget: &'a Budget,
     is_promised: AtomicBool,
@@ -29,7 +45,13 @@ pub struct Calls<'a> {
 impl Budget {
     /// Allows this many requests.
     pub fn new(limit: u32) -> Self {
-        Self(Mutex::new(Account { spare: limit, made: 0, tokens: Tokens::default() }))
+        Self::under(None, limit, 0)
+    }
+
+    /// The same, when some are made already and `teller` must grant the rest.
+    pub(crate) fn under(teller: Option<Arc<dyn Teller>>, limit: u32, made: u32) -> Self {
+        let spare = limit.saturating_sub(made);
+        Self { account: Mutex::new(Account { spare, made, tokens: Tokens::default() }), teller }
     }
 
     /// Sets one request aside, so that who gets the last does not depend on timing.
@@ -55,20 +77,24 @@ impl Budget {
     }
 
     fn account(&self) -> MutexGuard<'_, Account> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.account.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Calls<'_> {
     /// Whether one more request may be sent. If so, it is counted.
-    pub fn take(&self) -> bool {
-        let mut account = self.budget.account();
+    pub async fn take(&self) -> bool {
         if !self.is_promised.swap(false, Ordering::Relaxed) {
+            let mut account = self.budget.account();
             let Some(spare) = account.spare.checked_sub(1) else { return false };
             account.spare = spare;
         }
-        account.made += 1;
-        true
+        let is_granted = match &self.budget.teller {
+            Some(teller) => teller.grant().await,
+            None => true,
+        };
+        self.budget.account().made += u32::from(is_granted);
+        is_granted
     }
 
     /// Adds what a request used.
@@ -89,14 +115,23 @@ impl Drop for Calls<'_> {
 
 #[cfg(test)]
 mod tests {
+    use futures::FutureExt;
+
     use super::*;
 
     #[test]
     fn a_retry_never_takes_another_looks_request() {
         let budget = Budget::new(3);
         let (first, second) = (budget.promise().unwrap(), budget.promise().unwrap());
-        assert_eq!([first.take(), first.take(), first.take()], [true, true, false]);
-        assert!(second.take());
+        assert_eq!(
+            [
+                first.take().now_or_never().unwrap(),
+                first.take().now_or_never().unwrap(),
+                first.take().now_or_never().unwrap()
+            ],
+            [true, true, false]
+        );
+        assert!(second.take().now_or_never().unwrap());
         assert_eq!(budget.used().0, 3);
     }
 

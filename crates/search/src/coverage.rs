@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use geoloupe_core::{Coverage, CoverageLevel, Pixel, Point, Rect, rounded};
 use geoloupe_imagery::Patch;
 use image::RgbaImage;
+use serde::{Deserialize, Serialize};
 
 use crate::Scope;
 
@@ -57,30 +58,46 @@ impl Lattice {
         }
     }
 
-    pub(crate) fn coverage(&self, scope: &Scope) -> Coverage {
-        let share = |count: usize| {
-            rounded(count as f64 / self.points.len().max(1) as f64 * scope.on_imagery, 4)
-        };
-        let mut millimetres = BTreeMap::new();
+    pub(crate) fn seen(&self, scope: &Scope) -> Vec<Swath> {
+        let mut counts = BTreeMap::new();
         for coarseness in self.points.iter().filter_map(|(_, best)| *best) {
             let metres = scope.scale.map(|scale| scale.mean() * coarseness);
             // Two significant digits, so that a sweep's slightly uneven windows are one level.
             let level = metres.map(|metres| {
                 (rounded(metres, 1 - metres.log10().floor() as i32) * 1e3).round() as u64
             });
-            *millimetres.entry(level).or_insert(0) += 1;
+            *counts.entry(level).or_insert(0.0) += 1.0;
         }
-        let seen: usize = millimetres.values().sum();
-        let mut coverage = Coverage { share: share(seen), ..Coverage::default() };
-        let mut closer = 0;
-        for (level, count) in millimetres {
-            let metres_per_pixel = level.map(|level| level as f64 / 1e3);
-            if closer * 2 < seen {
-                coverage.metres_per_pixel = metres_per_pixel;
-            }
-            closer += count;
-            coverage.levels.push(CoverageLevel { metres_per_pixel, share: share(count) });
-        }
-        coverage
+        let each = scope.pixels() / self.points.len().max(1) as f64;
+        let swath = |(millimetres, count)| Swath { millimetres, pixels: count * each };
+        counts.into_iter().map(swath).collect()
     }
+}
+
+/// Ground that was seen at best at one resolution.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Swath {
+    millimetres: Option<u64>,
+    pixels: f64,
+}
+
+pub(crate) fn coverage(scope: &Scope, swaths: &[Swath]) -> Coverage {
+    let all = scope.pixels().max(f64::MIN_POSITIVE);
+    let share = |pixels: f64| rounded((pixels / all).min(1.0) * scope.on_imagery, 4);
+    let mut levels = BTreeMap::new();
+    for swath in swaths {
+        *levels.entry(swath.millimetres).or_insert(0.0) += swath.pixels;
+    }
+    let seen = levels.values().fold(0.0, |sum, pixels| sum + pixels);
+    let mut coverage = Coverage { share: share(seen), ..Coverage::default() };
+    let mut closer = 0.0;
+    for (level, pixels) in levels {
+        let metres_per_pixel = level.map(|level| level as f64 / 1e3);
+        if closer * 2.0 < seen {
+            coverage.metres_per_pixel = metres_per_pixel;
+        }
+        closer += pixels;
+        coverage.levels.push(CoverageLevel { metres_per_pixel, share: share(pixels) });
+    }
+    coverage
 }

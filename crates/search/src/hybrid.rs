@@ -31,6 +31,10 @@ impl Analyst for Hybrid {
         self.model.model()
     }
 
+    fn verifies(&self) -> bool {
+        true
+    }
+
     fn eye(&self, pass: u8) -> Eye {
         if pass < CHECKING_PASS { self.detector.eye(pass) } else { self.model.eye(pass) }
     }

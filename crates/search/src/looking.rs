@@ -1,6 +1,6 @@
 //! One look: read the crop, show it to the analyst, and map what it sees back to the source.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use geoloupe_core::{
     Entry, Event, Finding, Ledger, Look, Pixel, Point, Purpose, Rect, RegionProgress, RegionState,
@@ -20,7 +20,9 @@ use crate::{
 pub(crate) struct Stage<'a> {
     pub(crate) search: &'a Search,
     pub(crate) analyst: &'a dyn Analyst,
-    pub(crate) budget: &'a Budget,
+    pub(crate) budget: &'a Arc<Budget>,
+    /// From 1, or 0 for the whole area.
+    pub(crate) cell: usize,
     pub(crate) listener: Listener<'a>,
     pub(crate) state: Mutex<State<'a>>,
 }
@@ -190,6 +192,7 @@ impl<'a> Stage<'a> {
             image,
             metres: scope.scale.map(|scale| [window.width * scale.x, window.height * scale.y]),
             footprint: scope.source.grid().footprint(window),
+            window,
             in_capture: scope.window.relative(window),
             focus: window.relative(region.request.region),
         }

@@ -4,7 +4,7 @@ use geo::{
     BooleanOps, Coord, CoordsIter, MapCoords, MultiPolygon, Orient, Translate, orient::Direction,
 };
 use geojson::{Geometry, GeometryValue};
-use geoloupe_core::{Bbox, Entry, Feature, LonLat, Point, Properties, Review, rounded};
+use geoloupe_core::{Bbox, Feature, Finding, LonLat, Pixel, Point, Properties, rounded};
 use geoloupe_imagery::Grid;
 
 use crate::Scope;
@@ -12,8 +12,9 @@ use crate::Scope;
 /// About a millimetre. Drone imagery is finer than the usual six decimals.
 const DECIMALS: i32 = 8;
 
-pub(crate) fn feature(scope: &Scope, entry: &Entry) -> Feature {
-    let (finding, grid) = (&entry.finding, scope.source.grid());
+/// A finding as it leaves the program.
+pub fn feature(scope: &Scope, id: String, finding: &Finding<Pixel>, pass: u8) -> Feature {
+    let grid = scope.source.grid();
     let scale = grid.scale_at(finding.bounds.centre()).filter(|_| finding.outline.is_some());
     let shape = place(&finding.shape(), grid);
     let corners = shape.iter().flat_map(CoordsIter::coords_iter).map(|at| LonLat::new(at.x, at.y));
@@ -21,27 +22,23 @@ pub(crate) fn feature(scope: &Scope, entry: &Entry) -> Feature {
     let point =
         point.map(|at| geo::Point::new(rounded(at.lon, DECIMALS), rounded(at.lat, DECIMALS)));
     Feature {
-        id: entry.id.clone(),
+        id,
         bbox: Bbox::enclosing(corners).map(Into::into),
         geometry: point.map(|point| Geometry::new(GeometryValue::from(&point))),
         outline: shape.map(outline_geometry),
         properties: Properties {
             name: finding.name.clone(),
             description: finding.description.clone(),
-            category: finding.category.clone(),
             confidence: finding.confidence.map(|confidence| rounded(confidence, 3)),
             reasoning: finding.reasoning.clone(),
-            pass: entry.look.pass,
-            source: finding.finder,
+            pass,
             area_m2: scale.map(|scale| rounded(finding.area() * scale.x * scale.y, 2)),
-            review: Review::Pending,
             pixel_box: scope
                 .source
                 .about()
                 .is_one_image
                 .then(|| finding.bounds.to_array().map(|value| rounded(value, 2))),
-            verified: None,
-            purpose: None,
+            ..Properties::new(finding.finder, &finding.category)
         },
     }
 }

@@ -30,7 +30,7 @@ pub(crate) struct Region {
 impl Region {
     pub(crate) fn capture(scope: &Scope, eye: Eye) -> Self {
         let request = Request::new(Purpose::Capture, scope.window, "The whole view");
-        Self::cut(scope, eye, request, scope.window, scope.window)
+        Self::cut(scope, eye, request, scope.window, scope.whole)
     }
 
     /// The crops that answer a request.
@@ -60,7 +60,7 @@ impl Region {
         };
         // A model's crop stays in the capture, unless a find that it is to check juts out of it.
         let checked = known.within(asked).filter(|_| request.purpose == Purpose::Verify);
-        let reach = checked.fold(scope.window, |reach, entry| reach.union(entry.finding.bounds));
+        let reach = checked.fold(scope.whole, |reach, entry| reach.union(entry.finding.bounds));
         vec![Self::cut(scope, eye, request, wanted, reach)]
     }
 
@@ -117,6 +117,7 @@ pub(crate) struct Sweep<'a> {
     request: &'a Request<Pixel>,
     step: [f64; 2],
     /// In the image's pixels.
+    side: f64,
     margin: f64,
     slack: f64,
     parts: [usize; 2],
@@ -131,16 +132,24 @@ impl<'a> Sweep<'a> {
             _ => (DETECTOR_SIDE, DETECTOR_MARGIN, 0.0),
         };
         let step = step(scope, eye, request);
+        // A cell's margins reach into its neighbours, and a model's image cannot grow to hold them.
+        let is_tight = eye != Eye::Detector && scope.window != scope.whole;
+        let alone = if is_tight { side - 2.0 * margin } else { side };
         let parts = |pixels: f64| {
-            if pixels <= side { 1 } else { cuts::count(pixels, side - 2.0 * (margin + slack)) }
+            if pixels <= alone { 1 } else { cuts::count(pixels, side - 2.0 * (margin + slack)) }
         };
         let parts = [parts(request.region.width / step[0]), parts(request.region.height / step[1])];
-        Self { scope, eye, request, step, margin, slack, parts }
+        Self { scope, eye, request, step, side, margin, slack, parts }
     }
 
-    /// At most this many windows, known without making them.
-    pub(crate) fn most_windows(&self) -> usize {
-        self.parts[0].saturating_mul(self.parts[1])
+    /// Source pixels to each pixel of its images.
+    pub(crate) fn coarseness(&self) -> f64 {
+        (self.step[0] * self.step[1]).sqrt()
+    }
+
+    /// The side of the ground that one window is there for, in source pixels.
+    pub(crate) fn stride(&self) -> f64 {
+        (self.side - 2.0 * (self.margin + self.slack)) * self.coarseness()
     }
 
     pub(crate) fn regions(&self, known: &Ledger) -> Vec<Region> {
@@ -167,7 +176,7 @@ impl<'a> Sweep<'a> {
                 self.eye,
                 Request { region: focus, ..self.request.clone() },
                 wanted,
-                self.scope.window,
+                self.scope.whole,
             )
         };
         cells.filter(|cell| self.scope.touches(*cell)).map(region).collect()

@@ -7,26 +7,24 @@ use std::{
 
 use futures::{StreamExt, stream};
 use geoloupe_core::{
-    Event, Feature, Ledger, Look, MAX_PASSES, Pixel, Purpose, Report, Scene, Status, api::Estimate,
-    counted, rounded,
+    Event, Feature, Ledger, Look, MAX_PASSES, Pixel, Purpose, Report, Scene, Status, counted,
 };
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Analyst, Budget, Calls, Context, Ending, Eye, Narrator, Refusal, Request, Scope,
+    Analyst, Budget, Calls, Context, Ending, Eye, Narrator, Plan, Request, Scope, Support,
     board::{Board, Listener},
-    coverage::Lattice,
+    coverage::{Lattice, coverage},
     looking::{Sighting, Stage, State},
-    region::{Region, Sweep},
+    region::Region,
     verdict::Tally,
 };
 
-/// About 1,000 km² for a detector at 0.2 m/px.
-const MAX_WINDOWS: usize = 50_000;
 /// Coarser than this, most things that people look for cannot be made out.
 const COARSE_METRES_PER_PIXEL: f64 = 1.0;
 
 /// A search, ready to run.
+#[derive(Clone)]
 pub struct Search {
     /// The user's words.
     pub query: String,
@@ -46,6 +44,8 @@ pub struct Search {
     pub max_calls: u32,
     /// Model requests at a time.
     pub concurrency: usize,
+    /// The side of a cell in metres, if the user chose one.
+    pub cell_metres: Option<f64>,
     /// Given at the start.
     pub warnings: Vec<String>,
 }
@@ -62,33 +62,21 @@ pub struct Finished {
 }
 
 impl Search {
-    /// What it would take. Refuses an area that is past the limit.
-    pub fn estimate(&self) -> Result<Estimate, Refusal> {
-        let (eye, mut windows) = (self.analyst.eye(2), 0);
-        for request in self
-            .sweeps(self.analyst.as_ref())
-            .iter()
-            .filter(|_| self.thorough || eye == Eye::Detector)
-        {
-            let sweep = Sweep::new(&self.scope, eye, request);
-            if sweep.most_windows() > MAX_WINDOWS {
-                return Err(Refusal::new(format!(
-                    "the area is too large: it needs more than {MAX_WINDOWS} windows. Zoom in, or give a smaller area"
-                )));
-            }
-            windows += sweep.regions(&Ledger::default()).len();
+    /// By an analyst that needs no model, and nothing else.
+    pub fn new(query: String, scope: Scope, analyst: Arc<dyn Analyst>) -> Self {
+        Self {
+            query,
+            scope,
+            analyst,
+            fallback: None,
+            narrator: None,
+            context: Context::default(),
+            thorough: false,
+            max_calls: 0,
+            concurrency: 1,
+            cell_metres: None,
+            warnings: Vec::new(),
         }
-        let model = self.analyst.model().map(str::to_owned);
-        let swept = if eye == Eye::Detector { 0 } else { windows as u32 };
-        Ok(Estimate {
-            analyst: self.analyst.name().to_owned(),
-            calls: u32::from(model.is_some()) + swept + u32::from(self.narrator.is_some()),
-            model,
-            area_km2: self.scope.area_km2().map(|area| rounded(area, 4)),
-            windows,
-            max_calls: self.max_calls,
-            suits_hybrid: false,
-        })
     }
 
     /// The report before anything has happened.
@@ -104,43 +92,55 @@ impl Search {
     }
 
     /// Runs it to the end, or until it is cancelled. The last event is `done`.
-    pub async fn run(&self, listener: Listener<'_>, cancel: &CancellationToken) -> Finished {
-        let budget = Budget::new(self.max_calls);
+    pub async fn run(
+        &self,
+        plan: &Plan,
+        support: &Support,
+        listener: Listener<'_>,
+        cancel: &CancellationToken,
+    ) -> Finished {
+        let budget = Arc::new(support.budget(self.max_calls));
         let mut stage = self.stage(self.analyst.as_ref(), &budget, listener);
-        let mut scene = cancel.run_until_cancelled(stage.play()).await;
+        let mut scene = stage.tell(plan, support, cancel).await;
         let unreached = {
             let tally = &stage.state().tally;
-            tally.first_failure.clone().filter(|_| tally.is_unreachable && !tally.has_looked)
+            let is_open = tally.is_unreachable && !tally.has_looked && !plan.has_cells();
+            tally.first_failure.clone().filter(|_| is_open)
         };
         if let (Some(cause), Some(fallback), Some(_)) = (unreached, &self.fallback, &scene) {
             stage = self.stage(fallback.as_ref(), &budget, listener);
             stage.warn(format!("The built-in detector looked instead of the model: {cause}."));
-            scene = cancel.run_until_cancelled(stage.play()).await;
+            scene = stage.tell(plan, support, cancel).await;
         }
         let finished = stage.finish(scene.is_none(), scene.flatten());
         listener(Event::Done(Box::new(finished.report.clone())));
         finished
     }
 
-    fn stage<'a>(
+    pub(crate) fn stage<'a>(
         &'a self,
         analyst: &'a dyn Analyst,
-        budget: &'a Budget,
+        budget: &'a Arc<Budget>,
         listener: Listener<'a>,
     ) -> Stage<'a> {
         let board = Board::new(&self.scope, analyst, listener);
         let state = State { board, lattice: Lattice::over(&self.scope), tally: Tally::default() };
-        Stage { search: self, analyst, budget, listener, state: Mutex::new(state) }
+        Stage { search: self, analyst, budget, cell: 0, listener, state: Mutex::new(state) }
     }
 
-    fn sweeps(&self, analyst: &dyn Analyst) -> Vec<Request<Pixel>> {
+    pub(crate) fn sweeps(&self, analyst: &dyn Analyst) -> Vec<Request<Pixel>> {
         analyst.sweeps().into_iter().map(|request| request.stitched(self.scope.window)).collect()
     }
 }
 
 impl Stage<'_> {
-    /// All the passes, and then the scene summary.
-    async fn play(&self) -> Option<Scene> {
+    /// The search, and then the scene summary. None if it was cancelled.
+    async fn tell(
+        &self,
+        plan: &Plan,
+        support: &Support,
+        cancel: &CancellationToken,
+    ) -> Option<Option<Scene>> {
         let scope = &self.search.scope;
         for warning in self.search.warnings.iter().chain(&scope.source.about().warnings) {
             self.warn(warning.clone());
@@ -156,6 +156,23 @@ impl Stage<'_> {
             .narrator
             .as_deref()
             .and_then(|narrator| Some((narrator, self.budget.promise()?)));
+        if plan.has_cells() {
+            self.coordinate(plan, support, cancel).await?;
+        } else {
+            cancel.run_until_cancelled(self.play()).await?;
+        }
+        match narration.filter(|_| self.state().tally.has_looked) {
+            Some((narrator, calls)) => {
+                let ledger = self.state().board.ledger().clone();
+                cancel.run_until_cancelled(self.narrate(narrator, &ledger, &calls)).await
+            }
+            None => Some(self.search.context.scene.clone()),
+        }
+    }
+
+    /// All the passes.
+    pub(crate) async fn play(&self) {
+        let scope = &self.search.scope;
         let (mut ledger, mut seen) = (Ledger::default(), Vec::new());
         let mut regions = vec![Region::capture(scope, self.analyst.eye(1))];
         for pass in 1..=MAX_PASSES {
@@ -185,10 +202,6 @@ impl Stage<'_> {
                 "The last pass asked to zoom into {more}. Search a smaller area to see closer."
             ));
         }
-        match narration.filter(|_| self.state().tally.has_looked) {
-            Some((narrator, calls)) => self.narrate(narrator, &ledger, &calls).await,
-            None => self.search.context.scene.clone(),
-        }
     }
 
     /// Looks at the regions side by side, and merges them in order. Gives their requests.
@@ -209,6 +222,7 @@ impl Stage<'_> {
         let look = |index: usize| {
             let region = &regions[index];
             Look {
+                cell: self.cell,
                 pass,
                 index: index + 1,
                 window: region.window,
@@ -239,7 +253,7 @@ impl Stage<'_> {
             requests.extend(sighting.requests);
             challenged.extend(sighting.challenged);
         }
-        ledger.retract(self.search.scope.window, |entry| {
+        ledger.retract(self.search.scope.whole, |entry| {
             entry.confirmed_in < pass && challenged.contains(&entry.id)
         });
         self.state().board.settle(ledger);
@@ -312,7 +326,10 @@ impl Stage<'_> {
 
     fn finish(self, is_cancelled: bool, scene: Option<Scene>) -> Finished {
         let scope = &self.search.scope;
-        let coverage = self.state().lattice.coverage(scope);
+        let coverage = {
+            let state = self.state();
+            coverage(scope, &[&state.tally.seen[..], &state.lattice.seen(scope)].concat())
+        };
         if let (Some(seen), Some(finest)) =
             (coverage.metres_per_pixel, scope.finest_metres_per_pixel())
             && self.analyst.eye(2) != Eye::Detector
@@ -347,6 +364,7 @@ impl Stage<'_> {
             summary: tally.summary(status, &features),
             warnings: tally.warnings,
             scene,
+            cells: tally.cells,
             ..self.search.opening_report()
         };
         Finished { report, features, is_off_imagery }

@@ -1,6 +1,6 @@
 //! The ground that a search covers, on its source's grid.
 
-use std::sync::Arc;
+use std::{ops::Deref, sync::Arc};
 
 use geo::{
     Area as _, BooleanOps, BoundingRect, Coord, Densify, Euclidean, InteriorPoint, Intersects,
@@ -8,6 +8,7 @@ use geo::{
 };
 use geoloupe_core::{Bbox, Finding, LonLat, Pixel, Point, Rect, Scale, Size};
 use geoloupe_imagery::{Area, Grid, Source};
+use serde::{Deserialize, Serialize};
 
 use crate::Analyst;
 
@@ -47,15 +48,49 @@ pub enum Extent {
 pub struct Scope {
     /// The imagery.
     pub source: Arc<dyn Source>,
-    /// The capture: whole pixels around the area.
+    /// The part of it.
+    pub plot: Plot,
+}
+
+/// An area or one of its cells, on a source's grid.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Plot {
+    /// The capture: whole pixels around the area or the cell.
     pub window: Rect<Pixel>,
     /// Ground metres per pixel of the grid.
     pub scale: Option<Scale>,
+    /// The capture of the whole area. A cell's crops may reach into its neighbours.
+    pub(crate) whole: Rect<Pixel>,
     /// Grid pixels to each real pixel of the best imagery there.
     pub(crate) coarseness: f64,
     /// The share of the user's area that lies within the source.
     pub(crate) on_imagery: f64,
+    /// The area, or as much of it as is in and around the cell. None is all of the window.
     shape: Option<MultiPolygon>,
+}
+
+impl Deref for Scope {
+    type Target = Plot;
+
+    fn deref(&self) -> &Plot {
+        &self.plot
+    }
+}
+
+impl Plot {
+    /// The part in `window`, with `margin` pixels of the area's shape around it, if there is any.
+    pub(crate) fn part(&self, window: Rect<Pixel>, margin: f64) -> Option<Self> {
+        let around = window.grown(margin, margin).to_polygon();
+        let shape = self.shape.as_ref().map(|shape| shape.intersection(&around));
+        let part = Self { window, shape, on_imagery: 1.0, ..*self };
+        (part.pixels() > 0.0).then_some(part)
+    }
+
+    /// The size of the area within the window.
+    pub(crate) fn pixels(&self) -> f64 {
+        let within = |shape: &MultiPolygon| shape.intersection(&self.window.to_polygon());
+        self.shape.as_ref().map_or(self.window.area(), |shape| within(shape).unsigned_area())
+    }
 }
 
 impl Scope {
@@ -82,7 +117,10 @@ impl Scope {
         let window = window.snapped();
         let (scale, coarseness) =
             (grid.scale_at(window.centre()), source.coarseness_in(window).await);
-        Ok(Self { source, window, scale, coarseness, on_imagery, shape })
+        Ok(Self {
+            source,
+            plot: Plot { window, scale, whole: window, coarseness, on_imagery, shape },
+        })
     }
 
     /// The scale, or the assumed one.
@@ -97,12 +135,7 @@ impl Scope {
 
     /// The size of the capture.
     pub fn area_km2(&self) -> Option<f64> {
-        let pixels = self
-            .shape
-            .as_ref()
-            .map_or(f64::MAX, MultiPolygon::unsigned_area)
-            .min(self.window.area());
-        self.scale.map(|scale| pixels * scale.x * scale.y / 1e6)
+        self.scale.map(|scale| self.pixels() * scale.x * scale.y / 1e6)
     }
 
     /// The middle of the capture.
@@ -124,10 +157,10 @@ impl Scope {
         self.holds(finding.point()) && analyst.keeps(finding, finding.area() * x * y)
     }
 
-    /// Whether a point is in the area.
+    /// Whether a point is in the area. A cell also holds the edges of its neighbours.
     pub fn holds(&self, point: Point<Pixel>) -> bool {
         let within = |shape: &MultiPolygon| shape.intersects(&geo::Point::new(point.x, point.y));
-        self.window.holds(point) && self.shape.as_ref().is_none_or(within)
+        self.whole.holds(point) && self.shape.as_ref().is_none_or(within)
     }
 
     /// A point in each of the area's polygons.

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use geoloupe_core::{Feature, Status, counted};
+use geoloupe_core::{Cells, Feature, Status, counted};
+use serde::{Deserialize, Serialize};
+
+use crate::coverage::Swath;
 
 /// A model that misbehaves can give a new warning for every region.
 const MAX_WARNINGS: usize = 30;
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub(crate) passes: u8,
     /// Whether any imagery was really looked at.
@@ -19,6 +22,9 @@ pub(crate) struct Tally {
     /// What a model said of the whole view.
     pub(crate) overview: String,
     pub(crate) warnings: Vec<String>,
+    /// What the cells saw.
+    pub(crate) seen: Vec<Swath>,
+    pub(crate) cells: Option<Cells>,
 }
 
 impl Tally {
@@ -41,14 +47,19 @@ impl Tally {
     }
 
     pub(crate) fn summary(&self, status: Status, features: &[Feature]) -> String {
-        let found = match (status, count(features)) {
-            (Status::Failed, _) => return "Could not look.".to_owned(),
-            (Status::Complete, Some(things)) => format!("Found {things}."),
-            (Status::Complete, None) => "Nothing found.".to_owned(),
-            (_, Some(things)) => format!("Found {things} in the part that was searched."),
-            (_, None) => "The search is incomplete, and has no finds so far.".to_owned(),
-        };
-        format!("{found} {}", self.overview.trim()).trim_end().to_owned()
+        let overview = if status == Status::Failed { "" } else { self.overview.trim() };
+        format!("{} {overview}", summary(status, features)).trim_end().to_owned()
+    }
+}
+
+/// A result in one sentence.
+pub fn summary(status: Status, features: &[Feature]) -> String {
+    match (status, count(features)) {
+        (Status::Failed, _) => "Could not look.".to_owned(),
+        (Status::Complete, Some(things)) => format!("Found {things}."),
+        (Status::Complete, None) => "Nothing found.".to_owned(),
+        (_, Some(things)) => format!("Found {things} in the part that was searched."),
+        (_, None) => "The search is incomplete, and has no finds so far.".to_owned(),
     }
 }
 

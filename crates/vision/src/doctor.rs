@@ -54,6 +54,7 @@ async fn trial(model: &Model) -> Result<Option<BoxFormat>, String> {
         image: RgbaImage::default(),
         metres: None,
         footprint: None,
+        window: Rect::new(0.0, 0.0, 1.0, 1.0),
         in_capture: Rect::WHOLE,
         focus: Rect::WHOLE,
     };

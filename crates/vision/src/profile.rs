@@ -35,12 +35,15 @@ impl Default for Profile {
 }
 
 impl Profile {
+    pub(crate) fn all() -> Vec<Self> {
+        toml::from_str::<File>(include_str!("profiles.toml")).unwrap_or_default().profile
+    }
+
     pub(crate) fn of(model: &str) -> Self {
-        let file: File = toml::from_str(include_str!("profiles.toml")).unwrap_or_default();
         // The caret lets a short word such as "o3" be tied to the start.
         let name = format!("^{}", model.rsplit('/').next().unwrap_or(model).to_lowercase());
         let fits = |profile: &Self| profile.names.iter().any(|word| name.contains(word));
-        file.profile.into_iter().find(fits).unwrap_or_default()
+        Self::all().into_iter().find(fits).unwrap_or_default()
     }
 }
 

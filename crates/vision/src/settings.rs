@@ -10,6 +10,7 @@ use crate::{BoxFormat, Grounding, profile::Profile};
 /// The model that `OPENAI_API_KEY` alone selects.
 pub const DEFAULT_MODEL: &str = "gpt-5.4";
 const OPENAI: &str = "https://api.openai.com/v1";
+const OPENROUTER: &str = "https://openrouter.ai/api/v1";
 
 /// Why the model's settings cannot be used.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -101,6 +102,13 @@ impl Connection {
             return Err(SettingsError::BadKey);
         }
         Ok(Some(Self { model: model.to_owned(), base_url, key: key.into() }))
+    }
+
+    /// Whether it is one of the well-known providers.
+    pub fn is_hosted(&self) -> bool {
+        let homes = Profile::all().into_iter().filter_map(|profile| profile.base_url);
+        let mut homes = homes.chain([OPENAI, OPENROUTER].map(str::to_owned));
+        homes.any(|home| parse(&home).is_ok_and(|home| home.origin() == self.base_url.origin()))
     }
 
     /// Where images and words go. The rest of the URL may hold a key.

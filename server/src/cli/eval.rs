@@ -4,18 +4,23 @@ use std::{fs, path::PathBuf};
 
 use clap::Args;
 use indicatif::ProgressBar;
+use serde::Serialize;
 
 use super::{Exit, announce_model, imagery::Ground, to_stdout};
 use crate::{
     engine::{Engine, Options},
     error::{Error, Result},
-    eval::{Labelled, Rule, Strategy, Trial, errors_page, from_geojson, join_into_scenes, table},
+    eval::{
+        Case, Labelled, Outcome, Rule, Strategy, Trial, errors_page, examples, from_geojson,
+        join_into_scenes, table,
+    },
     files::{Readers, check_output, write_atomically},
 };
 
 const FILES: [&str; 2] = ["scores.json", "errors.html"];
 
 #[derive(Args)]
+#[expect(clippy::struct_excessive_bools, reason = "they are switches")]
 pub struct Arguments {
     /// A folder with images/ and a COCO labels.json; or, with --truth, any imagery
     #[arg(value_name = "DIR")]
@@ -37,7 +42,7 @@ pub struct Arguments {
     /// Score only the first N images
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     limit: Option<u32>,
-    /// When a find is right: iou:0.5, metres:6 or within [default: by category]
+    /// When a find is right: iou:0.5, metres:6, point or within [default: by category]
     #[arg(long = "match", value_name = "RULE")]
     rule: Option<Rule>,
     /// Join the images into scenes about this wide
@@ -49,6 +54,15 @@ pub struct Arguments {
     /// Compare one pass, enlarging the capture, the zoom loop and --thorough
     #[arg(long, conflicts_with = "thorough")]
     ablate: bool,
+    /// Find by example, with this many of each image's labels as the examples
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=20), conflicts_with_all = ["ablate", "clicks"])]
+    examples: Option<u8>,
+    /// How often to draw those examples, each time with its own seed
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=100), requires = "examples")]
+    draws: u64,
+    /// Replay rough clicks on the labels, and score what each is taken to mean
+    #[arg(long, conflicts_with = "ablate")]
+    clicks: bool,
     /// Print JSON rather than a table
     #[arg(long)]
     json: bool,
@@ -71,22 +85,28 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
     }
     let Labelled { category, cases, is_synthetic } = arguments.load(&engine).await?;
     announce_model(&engine);
-    let rule = arguments.rule.unwrap_or(Rule::usual_for(&category));
+    let usual = if arguments.examples.is_some() { Rule::Point } else { Rule::usual_for(&category) };
     let trial = Trial {
         engine: &engine,
         category: &category,
         query: arguments.query.as_deref(),
-        rule,
+        rule: arguments.rule.unwrap_or(usual),
         thorough: arguments.thorough,
         strategy: None,
     };
-    let strategies = if arguments.ablate { Strategy::ALL.map(Some).to_vec() } else { vec![None] };
-    let bar = ProgressBar::new((cases.len() * strategies.len()) as u64);
+    let bar = ProgressBar::new(cases.len() as u64);
+    if arguments.clicks {
+        let scores = trial.replay_clicks(&cases, || bar.inc(1)).await?;
+        bar.finish_and_clear();
+        return arguments.write(&scores, &[]).await;
+    }
+    let rounds = arguments.rounds(cases)?;
+    bar.set_length(rounds.iter().map(|(_, cases)| cases.len() as u64).sum());
     let (mut all, mut outcomes) = (Vec::new(), Vec::new());
     // The costliest first, so that a budget too small for it is refused before any is spent.
-    for strategy in strategies.into_iter().rev() {
+    for (strategy, cases) in rounds.iter().rev() {
         let (mut scores, own) =
-            Trial { strategy, ..trial.clone() }.run(&cases, || bar.inc(1)).await?;
+            Trial { strategy: *strategy, ..trial.clone() }.run(cases, || bar.inc(1)).await?;
         if outcomes.is_empty() {
             outcomes = own;
         }
@@ -99,23 +119,39 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
         all.insert(0, scores);
     }
     bar.finish_and_clear();
-
-    let json = if let [only] = &all[..] {
-        serde_json::to_string_pretty(only)?
-    } else {
-        serde_json::to_string_pretty(&all)?
-    } + "\n";
-    let table = table(&all);
-    to_stdout(if arguments.json { &json } else { &table }.as_bytes())?;
-    if let Some(folder) = &arguments.output {
-        for (name, text) in FILES.iter().zip([json, errors_page(&table, &outcomes).await?]) {
-            write_atomically(&folder.join(name), text.as_bytes(), Readers::Usual)?;
-        }
+    if arguments.examples.is_some() {
+        examples::average(&mut all);
     }
-    Ok(Exit::Complete)
+    arguments.write(&all, &outcomes).await
 }
 
 impl Arguments {
+    /// A column of the table each.
+    fn rounds(&self, cases: Vec<Case>) -> Result<Vec<(Option<Strategy>, Vec<Case>)>> {
+        let drawn = |count: u8, seed| Ok((None, examples::draw(&cases, count.into(), seed)?));
+        match self.examples {
+            Some(count) => (1..=self.draws).map(|seed| drawn(count, seed)).collect(),
+            None if self.ablate => Ok(Strategy::ALL.map(|own| (Some(own), cases.clone())).into()),
+            None => Ok(vec![(None, cases)]),
+        }
+    }
+
+    async fn write(&self, all: &[impl Serialize], outcomes: &[Outcome<'_>]) -> Result<Exit> {
+        let json = if let [only] = all {
+            serde_json::to_string_pretty(only)?
+        } else {
+            serde_json::to_string_pretty(all)?
+        } + "\n";
+        let table = table(all);
+        to_stdout(if self.json { &json } else { &table }.as_bytes())?;
+        if let Some(folder) = &self.output {
+            for (name, text) in FILES.iter().zip([json, errors_page(&table, outcomes).await?]) {
+                write_atomically(&folder.join(name), text.as_bytes(), Readers::Usual)?;
+            }
+        }
+        Ok(Exit::Complete)
+    }
+
     async fn load(&self, engine: &Engine) -> Result<Labelled> {
         let category = self.category.as_deref();
         if let Some(truth) = &self.truth {

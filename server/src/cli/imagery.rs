@@ -3,15 +3,11 @@
 use std::{path::PathBuf, sync::Arc};
 
 use clap::Args;
-use geoloupe_core::{Bbox, api::SourceKind};
-use geoloupe_imagery::{Crs, FileOptions, Mosaic, Source};
+use geoloupe_core::Bbox;
+use geoloupe_imagery::{Crs, FileOptions, Source};
 use geoloupe_search::Extent;
 
-use crate::{
-    engine::{Engine, Opened, sample_for},
-    error::{Error, Result},
-    files::read_area,
-};
+use crate::{engine::Engine, error::Result, files::read_area};
 
 #[derive(Args)]
 pub struct Ground {
@@ -43,43 +39,7 @@ impl Ground {
             (None, Some(path)) => Extent::Area(read_area(path)?),
             (None, None) => Extent::Whole,
         };
-        Ok((self.source(engine, imagery, &extent).await?, extent))
-    }
-
-    async fn source(
-        &self,
-        engine: &Engine,
-        imagery: &str,
-        extent: &Extent,
-    ) -> Result<Arc<dyn Source>> {
         let options = FileOptions { gsd: self.gsd, crs: self.crs.clone(), name: None };
-        match engine.open(imagery, &options).await? {
-            Opened::Sample => Ok(sample_for(extent)),
-            Opened::Image(source) => Ok(source),
-            Opened::Service(service) if service.kind == SourceKind::Direct => {
-                Err(Error::refused(format!(
-                    "{} may only be loaded by a browser. Search it on the page, with `geoloupe serve`",
-                    service.title
-                )))
-            }
-            Opened::Service(_) if matches!(extent, Extent::Whole) => {
-                Err(Error::refused("a tile service needs an area: give --bbox or --area"))
-            }
-            Opened::Service(service) => engine.tiles_of(&service),
-            Opened::Folder(mut files) => {
-                // Files elsewhere may be in a projection that does not reach the area.
-                let is_near = |file: &Arc<dyn Source>| match (extent, file.grid().bbox()) {
-                    (Extent::Area(area), Some(own)) => own.intersection(area.bbox()).is_some(),
-                    _ => true,
-                };
-                if files.iter().any(is_near) {
-                    files.retain(is_near);
-                }
-                match &files[..] {
-                    [only] if !only.grid().is_placed() => Ok(only.clone()),
-                    _ => Ok(Arc::new(Mosaic::new(imagery, files)?)),
-                }
-            }
-        }
+        Ok((engine.source(imagery, &options, &extent).await?, extent))
     }
 }

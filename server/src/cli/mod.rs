@@ -6,6 +6,7 @@ mod imagery;
 mod progress;
 mod search;
 mod serve;
+mod worker;
 
 use std::{
     io::{self, Write},
@@ -24,6 +25,8 @@ const EXAMPLES: &str = "Examples:
   geoloupe serve
   geoloupe search \"find solar panels\" --imagery sample -o panels.geojson
   geoloupe search \"pools larger than 30 m²\" --imagery ortho.tif --area district.gpkg -o pools.csv
+  geoloupe search \"storage tanks\" --imagery refinery.tif --like 310,420,60,60 --like 505,430,58,60
+  geoloupe search \"pools\" --imagery ortho.tif --known declared.csv -o pools.gpkg
   geoloupe search \"boats\" --imagery harbour.tif --model qwen3-vl --base-url http://localhost:11434/v1
 
 Exit status: 0 complete, 1 failed, 2 cannot be done as asked, 3 partial, 130 interrupted.";
@@ -42,6 +45,8 @@ enum Command {
     /// Search imagery, and write what is found
     #[command(after_help = EXAMPLES)]
     Search(search::Arguments),
+    /// Search the cells that `search` or `serve` hands out with --nats
+    Worker(worker::Arguments),
     /// Measure an analyst against labelled imagery
     Eval(eval::Arguments),
     /// Try the configured vision model on a drawn image
@@ -80,6 +85,7 @@ async fn run(command: Command) -> Result<Exit> {
     match command {
         Command::Serve(arguments) => serve::run(arguments).await,
         Command::Search(arguments) => search::run(arguments).await,
+        Command::Worker(arguments) => worker::run(arguments).await,
         Command::Eval(arguments) => eval::run(arguments).await,
         Command::Doctor(options) => {
             let engine = Engine::new(options)?;
@@ -105,6 +111,8 @@ fn start_logging() {
         .with_writer(io::stderr)
         .with_ansi(false)
         .with_target(false);
+    let is_json = std::env::var("GEOLOUPE_LOG_FORMAT").is_ok_and(|format| format == "json");
+    let lines = if is_json { lines.json().flatten_event(true).boxed() } else { lines.boxed() };
     tracing_subscriber::registry().with(lines).with(ours).init();
 }
 

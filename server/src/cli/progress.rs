@@ -10,14 +10,33 @@ pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{bar:24} {wide_msg} {eta}")
+        let style = ProgressStyle::with_template("{bar:24} {wide_msg}")
             .unwrap_or_else(|_| ProgressStyle::default_bar());
         Self(ProgressBar::new(1).with_style(style))
     }
 
+    fn advance(&self, done: usize, of: usize, line: String) {
+        self.0.set_length(of as u64);
+        self.0.set_position(done as u64);
+        self.0.set_message(line);
+    }
+
     pub fn show(&self, event: &Event) {
         match event {
-            Event::Pass { .. } => self.0.reset(),
+            Event::Cell(cell) if cell.state != RegionState::Started => {
+                let line = cell.heading();
+                // Stored cells come all at once, and have no rate.
+                if self.0.is_hidden() && cell.cells_per_minute.is_some() {
+                    eprintln!("{line}");
+                }
+                self.advance(cell.cells.done + cell.cells.failed, cell.cells.total, line);
+            }
+            Event::Download { name, share } => {
+                if self.0.is_hidden() && *share == 0.0 {
+                    eprintln!("Downloading {name}");
+                }
+                self.advance((share * 100.0) as usize, 100, format!("Downloading {name}"));
+            }
             Event::Region(region) if region.state == RegionState::Started => {
                 let line = printable(&format!("{}: {}", region.heading(), region.reason));
                 // A sweep has too many windows for a line each.
@@ -27,10 +46,8 @@ impl Progress {
                 if self.0.is_hidden() && is_news {
                     eprintln!("{line}");
                 }
-                self.0.set_length(region.of as u64);
-                self.0.set_message(line);
+                self.advance(region.index - 1, region.of, line);
             }
-            Event::Region(_) => self.0.inc(1),
             Event::Warning { text } => self.0.suspend(|| eprintln!("warning: {}", printable(text))),
             Event::Done(report) => {
                 self.0.finish_and_clear();
@@ -38,6 +55,9 @@ impl Progress {
                     let usage =
                         report.usage().map(|usage| format!("; {usage}")).unwrap_or_default();
                     eprintln!("{} ({}{usage})", printable(&report.summary), report.coverage);
+                }
+                if report.cells.is_some_and(|cells| cells.done > 0 && cells.done < cells.total) {
+                    eprintln!("Run the same command again to search only the cells that are left.");
                 }
                 if let Some(scene) = &report.scene {
                     eprintln!("Scene: {}", printable(&scene.kind));

@@ -4,21 +4,23 @@ use std::{
     fs,
     io::{self, IsTerminal},
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
     time::Instant,
 };
 
 use clap::Args;
-use geoloupe_core::{Event, GeometryKind, Status, counted};
+use geoloupe_core::{Event, GeometryKind, Pixel, Rect, Status};
+use geoloupe_detector::Verdicts;
 use geoloupe_search::{Finished, Search};
 use tokio_util::sync::CancellationToken;
 
 use super::{Exit, announce_model, imagery::Ground, interruption, progress::Progress, to_stdout};
 use crate::{
-    engine::{Engine, Options, Order, check_budget},
+    engine::{Ended, Engine, Job, Keeping, Options, Order, USUAL_KNOWN_WITHIN},
     error::{Error, Result},
     export::{Export, Format, Timeline, report},
-    files::{Readers, check_output, write_atomically},
+    files::{Readers, check_output, read_register, write_atomically},
+    queue::QueueOptions,
 };
 
 #[derive(Args)]
@@ -31,6 +33,21 @@ pub struct Arguments {
     imagery: String,
     #[command(flatten)]
     ground: Ground,
+    /// An example to find more of, in the file's pixels from its top left. May be repeated
+    #[arg(long, value_name = "X,Y,W,H", value_parser = example, allow_hyphen_values = true)]
+    like: Vec<Rect<Pixel>>,
+    /// Keep those examples, so that a search for this name finds their like anywhere
+    #[arg(long, value_name = "NAME", requires = "like")]
+    save_examples: Option<String>,
+    /// Compare the finds with a register: a CSV of coordinates, or any format of --area
+    #[arg(long, value_name = "FILE")]
+    known: Option<PathBuf>,
+    /// How far a record may lie from its object
+    #[arg(long, value_name = "METRES", default_value_t = USUAL_KNOWN_WITHIN, requires = "known")]
+    known_within: f64,
+    /// Start again, rather than resume an unfinished search of a large area
+    #[arg(long)]
+    fresh: bool,
     /// Have the model sweep all of the area closely, whatever it thinks of the whole view
     #[arg(long)]
     thorough: bool,
@@ -56,6 +73,8 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     report: Option<PathBuf>,
     #[command(flatten)]
+    queue: QueueOptions,
+    #[command(flatten)]
     options: Options,
 }
 
@@ -63,27 +82,33 @@ fn geometry(text: &str) -> std::result::Result<GeometryKind, &'static str> {
     serde_json::from_value(text.into()).map_err(|_| "use point or outline")
 }
 
+fn example(text: &str) -> std::result::Result<Rect<Pixel>, &'static str> {
+    let numbers: Option<Vec<f64>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
+    let four = numbers.and_then(|numbers| <[f64; 4]>::try_from(numbers).ok());
+    four.map(Rect::from).ok_or("give four numbers of pixels: left,top,width,height")
+}
+
 pub async fn run(arguments: Arguments) -> Result<Exit> {
-    let engine = Engine::new(arguments.options.clone())?;
+    let mut engine = Engine::new(arguments.options.clone())?;
     let format = arguments
         .format
         .or_else(|| Format::of_name(arguments.output.as_deref()?))
         .unwrap_or_default();
-    let (source, extent) = arguments.ground.open(&engine, &arguments.imagery).await?;
-    let order = engine.order(arguments.query.as_deref().unwrap_or_default(), source, extent);
-    let (thorough, refine, scene_summary) =
-        (arguments.thorough, arguments.refine, arguments.scene_summary);
-    let mut search = engine.prepare(Order { thorough, scene_summary, refine, ..order }).await?;
+    let mut job = engine.prepare(arguments.order(&engine).await?).await?;
     if arguments.dry_run {
-        return describe(&search).map(|()| Exit::Complete);
+        return describe(&job).map(|()| Exit::Complete);
     }
     arguments.check_outputs(format)?;
-    if search.estimate()?.calls > 0 {
-        announce_model(&engine);
-        agree_on_budget(&mut search)?;
+    engine.broker = arguments.queue.connect(engine.options.offline).await?;
+    if job.plan.has_cells() {
+        eprintln!("Searching {}.", job.plan.estimate);
     }
-    let (Finished { report, features, is_off_imagery }, timeline) =
-        follow(&engine, &mut search).await;
+    if job.plan.estimate.calls > 0 {
+        announce_model(&engine);
+        agree_on_budget(&mut job)?;
+    }
+    let (ended, timeline) = follow(&engine, &job, arguments.fresh).await?;
+    let Finished { report, features, is_off_imagery } = ended.finished;
     let export = Export::new(report, features, arguments.geometry);
     let exit = match export.report.status {
         Status::Complete => Exit::Complete,
@@ -92,6 +117,7 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
         Status::Failed | Status::Running => {
             let cause = export.report.error.clone().unwrap_or_default();
             if is_off_imagery {
+                ended.stored.settle();
                 return Err(Error::refused(cause));
             }
             // A program that reads the output learns why. An earlier result in a file is kept.
@@ -101,10 +127,16 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
             return Err(Error::Failed(cause));
         }
     };
-    arguments.write(&export, format, &search, &timeline).await.map(|()| exit)
+    arguments.write(&export, format, &job.search, &timeline).await?;
+    ended.stored.settle();
+    if let Some((name, examples)) = arguments.save_examples.as_deref().zip(job.examples.as_ref()) {
+        let saved = engine.save_examples(name, &examples.lesson(Verdicts::default()).await?)?;
+        eprintln!("Saved. Search for “{}” to find more, in any imagery.", saved.name);
+    }
+    Ok(exit)
 }
 
-async fn follow(engine: &Engine, search: &mut Search) -> (Finished, Timeline) {
+async fn follow(engine: &Engine, job: &Job, fresh: bool) -> Result<(Ended, Timeline)> {
     let (cancel, interrupted) = (CancellationToken::new(), interruption());
     let canceller = cancel.clone();
     tokio::spawn(async move {
@@ -113,53 +145,68 @@ async fn follow(engine: &Engine, search: &mut Search) -> (Finished, Timeline) {
     });
     let (progress, started, timeline) =
         (Progress::new(), Instant::now(), Mutex::new(Timeline::default()));
-    cancel.run_until_cancelled(engine.add_context(search)).await;
     let listener = |event: Event| {
         timeline.lock().unwrap_or_else(PoisonError::into_inner).note(started.elapsed(), &event);
         progress.show(&event);
     };
-    let finished = search.run(&listener, &cancel).await;
-    (finished, timeline.into_inner().unwrap_or_else(PoisonError::into_inner))
+    let ended = engine.run(job, &Keeping::ForCommand { fresh }, &listener, &cancel).await?;
+    Ok((ended, timeline.into_inner().unwrap_or_else(PoisonError::into_inner)))
 }
 
-fn describe(search: &Search) -> Result<()> {
-    let estimate = search.estimate()?;
-    let (calls, windows) =
-        (counted(estimate.calls as usize, "model call"), counted(estimate.windows, "window"));
-    let more = if estimate.model.is_some() {
-        format!("; zooms may add more, up to {}", estimate.max_calls)
-    } else {
-        String::new()
-    };
-    eprintln!("The {} analyst would sweep {windows} and make {calls}{more}.", estimate.analyst);
-    if let Err(refusal) = check_budget(search) {
+fn describe(job: &Job) -> Result<()> {
+    let estimate = &job.plan.estimate;
+    let more = estimate
+        .model
+        .as_ref()
+        .map(|_| format!("; zooms may add more, up to {}", estimate.max_calls));
+    eprintln!(
+        "The {} analyst would search {estimate}{}.",
+        estimate.analyst,
+        more.unwrap_or_default()
+    );
+    if let Err(refusal) = job.check_budget() {
         eprintln!("warning: {refusal}");
     }
-    to_stdout(format!("{}\n", serde_json::to_string_pretty(&estimate)?).as_bytes())
+    to_stdout(format!("{}\n", serde_json::to_string_pretty(estimate)?).as_bytes())
 }
 
-fn agree_on_budget(search: &mut Search) -> Result<()> {
-    let needed = search.estimate()?.calls;
-    if needed > search.max_calls && io::stdin().is_terminal() && io::stderr().is_terminal() {
+fn agree_on_budget(job: &mut Job) -> Result<()> {
+    let (needed, budget) = (job.plan.estimate.calls, &mut job.search.max_calls);
+    if needed > *budget && io::stdin().is_terminal() && io::stderr().is_terminal() {
         eprint!(
-            "This search needs {needed} model calls, and the budget is {}. Make them? [y/N] ",
-            search.max_calls
+            "This search needs {needed} model calls, and the budget is {budget}. Make them? [y/N] "
         );
         let mut answer = String::new();
         if io::stdin().read_line(&mut answer).is_ok()
             && answer.trim().to_lowercase().starts_with('y')
         {
-            search.max_calls = needed;
+            *budget = needed;
         }
     }
-    check_budget(search)
+    job.check_budget()
 }
 
 impl Arguments {
+    async fn order(&self, engine: &Engine) -> Result<Order> {
+        self.save_examples.as_deref().map(|name| engine.examples_name(name)).transpose()?;
+        let (source, extent) = self.ground.open(engine, &self.imagery).await?;
+        Ok(Order {
+            thorough: self.thorough,
+            refine: self.refine,
+            scene_summary: self.scene_summary,
+            like: self.like.clone(),
+            register: self.known.as_deref().map(read_register).transpose()?.map(Arc::new),
+            known_within: self.known_within,
+            ..engine.order(self.query.as_deref().unwrap_or_default(), source, extent)
+        })
+    }
+
     fn check_outputs(&self, format: Format) -> Result<()> {
         let given = [
             Some(Path::new(&self.imagery)),
             self.ground.area.as_deref(),
+            self.known.as_deref(),
+            self.options.osm_file.as_deref(),
             self.options.weights.as_deref(),
         ];
         let inputs: Vec<_> = given.into_iter().flatten().collect();

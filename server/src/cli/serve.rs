@@ -10,7 +10,8 @@ use super::{Exit, announce_model, interruption, to_stdout};
 use crate::{
     engine::{Engine, Options},
     error::{Error, Result},
-    http::{self, Guard, Server},
+    http::{self, Guard, Limits, Server},
+    queue::QueueOptions,
 };
 
 /// How long open connections get to finish once the searches are stopped.
@@ -31,11 +32,15 @@ pub struct Arguments {
     #[arg(long, env = "GEOLOUPE_IMAGERY", hide_env_values = true, value_name = "SOURCE")]
     imagery: Vec<String>,
     #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    queue: QueueOptions,
+    #[command(flatten)]
     options: Options,
 }
 
 pub async fn run(arguments: Arguments) -> Result<Exit> {
-    let Arguments { host, port, token, imagery, options } = arguments;
+    let Arguments { host, port, token, imagery, limits, queue, options } = arguments;
     let unusable = |error| {
         Error::refused(format!(
             "cannot listen on {host}:{port}: {error}. Choose another with --host or --port"
@@ -49,7 +54,10 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
             "listening on {host} lets other machines spend your key and read your imagery. Give --token SECRET"
         )));
     }
-    let server = Arc::new(Server::open(Engine::new(options)?, &imagery).await?);
+    let mut engine = Engine::new(options)?;
+    engine.broker = queue.connect(engine.options.offline).await?;
+    engine.model.is_local = token.is_none();
+    let server = Arc::new(Server::open(engine, &imagery, limits).await?);
     let listener = TcpListener::bind(&addresses[..]).await.map_err(unusable)?;
     let address = listener.local_addr().map_err(unusable)?;
 
@@ -66,6 +74,7 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
         eprintln!("warning: {}", geoloupe_app::HOW_TO_GET_THE_PAGE);
     }
     let interrupted = interruption();
+    server.adopt_abandoned().await?;
     to_stdout(format!("geoloupe is at http://{address}\n").as_bytes())?;
 
     let closing = server.closing.clone();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use geoloupe_core::api::AnalystChoice;
-use geoloupe_detector::{Builtin, Conditions};
+use geoloupe_detector::{Builtin, ByExample, Conditions, Shown, subject_of};
 use geoloupe_search::{Analyst, Hybrid, Narrator, Scope};
 use geoloupe_vision::{Model, Vision};
 
@@ -16,6 +16,7 @@ const LARGE_AREA_KM2: f64 = 0.25;
 pub(super) struct Cast {
     pub(super) analyst: Arc<dyn Analyst>,
     pub(super) fallback: Option<Arc<dyn Analyst>>,
+    pub(super) examples: Option<Arc<ByExample>>,
     /// Why the choice is not the one that the user would expect.
     pub(super) note: Option<String>,
 }
@@ -35,7 +36,13 @@ impl Engine {
         let vision = |need| -> Result<Arc<dyn Analyst>> {
             Ok(Arc::new(Vision::new(self.model_for(need)?, &order.query, order.refine)))
         };
-        let alone = |analyst| Cast { analyst, fallback: None, note: None };
+        let alone = |analyst| Cast { analyst, fallback: None, examples: None, note: None };
+        if let Some(shown) = self.shown(order)? {
+            let category = subject_of(&order.query).unwrap_or_else(|| "object".to_owned());
+            let examples = Arc::new(ByExample::new(self.backbone.clone(), scope, category, shown)?);
+            self.backbone.check()?;
+            return Ok(Cast { examples: Some(examples.clone()), ..alone(examples) });
+        }
         Ok(match order.analyst {
             AnalystChoice::Builtin => alone(detector(Conditions::Refuse)?),
             AnalystChoice::Auto if self.model.get().is_none() => {
@@ -59,6 +66,20 @@ impl Engine {
                 }
             }
         })
+    }
+
+    /// The examples that were marked, or else those that are saved under the query's words.
+    fn shown(&self, order: &Order) -> Result<Option<Shown>> {
+        match (order.like.is_empty(), order.analyst) {
+            (true, AnalystChoice::Auto) => Ok(self.saved_examples(&order.query)?.map(Shown::Saved)),
+            (true, _) => Ok(None),
+            (false, AnalystChoice::Auto | AnalystChoice::Builtin) => {
+                Ok(Some(Shown::Boxes(order.like.clone())))
+            }
+            (false, _) => Err(Error::refused(
+                "a vision model takes no examples. Use --analyst auto with --like",
+            )),
+        }
     }
 
     /// None if no summary is wanted, or the thread already has one.

@@ -1,12 +1,36 @@
 //! Gathering what a model is told of the place. No look-up can fail a search.
 
+use geoloupe_context::{Extract, OsmSource};
 use geoloupe_core::api::SourceKind;
+use geoloupe_imagery::decode_text;
 use geoloupe_search::Search;
 
-use super::Engine;
+use super::{Engine, Options};
+use crate::{
+    error::{Error, Result},
+    files::read_up_to,
+};
+
+const MAX_EXTRACT_BYTES: u64 = 256 << 20;
+
+pub(super) fn osm_source(options: &Options) -> Result<OsmSource> {
+    let Some(path) = &options.osm_file else {
+        return Ok(OsmSource::Overpass(options.overpass_url.clone()));
+    };
+    let refuse =
+        |cause| Error::refused(format!("the OpenStreetMap extract {} {cause}", path.display()));
+    let bytes = read_up_to(path, MAX_EXTRACT_BYTES)?;
+    if bytes.len() as u64 > MAX_EXTRACT_BYTES {
+        return Err(refuse(format!(
+            "is past the limit of {} MB. Cut it to your area",
+            MAX_EXTRACT_BYTES >> 20
+        )));
+    }
+    Ok(OsmSource::Extract(Extract::read(&decode_text(&bytes)).map_err(refuse)?.into()))
+}
 
 impl Engine {
-    pub async fn add_context(&self, search: &mut Search) {
+    pub(super) async fn add_context(&self, search: &mut Search) {
         let about = search.scope.source.about();
         let has_reader = search.analyst.model().is_some() || search.narrator.is_some();
         let is_real = about.kind != SourceKind::Synthetic;

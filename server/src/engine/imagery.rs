@@ -2,9 +2,10 @@
 
 use std::{fs, path::Path, sync::Arc};
 
-use geoloupe_core::{LonLat, listed};
+use geoloupe_core::{LonLat, api::SourceKind, listed};
 use geoloupe_imagery::{
-    Catalogue, FileOptions, Service, Source, TileSource, Town, open_file, open_folder, open_remote,
+    Catalogue, FileOptions, Mosaic, Service, Source, TileSource, Town, open_file, open_folder,
+    open_remote,
 };
 use geoloupe_search::Extent;
 use url::Url;
@@ -74,6 +75,51 @@ impl Engine {
         }
     }
 
+    /// The one source that a command searches.
+    pub async fn source(
+        &self,
+        text: &str,
+        options: &FileOptions,
+        extent: &Extent,
+    ) -> Result<Arc<dyn Source>> {
+        match self.open(text, options).await? {
+            Opened::Sample => Ok(sample_for(extent)),
+            Opened::Image(source) => Ok(source),
+            Opened::Service(service) if service.kind == SourceKind::Direct => {
+                Err(Error::refused(format!(
+                    "{} may only be loaded by a browser. Search it on the page, with `geoloupe serve`",
+                    service.title
+                )))
+            }
+            Opened::Service(_) if matches!(extent, Extent::Whole) => {
+                Err(Error::refused("a tile service needs an area: give --bbox or --area"))
+            }
+            Opened::Service(service) => self.tiles_of(&service),
+            Opened::Folder(files) => joined(text, files, extent),
+        }
+    }
+
+    /// Each source that a command or a server could have made of `text`, for one called `name`.
+    pub async fn readings_of(
+        &self,
+        text: &str,
+        options: &FileOptions,
+        extent: &Extent,
+        name: &str,
+    ) -> Result<Vec<Arc<dyn Source>>> {
+        Ok(match self.open(text, options).await? {
+            Opened::Sample => vec![sample_for(extent)],
+            Opened::Image(source) => vec![source],
+            Opened::Service(service) => vec![self.tiles_of(&service)?],
+            Opened::Folder(files) => {
+                let mosaics =
+                    [extent, &Extent::Whole].map(|extent| joined(text, files.clone(), extent));
+                let named = files.into_iter().filter(|file| file.about().name == name);
+                named.chain(mosaics.into_iter().flatten()).collect()
+            }
+        })
+    }
+
     /// Refuses a service that `--offline` puts out of reach.
     pub fn tiles_of(&self, service: &Service) -> Result<Arc<dyn Source>> {
         self.net.check(&service.first_url()?).map_err(Error::refused)?;
@@ -83,6 +129,22 @@ impl Engine {
     /// The catalogue's services that are turned on.
     pub fn services(&self) -> impl Iterator<Item = Service> {
         self.catalogue.services.iter().filter_map(|service| turned_on(service).ok())
+    }
+}
+
+/// A folder's files as one source.
+fn joined(name: &str, mut files: Vec<Arc<dyn Source>>, extent: &Extent) -> Result<Arc<dyn Source>> {
+    // Files elsewhere may be in a projection that does not reach the area.
+    let is_near = |file: &Arc<dyn Source>| match (extent, file.grid().bbox()) {
+        (Extent::Area(area), Some(own)) => own.intersection(area.bbox()).is_some(),
+        _ => true,
+    };
+    if files.iter().any(is_near) {
+        files.retain(is_near);
+    }
+    match &files[..] {
+        [only] if !only.grid().is_placed() => Ok(only.clone()),
+        _ => Ok(Arc::new(Mosaic::new(name, files)?)),
     }
 }
 

@@ -2,23 +2,37 @@
 
 mod analysts;
 mod context;
+mod examples;
 mod imagery;
+mod job;
+mod journal;
 mod model_slot;
 mod options;
+mod references;
+mod spec;
 
 use std::sync::Arc;
 
 use geoloupe_context::Lookups;
-use geoloupe_core::{Scene, api::AnalystChoice};
-use geoloupe_detector::Weights;
-use geoloupe_imagery::{Catalogue, Source};
+use geoloupe_core::{Pixel, Rect, Scene, api::AnalystChoice};
+use geoloupe_detector::{Backbone, Weights};
+use geoloupe_imagery::{Catalogue, Register, Source};
 use geoloupe_net::{DiskCache, Net};
 use geoloupe_search::{Context, Extent, Scope, Search, Turn};
 pub use imagery::{Opened, SAMPLE, sample_for};
+pub use job::{Ended, Job};
+pub use journal::{CellFolder, Keeping};
 use model_slot::ModelSlot;
 pub use options::{DEFAULT_MAX_CALLS, MOST_CALLS, Options};
 
-use crate::error::{Error, Result};
+use references::References;
+pub use references::{USUAL_KNOWN_WITHIN, tallies};
+pub use spec::Spec;
+
+use crate::{
+    error::{Error, Result, blocking},
+    queue::Broker,
+};
 
 const MAX_QUERY_LETTERS: usize = 1000;
 const CACHE_BYTES: u64 = 1 << 30;
@@ -30,6 +44,9 @@ pub struct Engine {
     pub model: ModelSlot,
     pub lookups: Lookups,
     pub catalogue: Catalogue,
+    pub backbone: Arc<Backbone>,
+    /// Where cells are handed out, if not searched here.
+    pub broker: Option<Broker>,
     net: Net,
     cache: Arc<DiskCache>,
 }
@@ -48,11 +65,19 @@ pub struct Order {
     /// The searches that it follows up, oldest first, and their scene summary.
     pub thread: Vec<Turn>,
     pub scene: Option<Scene>,
+    /// Examples to find more of.
+    pub like: Vec<Rect<Pixel>>,
+    pub register: Option<Arc<Register>>,
+    pub known_within: f64,
+    pub osm: bool,
+    /// Whether only this machine has the imagery, as it does an upload.
+    pub stays_here: bool,
 }
 
 impl Engine {
     pub fn new(options: Options) -> Result<Self> {
-        let (net, data_dir) = (Net::new(options.offline), options.data_dir());
+        let (net, data_dir) =
+            (Net::allowing(options.offline, options.allow_host.clone()), options.data_dir());
         let cache = Arc::new(DiskCache::new(data_dir.join("cache"), CACHE_BYTES));
         let reachable = |url: &url::Url, is_on: bool| {
             Some(url.clone()).filter(|url| is_on && net.check(url).is_ok())
@@ -62,11 +87,14 @@ impl Engine {
             cache: Some(cache.clone()),
             places_url: reachable(&options.places_url, !options.no_places),
             news_url: reachable(&options.news_url, options.news),
+            osm: Some(context::osm_source(&options)?),
         };
         Ok(Self {
             weights: options.weights.as_deref().map_or_else(Weights::embedded, Weights::open)?,
             model: ModelSlot::open(&options, net.clone())?,
             catalogue: imagery::catalogue(&data_dir)?,
+            backbone: Arc::new(Backbone::new(options.example_model.clone(), net.clone())),
+            broker: None,
             options,
             lookups,
             net,
@@ -87,11 +115,16 @@ impl Engine {
             refine: false,
             thread: Vec::new(),
             scene: None,
+            like: Vec::new(),
+            register: None,
+            known_within: USUAL_KNOWN_WITHIN,
+            osm: self.options.osm || self.options.osm_file.is_some(),
+            stays_here: false,
         }
     }
 
     /// Refuses what cannot be done as asked. Nothing is sent to a model yet.
-    pub async fn prepare(&self, order: Order) -> Result<Search> {
+    pub async fn prepare(&self, order: Order) -> Result<Job> {
         if order.query.chars().count() > MAX_QUERY_LETTERS {
             return Err(Error::refused(format!(
                 "the query is past the limit of {MAX_QUERY_LETTERS} characters. Shorten it"
@@ -99,7 +132,8 @@ impl Engine {
         }
         let scope = Scope::new(order.source.clone(), &order.extent).await?;
         let cast = self.cast(&order, &scope)?;
-        Ok(Search {
+        let (references, doubts) = References::of(&order, &scope)?;
+        let search = Search {
             narrator: self.narrator(&order)?,
             context: Context { thread: order.thread, scene: order.scene, ..Context::default() },
             query: order.query,
@@ -109,18 +143,21 @@ impl Engine {
             thorough: order.thorough,
             max_calls: order.max_calls,
             concurrency: self.options.concurrency.into(),
-            warnings: cast.note.into_iter().collect(),
+            cell_metres: self.options.cell_size,
+            warnings: cast.note.into_iter().chain(doubts).collect(),
+        };
+        let (mut plan, search) = blocking(move || Ok((search.plan()?, search))).await?;
+        if cast.examples.is_some() {
+            plan.estimate.download_mb += self.backbone.download_bytes() as f64 / 1e6;
+        }
+        Ok(Job {
+            search,
+            plan,
+            examples: cast.examples,
+            references,
+            refine: order.refine,
+            near: if let Extent::Area(area) = &order.extent { Some(area.bbox()) } else { None },
+            stays_here: order.stays_here,
         })
     }
-}
-
-/// Refuses a plan that is known to need more model calls than its budget.
-pub fn check_budget(search: &Search) -> Result<()> {
-    let (needed, budget) = (search.estimate()?.calls, search.max_calls);
-    if needed > budget {
-        return Err(Error::refused(format!(
-            "this search needs {needed} model calls, and the budget is {budget}. Give --max-calls {needed}, or search a smaller area"
-        )));
-    }
-    Ok(())
 }

@@ -8,9 +8,10 @@ use std::{
 
 use geoloupe_core::api::ModelSettings;
 use geoloupe_imagery::decode_text;
-use geoloupe_net::Net;
+use geoloupe_net::{Net, is_loopback};
 use geoloupe_vision::{Connection, Environment, Model, Settings};
 use secrecy::ExposeSecret;
+use url::Url;
 
 use super::Options;
 use crate::{
@@ -23,13 +24,17 @@ pub struct ModelSlot {
     file: PathBuf,
     settings: Settings,
     net: Net,
+    /// The server that it started with, which the operator chose.
+    first: Option<Url>,
+    /// Whether requests come only from this machine, and so may name a server on it.
+    pub is_local: bool,
 }
 
 impl ModelSlot {
     pub(super) fn open(options: &Options, net: Net) -> Result<Self> {
         let file = options.data_dir().join("model.json");
-        let slot =
-            Self { current: RwLock::default(), file, settings: options.model_settings(), net };
+        let (current, settings) = (RwLock::default(), options.model_settings());
+        let mut slot = Self { current, file, settings, net, first: None, is_local: false };
         let given = |flag: &Option<String>| flag.clone().filter(|text| !text.trim().is_empty());
         let (model, base_url) = (given(&options.model), given(&options.base_url));
         let saved = if model.is_none() && base_url.is_none() { slot.saved()? } else { None };
@@ -39,6 +44,7 @@ impl ModelSlot {
                 Connection::resolve(model.as_deref(), base_url.as_deref(), &Environment::current())?
             }
         };
+        slot.first = connection.as_ref().map(|own| own.base_url.clone());
         slot.set(connection);
         Ok(slot)
     }
@@ -49,13 +55,17 @@ impl ModelSlot {
 
     /// The model that these settings describe, without putting it to use.
     pub fn trial(&self, settings: ModelSettings) -> Result<Model> {
-        Ok(Model::new(connect(&self.with_current_key(settings))?, self.settings, self.net.clone()))
+        Ok(Model::new(
+            self.permitted(&self.with_current_key(settings))?,
+            self.settings,
+            self.net.clone(),
+        ))
     }
 
     /// Puts them to use, and keeps them in a file that only its owner can read.
     pub fn save(&self, settings: ModelSettings) -> Result<()> {
         let settings = self.with_current_key(settings);
-        let connection = connect(&settings)?;
+        let connection = self.permitted(&settings)?;
         write_atomically(&self.file, &serde_json::to_vec_pretty(&settings)?, Readers::Owner)?;
         self.set(Some(connection));
         Ok(())
@@ -73,6 +83,24 @@ impl ModelSlot {
     pub fn base_url(&self) -> Option<String> {
         let url = self.get()?.connection().base_url.clone();
         Some(format!("{}{}", url.origin().ascii_serialization(), url.path()))
+    }
+
+    /// A request may name only a server that the operator would expect to be reached.
+    fn permitted(&self, settings: &ModelSettings) -> Result<Connection> {
+        let connection = connect(settings)?;
+        let url = &connection.base_url;
+        let is_first = self.first.as_ref().is_some_and(|first| first.origin() == url.origin());
+        if is_first
+            || connection.is_hosted()
+            || self.net.allows(url)
+            || (self.is_local && is_loopback(url))
+        {
+            return Ok(connection);
+        }
+        let host = connection.host();
+        Err(Error::refused(format!(
+            "this server may not reach {host}. Start it with --allow-host {host}"
+        )))
     }
 
     fn set(&self, connection: Option<Connection>) {

@@ -1,9 +1,10 @@
-//! The flags that `serve`, `search`, `eval` and `doctor` share. Each is also a variable.
+//! The flags that the commands share. Each is also a variable.
 
 use std::{path::PathBuf, time::Duration};
 
 use clap::{Args, builder::BoolishValueParser, value_parser};
 use geoloupe_core::api::AnalystChoice;
+use geoloupe_net::AllowedHost;
 use geoloupe_vision::{BoxFormat, Grounding, Settings};
 use url::Url;
 
@@ -19,6 +20,12 @@ pub struct Options {
     /// Your own ONNX net or its manifest, in place of the built-in detector's
     #[arg(long, env = "GEOLOUPE_WEIGHTS", value_name = "FILE", help_heading = "Looking")]
     pub weights: Option<PathBuf>,
+    /// A folder with the model.safetensors of facebook/dinov2-small, to find by example [default: downloaded]
+    #[arg(long, env = "GEOLOUPE_EXAMPLE_MODEL", value_name = "DIR", help_heading = "Looking")]
+    pub example_model: Option<PathBuf>,
+    /// The side of the cells that a large area is cut into [default: about 500]
+    #[arg(long, env = "GEOLOUPE_CELL_SIZE", value_name = "METRES", value_parser = cell_size, help_heading = "Looking")]
+    pub cell_size: Option<f64>,
 
     /// The vision model. Its key is read from GEOLOUPE_API_KEY, or OPENAI_API_KEY for OpenAI
     #[arg(long, env = "GEOLOUPE_MODEL", value_name = "NAME", help_heading = "Vision model")]
@@ -64,6 +71,35 @@ pub struct Options {
     /// Reach nothing but this machine
     #[arg(long, env = "GEOLOUPE_OFFLINE", value_parser = BoolishValueParser::new(), help_heading = "Outside services and storage")]
     pub offline: bool,
+    /// A private host that a redirect, or the model settings of the page, may name. May be repeated
+    #[arg(
+        long,
+        env = "GEOLOUPE_ALLOW_HOST",
+        value_name = "HOST[:PORT]",
+        value_delimiter = ',',
+        help_heading = "Outside services and storage"
+    )]
+    pub allow_host: Vec<AllowedHost>,
+    /// Compare the finds with OpenStreetMap, and add what it has
+    #[arg(long, env = "GEOLOUPE_OSM", value_parser = BoolishValueParser::new(), help_heading = "Outside services and storage")]
+    pub osm: bool,
+    /// The Overpass server for that
+    #[arg(
+        long,
+        env = "GEOLOUPE_OVERPASS_URL",
+        default_value = "https://overpass-api.de/api/interpreter",
+        value_name = "URL",
+        help_heading = "Outside services and storage"
+    )]
+    pub overpass_url: Url,
+    /// A GeoJSON extract of OpenStreetMap, in place of a server. Implies --osm
+    #[arg(
+        long,
+        env = "GEOLOUPE_OSM_FILE",
+        value_name = "FILE",
+        help_heading = "Outside services and storage"
+    )]
+    pub osm_file: Option<PathBuf>,
     /// The Photon server for place names
     #[arg(
         long,
@@ -119,6 +155,11 @@ impl Options {
 
 fn analyst(text: &str) -> Result<AnalystChoice, &'static str> {
     serde_json::from_value(text.into()).map_err(|_| "use auto, vision, builtin or hybrid")
+}
+
+fn cell_size(text: &str) -> Result<f64, &'static str> {
+    let metres = text.parse().ok().filter(|metres| (50.0..=100_000.0).contains(metres));
+    metres.ok_or("give a number of metres, from 50 to 100000")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -9,8 +9,8 @@ use async_trait::async_trait;
 use geoloupe_core::{Finder, Finding, Pixel, Purpose, Rect, Size, Unit, api::Placement};
 use geoloupe_imagery::{from_pixels, placed, resample};
 use geoloupe_search::{
-    ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Context, Ending, Extent, Eye, Outcome, Request,
-    Scope, Search, Seen, Sink, View,
+    ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Ending, Extent, Eye, Outcome, Request, Scope, Search,
+    Seen, Sink, Support, View,
 };
 use image::RgbaImage;
 use tokio_util::sync::CancellationToken;
@@ -42,6 +42,8 @@ impl Strategy {
         if analyst.eye(2) == Eye::Detector {
             analyst = Arc::new(StandIn(analyst));
         }
+        // Cells would give each part of a scene a capture of its own.
+        search.cell_metres = Some(f64::INFINITY);
         search.thorough = self == Self::Thorough;
         search.analyst = match self {
             Self::OnePass | Self::Enlarge => Arc::new(Hobbled {
@@ -115,20 +117,10 @@ impl StandIn {
     async fn detect(&self, image: RgbaImage, metres_per_pixel: f64) -> Result<Vec<Finding<Unit>>> {
         let whole = Rect::<Pixel>::of(Size::from(image.dimensions()));
         let source = placed(from_pixels("the view", image), Placement::Scale(metres_per_pixel))?;
-        let search = Search {
-            query: String::new(),
-            scope: Scope::new(source, &Extent::Whole).await?,
-            analyst: self.0.clone(),
-            fallback: None,
-            narrator: None,
-            context: Context::default(),
-            thorough: false,
-            max_calls: 0,
-            concurrency: 1,
-            warnings: Vec::new(),
-        };
+        let search =
+            Search::new(String::new(), Scope::new(source, &Extent::Whole).await?, self.0.clone());
         let found = search
-            .run(&|_| {}, &CancellationToken::new())
+            .run(&search.plan()?, &Support::default(), &|_| {}, &CancellationToken::new())
             .await
             .features
             .into_iter()
@@ -161,7 +153,7 @@ impl Analyst for StandIn {
         let step = view
             .metres
             .map_or(ASSUMED_METRES_PER_PIXEL, |[width, _]| width / f64::from(view.image.width()));
-        brief.calls.take();
+        brief.calls.take().await;
         let findings = match self.detect(view.image, step).await {
             Ok(findings) => findings,
             Err(error) => return Ending::Failed(error.to_string()).into(),

@@ -123,6 +123,7 @@ impl Labelled {
                     picture.gsd_m.or(gsd),
                 ),
                 extent: Extent::Whole,
+                like: Vec::new(),
                 truth: present.map_or_else(
                     || Truth::Objects(objects.remove(&picture.id.to_string()).unwrap_or_default()),
                     Truth::Present,

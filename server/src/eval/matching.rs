@@ -14,6 +14,10 @@ pub(super) fn is_thin(bounds: Rect<Pixel>) -> bool {
     bounds.width.min(bounds.height) < THINNEST
 }
 
+fn apart(a: Rect<Pixel>, b: Rect<Pixel>, Scale { x, y }: Scale) -> f64 {
+    ((a.centre().x - b.centre().x) * x).hypot((a.centre().y - b.centre().y) * y)
+}
+
 /// When a find matches a label.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rule {
@@ -23,6 +27,8 @@ pub enum Rule {
     Metres(f64),
     /// The find's middle is in the label's box. Several may share one, as arrays share a roof.
     Within,
+    /// The same, but a second find in a box is a duplicate.
+    Point,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -56,27 +62,34 @@ impl Rule {
         }
     }
 
+    /// None if they do not match. Greater is closer.
+    pub(super) fn closeness(
+        self,
+        find: Rect<Pixel>,
+        label: Rect<Pixel>,
+        scale: Scale,
+    ) -> Option<f64> {
+        let metres = apart(find, label, scale);
+        match self {
+            Self::Metres(most) => (metres <= most).then_some(-metres),
+            _ if label.area() == 0.0 => find.holds(label.centre()).then_some(-metres),
+            Self::Iou(least) => Some(find.iou(label)).filter(|iou| *iou >= least),
+            Self::Within | Self::Point => label.holds(find.centre()).then_some(-metres),
+        }
+    }
+
     pub(super) fn apply(
         self,
         mut finds: Vec<Find>,
         objects: &[Object],
         scale: Option<Scale>,
     ) -> Matches {
-        let Scale { x, y } = scale.unwrap_or(Scale::square(ASSUMED_METRES_PER_PIXEL));
-        let apart = |a: Rect<Pixel>, b: Rect<Pixel>| {
-            ((a.centre().x - b.centre().x) * x).hypot((a.centre().y - b.centre().y) * y)
-        };
-        let closeness = |find: Rect<Pixel>, label: Rect<Pixel>| match self {
-            Self::Metres(most) => Some(-apart(find, label)).filter(|closeness| -closeness <= most),
-            _ if label.area() == 0.0 => find.holds(label.centre()).then(|| -apart(find, label)),
-            Self::Iou(least) => Some(find.iou(label)).filter(|iou| *iou >= least),
-            Self::Within => label.holds(find.centre()).then(|| -apart(find, label)),
-        };
+        let working = scale.unwrap_or(Scale::square(ASSUMED_METRES_PER_PIXEL));
         finds.sort_by(|a, b| b.confidence.unwrap_or(0.0).total_cmp(&a.confidence.unwrap_or(0.0)));
         let mut taken = vec![false; objects.len()];
         let judge = |find: Find| {
             let near = objects.iter().enumerate().filter_map(|(index, object)| {
-                Some((index, closeness(find.bounds, object.bounds)?))
+                Some((index, self.closeness(find.bounds, object.bounds, working)?))
             });
             let near: Vec<_> = near.collect();
             let free =
@@ -85,7 +98,9 @@ impl Rule {
                 Some(index) if objects[index].is_ignored => Verdict::Uncounted,
                 Some(index) => {
                     taken[index] = true;
-                    Verdict::Hit(scale.map(|_| apart(find.bounds, objects[index].bounds)))
+                    Verdict::Hit(
+                        scale.map(|scale| apart(find.bounds, objects[index].bounds, scale)),
+                    )
                 }
                 None if is_thin(find.bounds) || (self == Self::Within && !near.is_empty()) => {
                     Verdict::Uncounted
@@ -110,7 +125,8 @@ impl FromStr for Rule {
             Some(("iou", Ok(least))) if least > 0.0 && least <= 1.0 => Ok(Self::Iou(least)),
             Some(("metres", Ok(most))) if most > 0.0 => Ok(Self::Metres(most)),
             None if text == "within" => Ok(Self::Within),
-            _ => Err("use iou:0.5, metres:6 or within"),
+            None if text == "point" => Ok(Self::Point),
+            _ => Err("use iou:0.5, metres:6, point or within"),
         }
     }
 }
@@ -121,6 +137,7 @@ impl fmt::Display for Rule {
             Self::Iou(least) => write!(formatter, "iou:{least}"),
             Self::Metres(most) => write!(formatter, "metres:{most}"),
             Self::Within => formatter.write_str("within"),
+            Self::Point => formatter.write_str("point"),
         }
     }
 }

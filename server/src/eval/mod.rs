@@ -1,8 +1,10 @@
 //! Measuring an analyst against labels. The labels never reach a search.
 
 mod ablation;
+mod clicks;
 mod coco;
 mod errors_page;
+pub mod examples;
 mod matching;
 mod scenes;
 mod scores;
@@ -16,7 +18,7 @@ pub use errors_page::errors_page;
 use futures::{StreamExt, TryStreamExt, stream};
 use geoloupe_core::{Feature, Pixel, Rect, Report, Status, plural};
 use geoloupe_imagery::{FileOptions, Source, open_file};
-use geoloupe_search::Extent;
+use geoloupe_search::{Extent, Finished};
 pub use matching::Rule;
 use matching::{Find, Matches};
 pub use scenes::join_into_scenes;
@@ -25,24 +27,29 @@ use tokio_util::sync::CancellationToken;
 pub use truth::from_geojson;
 
 use crate::{
-    engine::{Engine, Order, check_budget},
+    engine::{Engine, Keeping, Order},
     error::{Error, Result},
     export::report::bounds_on,
 };
 
 /// One image and what is truly in it.
+#[derive(Clone)]
 pub struct Case {
     name: String,
     image: Image,
     extent: Extent,
     truth: Truth,
+    /// The boxes that a user is taken to have marked.
+    like: Vec<Rect<Pixel>>,
 }
 
+#[derive(Clone)]
 enum Image {
     File(std::path::PathBuf, Option<f64>),
     Open(Arc<dyn Source>),
 }
 
+#[derive(Clone)]
 enum Truth {
     Objects(Vec<Object>),
     /// Only whether the image shows the thing.
@@ -114,8 +121,20 @@ impl Trial<'_> {
 
     async fn one<'c>(&self, case: &'c Case) -> Result<Outcome<'c>> {
         let source = case.open().await?;
-        let (report, finds) = match self.search(case, source.clone()).await {
-            Ok((report, finds)) => (Ok(report), finds),
+        let query =
+            self.query.map_or_else(|| format!("find {}", plural(self.category)), str::to_owned);
+        // Every find counts, whatever it is called: a model may name a vehicle a car.
+        let find = |feature: &Feature| {
+            let bounds = bounds_on(source.grid(), feature)?;
+            Some(Find { bounds, confidence: feature.properties.confidence })
+        };
+        let (report, finds) = match self.search(case, source.clone(), &query).await {
+            Ok(Finished { report, .. }) if report.status == Status::Failed => {
+                (Ok(report), Vec::new())
+            }
+            Ok(Finished { report, features, .. }) => {
+                (Ok(report), features.iter().filter_map(find).collect())
+            }
             Err(Error::Refused(refusal)) => (Err(refusal.cause), Vec::new()),
             Err(error) => return Err(error),
         };
@@ -124,31 +143,21 @@ impl Trial<'_> {
         Ok(Outcome { case, report, matches: self.rule.apply(finds, objects, scale) })
     }
 
-    async fn search(&self, case: &Case, source: Arc<dyn Source>) -> Result<(Report, Vec<Find>)> {
-        let query =
-            self.query.map_or_else(|| format!("find {}", plural(self.category)), str::to_owned);
-        let order = self.engine.order(&query, source.clone(), case.extent.clone());
-        let mut search = self.engine.prepare(Order { thorough: self.thorough, ..order }).await?;
+    async fn search(&self, case: &Case, source: Arc<dyn Source>, query: &str) -> Result<Finished> {
+        let order = self.engine.order(query, source, case.extent.clone());
+        let order = Order { thorough: self.thorough, like: case.like.clone(), osm: false, ..order };
+        let mut job = self.engine.prepare(order).await?;
         // The figures must be those of the analyst that was named.
-        search.fallback = None;
+        job.search.fallback = None;
         if let Some(strategy) = self.strategy {
-            strategy.impose(&mut search);
+            strategy.impose(&mut job.search);
+            job.plan = job.search.plan()?;
         }
-        check_budget(&search)?;
-        self.engine.add_context(&mut search).await;
-        let finished = search.run(&|_| {}, &CancellationToken::new()).await;
-        // Every find counts, whatever it is called: a model may name a vehicle a car.
-        let find = |feature: &Feature| {
-            Some(Find {
-                bounds: bounds_on(source.grid(), feature)?,
-                confidence: feature.properties.confidence,
-            })
-        };
-        let finds = if finished.report.status == Status::Failed {
-            Vec::new()
-        } else {
-            finished.features.iter().filter_map(find).collect()
-        };
-        Ok((finished.report, finds))
+        job.check_budget()?;
+        Ok(self
+            .engine
+            .run(&job, &Keeping::Nowhere, &|_| {}, &CancellationToken::new())
+            .await?
+            .finished)
     }
 }

@@ -43,6 +43,7 @@ pub async fn join_into_scenes(cases: Vec<Case>, metres: f64) -> Result<Vec<Case>
                 name,
                 image: Image::Open(source),
                 extent: Extent::Whole,
+                like: Vec::new(),
                 truth: Truth::Objects(objects),
             });
         }

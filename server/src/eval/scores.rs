@@ -15,6 +15,9 @@ pub struct Scores {
     analyst: String,
     model: Option<String>,
     strategy: Option<&'static str>,
+    /// Which draw of examples this is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) draw: Option<u32>,
     matching: String,
     images: usize,
     objects: usize,
@@ -23,7 +26,9 @@ pub struct Scores {
     misses: usize,
     precision: Option<f64>,
     recall: Option<f64>,
-    f1: Option<f64>,
+    pub(super) f1: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) mean_f1_of_draws: Option<f64>,
     /// Over the finds that were reported, so it cannot pass the recall.
     average_precision: Option<f64>,
     median_position_error_m: Option<f64>,
@@ -84,6 +89,8 @@ impl Scores {
             analyst: analysts.join(", "),
             model: reports().find_map(|report| report.model.clone()),
             strategy: trial.strategy.map(super::Strategy::name),
+            draw: None,
+            mean_f1_of_draws: None,
             matching: trial.rule.to_string(),
             images: outcomes.len(),
             objects,
@@ -134,7 +141,7 @@ fn summed_precision(ranked: &[bool]) -> f64 {
 }
 
 /// A figure to a row, and a measurement to a column.
-pub fn table(all: &[Scores]) -> String {
+pub fn table(all: &[impl Serialize]) -> String {
     let columns: Vec<_> =
         all.iter().filter_map(|scores| serde_json::to_value(scores).ok()).collect();
     let row = |name: &String| {
@@ -154,8 +161,9 @@ pub fn table(all: &[Scores]) -> String {
         .filter(|name| *name != "note" && columns.iter().any(|column| !column[name].is_null()))
         .map(row)
         .collect();
-    all.iter()
-        .find_map(|scores| scores.note.as_ref())
+    columns
+        .iter()
+        .find_map(|column| column["note"].as_str())
         .map_or(rows.clone(), |note| format!("{rows}Note: {note}\n"))
 }
 

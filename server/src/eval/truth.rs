@@ -65,6 +65,7 @@ pub async fn from_geojson(
             name,
             image: Image::Open(source),
             extent,
+            like: Vec::new(),
             truth: Truth::Objects(objects),
         }],
         is_synthetic,

@@ -12,7 +12,7 @@ pub(super) enum Kind {
     Integer,
 }
 
-pub(super) const COLUMNS: [(&str, Kind); 17] = [
+pub(super) const COLUMNS: [(&str, Kind); 21] = [
     ("id", Kind::Text),
     ("name", Kind::Text),
     ("category", Kind::Text),
@@ -31,6 +31,10 @@ pub(super) const COLUMNS: [(&str, Kind); 17] = [
     // These formats have no place for the `search` member, and a row may be copied on its own.
     ("search_status", Kind::Text),
     ("attribution", Kind::Text),
+    ("known", Kind::Text),
+    ("known_id", Kind::Text),
+    ("osm", Kind::Text),
+    ("osm_id", Kind::Text),
 ];
 
 /// Each value is null, a string or a number.

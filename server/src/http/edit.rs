@@ -1,9 +1,10 @@
 //! What a person's change does to a feature.
 
-use geo::{BoundingRect, MultiPolygon, Translate};
+use geo::{BoundingRect, Translate};
 use geojson::{Geometry, GeometryValue};
 use geoloupe_core::{
-    Feature, Finder, LonLat, Properties, Review, api::Edit, category_name, display_name, rounded,
+    Feature, Finder, LonLat, Properties, Review, api::Edit, category_name, display_name, polygons,
+    rounded,
 };
 use geoloupe_imagery::Grid;
 use geoloupe_search::outline_geometry;
@@ -53,18 +54,9 @@ pub(super) fn create(edit: &Edit, is_placed: bool, grid: Option<&Grid>) -> Resul
         return Err(Error::refused("a new feature needs a `position` and a `category`"));
     }
     let properties = Properties {
-        name: String::new(),
-        description: String::new(),
-        category: String::new(),
-        confidence: None,
-        reasoning: String::new(),
-        pass: 0,
-        source: Finder::User,
-        area_m2: None,
         review: Review::Accepted,
         pixel_box: (!is_placed || grid.is_some()).then_some([0.0; 4]),
-        verified: None,
-        purpose: None,
+        ..Properties::new(Finder::User, "")
     };
     let geometry = is_placed.then(|| point(LonLat::new(0.0, 0.0)));
     let mut feature = Feature {
@@ -99,10 +91,7 @@ fn move_to(feature: &mut Feature, [x, y]: [f64; 2], grid: Option<&Grid>) -> Resu
         return Err(Error::refused("`position` must be [longitude, latitude] in degrees"));
     }
     let to = LonLat::new(x, y).wrapped();
-    let shape = feature.outline.take().and_then(|outline| match outline.try_into().ok()? {
-        geo::Geometry::Polygon(one) => Some(MultiPolygon::from(one)),
-        many => many.try_into().ok(),
-    });
+    let shape = feature.outline.take().as_ref().and_then(polygons);
     let shape =
         shape.map(|shape| shape.translate(to.near(from.lon).lon - from.lon, to.lat - from.lat));
     let bounds = shape

@@ -20,7 +20,7 @@ use crate::error::Result;
 
 const BATCH: u32 = 200;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, utoipa::IntoParams)]
 pub(super) struct Start {
     /// For clients that cannot set `Last-Event-ID`.
     after: Option<u32>,
@@ -28,6 +28,12 @@ pub(super) struct Start {
     features: Option<bool>,
 }
 
+/// A search's events, replayed from the start or after `Last-Event-ID`.
+#[utoipa::path(
+    get, path = "/searches/{id}/events",
+    params(Start),
+    responses((status = 200, description = "Server-sent events; `done` is the last", content_type = "text/event-stream"), (status = 204, description = "There are no more")),
+)]
 pub(super) async fn stream(
     State(server): Shared,
     Path(id): Path<String>,

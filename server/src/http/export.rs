@@ -17,7 +17,7 @@ use crate::{
     export::{Export, Format, Timeline, report},
 };
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, utoipa::IntoParams)]
 #[serde(default)]
 pub(super) struct Choice {
     format: Format,
@@ -25,6 +25,12 @@ pub(super) struct Choice {
     partial: bool,
 }
 
+/// The result, without rejected features.
+#[utoipa::path(
+    get, path = "/searches/{id}/export",
+    params(Choice, Filter),
+    responses((status = 200, description = "The file", content((Object = "application/geo+json"), ("text/csv"), ("application/vnd.google-earth.kml+xml"), ("application/geopackage+sqlite3")))),
+)]
 pub(super) async fn download(
     State(server): Shared,
     Path(id): Path<String>,
@@ -45,6 +51,11 @@ pub(super) async fn download(
 }
 
 /// The files of `--report`, zipped.
+#[utoipa::path(
+    get, path = "/searches/{id}/report",
+    params(Choice, Filter),
+    responses((status = 200, description = "The archive", content_type = "application/zip")),
+)]
 pub(super) async fn report(
     State(server): Shared,
     Path(id): Path<String>,

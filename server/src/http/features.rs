@@ -8,13 +8,21 @@ use axum::{
     http::{StatusCode, header},
     response::IntoResponse,
 };
-use geoloupe_core::{Feature, api::Edit};
+use geoloupe_core::{
+    Feature,
+    api::{Click, Edit},
+    pointing::{Resolution, resolve_among},
+};
 use geoloupe_imagery::Grid;
 
 use super::{Server, Shared, edit};
 use crate::error::{Error, Result, blocking};
 
-/// As they now stand, rejected ones too, each with its point and its outline.
+/// The features as they now stand, rejected ones too, each with its point and its outline.
+#[utoipa::path(
+    get, path = "/searches/{id}/features",
+    responses((status = 200, description = "The features", body = Vec<Feature>)),
+)]
 pub(super) async fn list(
     State(server): Shared,
     Path(id): Path<String>,
@@ -26,6 +34,11 @@ pub(super) async fn list(
     ))
 }
 
+/// One feature.
+#[utoipa::path(
+    get, path = "/searches/{id}/features/{feature}",
+    responses((status = 200, description = "The feature", body = Feature)),
+)]
 pub(super) async fn show(
     State(server): Shared,
     Path((id, feature)): Path<(String, String)>,
@@ -33,6 +46,12 @@ pub(super) async fn show(
     server.store.feature(&id, &feature).map(Json)
 }
 
+/// Reviews or changes a feature.
+#[utoipa::path(
+    patch, path = "/searches/{id}/features/{feature}",
+    request_body = Edit,
+    responses((status = 200, description = "The feature", body = Feature)),
+)]
 pub(super) async fn edit(
     State(server): Shared,
     Path((id, feature)): Path<(String, String)>,
@@ -43,6 +62,11 @@ pub(super) async fn edit(
 }
 
 /// Takes `[[id, edit], …]`, and makes all of the changes or none.
+#[utoipa::path(
+    patch, path = "/searches/{id}/features",
+    request_body = Vec<Vec<serde_json::Value>>,
+    responses((status = 200, description = "The features", body = Vec<Feature>)),
+)]
 pub(super) async fn edit_many(
     State(server): Shared,
     Path(id): Path<String>,
@@ -51,6 +75,12 @@ pub(super) async fn edit_many(
     apply(server, id, edits).await.map(Json)
 }
 
+/// Adds a point, from `position` and `category`.
+#[utoipa::path(
+    post, path = "/searches/{id}/features",
+    request_body = Edit,
+    responses((status = 201, description = "The feature", body = Feature)),
+)]
 pub(super) async fn add(
     State(server): Shared,
     Path(id): Path<String>,
@@ -62,11 +92,39 @@ pub(super) async fn add(
     Ok((StatusCode::CREATED, Json(feature)))
 }
 
+/// Deletes a feature that a person added.
+#[utoipa::path(
+    delete, path = "/searches/{id}/features/{feature}",
+    responses((status = 204, description = "It is gone")),
+)]
 pub(super) async fn remove(
     State(server): Shared,
     Path((id, feature)): Path<(String, String)>,
 ) -> Result<StatusCode> {
     server.store.remove_feature(&id, &feature).map(|()| StatusCode::NO_CONTENT)
+}
+
+/// Which feature a rough click and a few words mean.
+#[utoipa::path(
+    post, path = "/searches/{id}/resolve",
+    request_body = Click,
+    responses((status = 200, description = "The answer", body = Resolution)),
+)]
+pub(super) async fn resolve(
+    State(server): Shared,
+    Path(id): Path<String>,
+    Json(click): Json<Click>,
+) -> Result<Json<Resolution>> {
+    if !(0.0..=1000.0).contains(&click.radius_m)
+        || click.at.lat.abs() > 90.0
+        || click.hint.len() > 1000
+    {
+        return Err(Error::refused(
+            "give `at` as [longitude, latitude], a `radius_m` from 0 to 1000, and a short `hint`",
+        ));
+    }
+    server.store.search(&id)?;
+    blocking(move || Ok(Json(resolve_among(&click, &server.store.features(&id)?)))).await
 }
 
 async fn apply(

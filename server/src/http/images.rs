@@ -20,6 +20,11 @@ const DEEPEST_ZOOM: u8 = 26;
 const THUMBNAIL_SIDE: f64 = 128.0;
 const CROP_SIDE: f64 = 320.0;
 
+/// A map tile.
+#[utoipa::path(
+    get, path = "/sources/{id}/tiles/{zoom}/{x}/{y}",
+    responses((status = 200, description = "The tile", content_type = "image/*"), (status = 204, description = "No imagery there")),
+)]
 pub(super) async fn tile(
     State(server): Shared,
     Path((id, zoom, x, y)): Path<(String, u8, u32, u32)>,
@@ -46,7 +51,7 @@ pub(super) async fn tile(
     picture(patch).await
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, utoipa::IntoParams)]
 pub(super) struct Window {
     x: f64,
     y: f64,
@@ -54,7 +59,12 @@ pub(super) struct Window {
     height: f64,
 }
 
-/// A region's `window`, small.
+/// A small picture of a region's `window`.
+#[utoipa::path(
+    get, path = "/searches/{id}/crop",
+    params(Window),
+    responses((status = 200, description = "The picture", content_type = "image/*"), (status = 204, description = "No imagery there")),
+)]
 pub(super) async fn crop(
     State(server): Shared,
     Path(id): Path<String>,
@@ -74,6 +84,10 @@ pub(super) async fn crop(
 }
 
 /// A square around a feature, with some of its surroundings.
+#[utoipa::path(
+    get, path = "/searches/{id}/features/{feature}/thumbnail",
+    responses((status = 200, description = "The picture", content_type = "image/*"), (status = 204, description = "No imagery there")),
+)]
 pub(super) async fn thumbnail(
     State(server): Shared,
     Path((id, feature)): Path<(String, String)>,

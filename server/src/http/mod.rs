@@ -2,13 +2,16 @@
 
 mod edit;
 mod events;
+mod examples;
 mod export;
 mod features;
 mod guard;
 mod images;
+mod openapi;
 mod orders;
 mod page;
 mod problem;
+mod resume;
 mod runs;
 mod searches;
 mod settings;
@@ -18,15 +21,14 @@ mod upload;
 use std::sync::Arc;
 
 use axum::{
-    Json, Router,
+    Router,
     extract::{DefaultBodyLimit, State},
     middleware,
-    routing::{get, post, put},
 };
 pub use guard::Guard;
 pub use page::has_page;
+pub use runs::Limits;
 use runs::Runs;
-use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use crate::{engine::Engine, error::Result, library::Library, store::Store};
@@ -41,12 +43,13 @@ pub struct Server {
     store: Arc<Store>,
     library: Library,
     runs: Runs,
+    studies: examples::Studies,
 }
 
 type Shared = State<Arc<Server>>;
 
 impl Server {
-    pub async fn open(engine: Engine, imagery: &[String]) -> Result<Self> {
+    pub async fn open(engine: Engine, imagery: &[String], limits: Limits) -> Result<Self> {
         let store = Arc::new(Store::open(&engine.options.data_dir())?);
         let library = Library::open(&engine, store.clone(), imagery).await?;
         Ok(Self {
@@ -54,7 +57,8 @@ impl Server {
             closing: CancellationToken::new(),
             store,
             library,
-            runs: Runs::default(),
+            runs: Runs::new(limits),
+            studies: examples::Studies::default(),
         })
     }
 
@@ -66,45 +70,7 @@ impl Server {
 }
 
 pub fn router(server: Arc<Server>, guard: Guard) -> Router {
-    let api = Router::new()
-        .route(
-            "/health",
-            get(async || Json(json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION") }))),
-        )
-        .route("/setup", get(settings::setup))
-        .route("/model", put(settings::save).delete(settings::forget))
-        .route("/model/test", post(settings::test))
-        .route("/places", get(settings::places))
-        .route("/areas", post(orders::read_area))
-        .route(
-            "/sources",
-            get(sources::list).merge(post(upload::receive).layer(DefaultBodyLimit::disable())),
-        )
-        .route("/sources/{id}", get(sources::show).patch(sources::place).delete(sources::remove))
-        .route("/sources/{id}/tiles/{z}/{x}/{y}", get(images::tile))
-        .route("/estimates", post(searches::estimate))
-        .route("/searches", get(searches::list).post(searches::create))
-        .route(
-            "/searches/{id}",
-            get(searches::show).patch(searches::rename).delete(searches::remove),
-        )
-        .route("/searches/{id}/cancel", post(searches::cancel))
-        .route("/searches/{id}/request", get(searches::request))
-        .route("/searches/{id}/events", get(events::stream))
-        .route("/searches/{id}/export", get(export::download))
-        .route("/searches/{id}/report", get(export::report))
-        .route("/searches/{id}/crop", get(images::crop))
-        .route(
-            "/searches/{id}/features",
-            get(features::list).post(features::add).patch(features::edit_many),
-        )
-        .route(
-            "/searches/{id}/features/{feature}",
-            get(features::show).patch(features::edit).delete(features::remove),
-        )
-        .route("/searches/{id}/features/{feature}/thumbnail", get(images::thumbnail));
-    Router::new()
-        .nest("/api", api)
+    openapi::routes()
         .merge(page::routes(&server))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(middleware::from_fn_with_state(Arc::new(guard), guard::admit))

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use axum::{Json, body::Bytes};
 use geoloupe_core::{
-    Rect, Review,
+    Bbox, Pixel, Rect, Review,
     api::{Capture, Placement, SearchRequest},
 };
 use geoloupe_imagery::{
-    Area, Source, credited, data_url_bytes, decode_picture, from_pixels, placed,
+    Area, Grid, Register, Source, credited, data_url_bytes, decode_picture, from_pixels, placed,
 };
 use geoloupe_search::{Extent, Scope, Turn, outline_geometry};
+
+use serde_json::Value;
 
 use super::Server;
 use crate::{
@@ -21,13 +23,53 @@ use crate::{
 /// Earlier turns say little about the present one.
 const MAX_THREAD: usize = 8;
 
-/// Any area file, as a GeoJSON geometry in WGS 84.
+/// Turns any area file into a GeoJSON geometry in WGS 84.
+#[utoipa::path(
+    post, path = "/areas",
+    request_body(description = "The file", content_type = "application/octet-stream"),
+    responses((status = 200, description = "The geometry", body = Object)),
+)]
 pub(super) async fn read_area(body: Bytes) -> Result<Json<geojson::Geometry>> {
     let area = blocking(move || {
         Area::read(&body).map_err(|error| Error::refused(format!("the area file {error}")))
     })
     .await?;
     Ok(Json(outline_geometry(area.shape().clone())))
+}
+
+/// Turns a register's file into GeoJSON, for `known`.
+#[utoipa::path(
+    post, path = "/registers",
+    request_body(description = "The file", content_type = "application/octet-stream"),
+    responses((status = 200, description = "A FeatureCollection", body = Object)),
+)]
+pub(super) async fn read_register(body: Bytes) -> Result<Json<Value>> {
+    let read = move || {
+        Register::read(&body).map_err(|error| Error::refused(format!("the register {error}")))
+    };
+    Ok(Json(blocking(read).await?.to_geojson()))
+}
+
+fn register_of(known: &Value) -> Result<Arc<Register>> {
+    let register = known
+        .as_str()
+        .map_or_else(|| Register::from_geojson(known), |text| Register::read(text.as_bytes()));
+    register.map(Arc::new).map_err(|error| Error::refused(format!("`known` {error}")))
+}
+
+fn examples_of(request: &SearchRequest, grid: &Grid) -> Result<Vec<Rect<Pixel>>> {
+    let located = |bbox: &Bbox| {
+        Rect::enclosing(bbox.corners().into_iter().filter_map(|corner| grid.locate(corner)))
+            .ok_or_else(|| {
+                Error::refused("`like_bbox` needs imagery with a position. Give `like`, in pixels")
+            })
+    };
+    request
+        .like
+        .iter()
+        .map(|pixels| Ok(Rect::from(*pixels)))
+        .chain(request.like_bbox.iter().map(located))
+        .collect()
 }
 
 fn extent_of(request: &SearchRequest) -> Result<Extent> {
@@ -102,6 +144,13 @@ impl Server {
             request.max_calls.or(cap).unwrap_or(DEFAULT_MAX_CALLS).min(cap.unwrap_or(MOST_CALLS));
         (order.thorough, order.refine, order.scene_summary) =
             (request.thorough, request.refine, request.scene_summary);
+        order.like = examples_of(request, order.source.grid())?;
+        let known = request.known.clone();
+        order.register = blocking(move || known.as_ref().map(register_of).transpose()).await?;
+        order.known_within = request.known_within.unwrap_or(order.known_within);
+        order.osm = request.osm.unwrap_or(order.osm);
+        order.stays_here =
+            file.is_some() || request.source.as_ref().is_some_and(|id| !self.library.is_fixed(id));
         self.add_thread(&mut order, request.parent.clone())?;
         Ok((order, file))
     }

@@ -1,26 +1,41 @@
 //! The searches that this process is running.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
     time::{Duration, Instant},
 };
 
-use geoloupe_core::Event;
-use geoloupe_search::Search;
+use clap::{Args, value_parser};
+use geoloupe_core::{Event, Status};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 
 use super::Server;
-use crate::error::{Error, Result};
+use crate::{
+    engine::{Job, Keeping},
+    error::{Error, Result},
+};
 
-const MAX_RUNNING: usize = 64;
 /// How often a search that another process runs is checked on.
 const POLL: Duration = Duration::from_millis(500);
 
+#[derive(Args, Clone, Copy)]
+pub struct Limits {
+    /// Searches that run at a time
+    #[arg(long, env = "GEOLOUPE_MAX_RUNNING", default_value_t = 64, value_name = "N", value_parser = value_parser!(u16).range(1..))]
+    max_running: u16,
+    /// Searches that may wait for their turn. More are refused
+    #[arg(long, env = "GEOLOUPE_MAX_QUEUED", default_value_t = 64, value_name = "N")]
+    max_queued: u16,
+}
+
 pub(super) struct Runs {
+    limits: Limits,
     running: Mutex<HashMap<String, Run>>,
+    /// One for each search that runs or waits.
     places: Arc<Semaphore>,
+    turns: Semaphore,
 }
 
 #[derive(Clone)]
@@ -30,19 +45,24 @@ struct Run {
     news: watch::Receiver<()>,
 }
 
-impl Default for Runs {
-    fn default() -> Self {
-        Self { running: Mutex::default(), places: Arc::new(Semaphore::new(MAX_RUNNING)) }
-    }
-}
-
 impl Runs {
+    pub(super) fn new(limits: Limits) -> Self {
+        let [running, queued] = [limits.max_running, limits.max_queued].map(usize::from);
+        let places = Arc::new(Semaphore::new(running + queued));
+        Self { limits, running: Mutex::default(), places, turns: Semaphore::new(running) }
+    }
+
     /// Room for one more search.
     pub(super) fn admit(&self) -> Result<OwnedSemaphorePermit> {
+        let Limits { max_running, max_queued } = self.limits;
         let full = |_| {
-            Error::Busy(format!(
-                "{MAX_RUNNING} searches are running already. Wait for one to end, or cancel one"
-            ))
+            Error::Busy(if self.is_closing() {
+                "the server is stopping".to_owned()
+            } else {
+                format!(
+                    "the limit of {max_running} running and {max_queued} queued searches is reached. Wait for one to end, or cancel one"
+                )
+            })
         };
         self.places.clone().try_acquire_owned().map_err(full)
     }
@@ -60,6 +80,10 @@ impl Runs {
         futures::future::join_all(ids.iter().map(|id| self.stop(id))).await;
     }
 
+    pub(super) fn is_closing(&self) -> bool {
+        self.places.is_closed()
+    }
+
     fn running(&self) -> MutexGuard<'_, HashMap<String, Run>> {
         self.running.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -69,10 +93,16 @@ impl Runs {
 pub(super) struct Bell(Option<watch::Receiver<()>>);
 
 impl Bell {
-    pub(super) async fn wait(&mut self, server: &Server) -> Result<()> {
+    pub(super) async fn wait(&mut self, server: &Arc<Server>) -> Result<()> {
+        if server.closing.is_cancelled() {
+            return Err(Error::Busy("the server is stopping".to_owned()));
+        }
         let Some(news) = &mut self.0 else {
             tokio::time::sleep(POLL).await;
-            return server.store.close_abandoned();
+            // In a task of its own, so that a listener who leaves does not drop a claimed search.
+            let server = server.clone();
+            let adopting = tokio::spawn(async move { server.adopt_abandoned().await });
+            return adopting.await.map_err(Error::failed_to("take over a search"))?;
         };
         // A person's edit is stored without a ring.
         if let Ok(Err(_ended)) = tokio::time::timeout(POLL, news.changed()).await {
@@ -87,17 +117,33 @@ impl Server {
         Bell(self.runs.running().get(id).map(|run| run.news.clone()))
     }
 
-    /// Runs a search that is already in the store, whether or not anyone listens.
-    pub(super) fn start(self: Arc<Self>, id: String, search: Search, place: OwnedSemaphorePermit) {
+    /// Runs a search that is already in the store, whether or not anyone listens. One that was
+    /// admitted before a restart needs no place.
+    pub(super) fn start(
+        self: Arc<Self>,
+        id: String,
+        job: Job,
+        place: Option<OwnedSemaphorePermit>,
+    ) {
         let ((ring, news), cancel) = (watch::channel(()), CancellationToken::new());
         self.runs.running().insert(id.clone(), Run { cancel: cancel.clone(), news });
         tokio::spawn(async move {
-            let work = tokio::spawn(self.clone().follow(id.clone(), search, cancel, ring.clone()));
+            let work =
+                tokio::spawn(self.clone().follow(id.clone(), Arc::new(job), cancel, ring.clone()));
+            let own_fault = |_| Err(Error::Failed("the program met a fault of its own".to_owned()));
             if let Err(cause) =
-                work.await.unwrap_or_else(|_| Err("the program met a fault of its own".to_owned()))
+                work.await.unwrap_or_else(own_fault).map_err(|error| error.to_string())
             {
                 tracing::warn!(search = id, cause, "a search was cut short");
-                self.store.cut_short(&id, &cause).ok();
+                // A full disk has no room for this either, until someone makes some.
+                while self
+                    .store
+                    .cut_short(&id, &cause)
+                    .is_err_and(|error| matches!(error, Error::Failed(_)))
+                    && !self.runs.is_closing()
+                {
+                    tokio::time::sleep(4 * POLL).await;
+                }
             }
             self.runs.running().remove(&id);
             drop((ring, place));
@@ -107,14 +153,22 @@ impl Server {
     async fn follow(
         self: Arc<Self>,
         id: String,
-        mut search: Search,
+        job: Arc<Job>,
         cancel: CancellationToken,
         ring: watch::Sender<()>,
-    ) -> std::result::Result<(), String> {
-        let (started, fault) = (Instant::now(), OnceLock::new());
-        cancel.run_until_cancelled(self.engine.add_context(&mut search)).await;
+    ) -> Result<()> {
+        let _turn = cancel.run_until_cancelled(self.runs.turns.acquire()).await;
+        let (started, fault, estimate) = (Instant::now(), OnceLock::new(), &job.plan.estimate);
+        tracing::info!(
+            search = id,
+            analyst = estimate.analyst,
+            km2 = estimate.area_km2,
+            cells = estimate.cells,
+            "a search began"
+        );
         let listener = |event: Event| {
             if fault.get().is_none()
+                && !matches!(event, Event::Done(_))
                 && let Err(error) = self.store.record(&id, started.elapsed(), &event)
             {
                 fault.get_or_init(|| error.to_string());
@@ -122,9 +176,29 @@ impl Server {
             }
             ring.send_replace(());
         };
-        let finished = search.run(&listener, &cancel).await;
-        let (report, seconds) = (finished.report, started.elapsed().as_secs_f32());
-        tracing::info!(search = id, status = ?report.status, features = finished.features.len(), calls = report.calls, seconds, "a search ended");
-        fault.into_inner().map_or(Ok(()), Err)
+        let ended =
+            self.engine.run(&job, &Keeping::ForSearch(id.clone()), &listener, &cancel).await?;
+        if let Some(cause) = fault.into_inner() {
+            return Err(Error::Failed(cause));
+        }
+        let (report, features) = (&ended.finished.report, &ended.finished.features);
+        if job.plan.has_cells() {
+            // It stays running in the store, so that the next server goes on with it.
+            if self.runs.is_closing() && report.status == Status::Cancelled {
+                return Ok(());
+            }
+            if report.status != Status::Cancelled {
+                let ids: HashSet<_> = features.iter().map(|feature| feature.id.as_str()).collect();
+                self.store.drop_leftovers(&id, &ids)?;
+            }
+        }
+        if job.examples.is_some() {
+            self.studies.jobs().put(id.clone(), job.clone());
+        }
+        self.store.record(&id, started.elapsed(), &Event::Done(Box::new(report.clone())))?;
+        ended.stored.settle();
+        let seconds = started.elapsed().as_secs_f32();
+        tracing::info!(search = id, status = ?report.status, features = features.len(), calls = report.calls, seconds, "a search ended");
+        Ok(())
     }
 }

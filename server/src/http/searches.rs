@@ -9,37 +9,53 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use geoloupe_core::{
-    Status,
+    Cells, Report, Status,
     api::{AnalystChoice, Estimate, Placement, SearchInfo, SearchRequest},
 };
 use jiff::Timestamp;
 use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
 
 use super::{Shared, edit::short_text};
 use crate::{
-    engine::{Order, check_budget},
+    engine::{CellFolder, Order},
     error::{Error, Result},
     files::new_id,
 };
 
 const LONGEST_WAIT: Duration = Duration::from_mins(10);
 
+/// The history, newest first.
+#[utoipa::path(
+    get, path = "/searches",
+    responses((status = 200, description = "The searches", body = Vec<SearchInfo>)),
+)]
 pub(super) async fn list(State(server): Shared) -> Result<Json<Vec<SearchInfo>>> {
     server.store.searches().map(Json)
 }
 
+/// What a search would take.
+#[utoipa::path(
+    post, path = "/estimates",
+    request_body = SearchRequest,
+    responses((status = 200, description = "The estimate", body = Estimate)),
+)]
 pub(super) async fn estimate(
     State(server): Shared,
     Json(mut request): Json<SearchRequest>,
 ) -> Result<Json<Estimate>> {
     let (order, _) = server.order(&mut request).await?;
-    let estimate = server.engine.prepare(order.clone()).await?.estimate()?;
+    let estimate = server.engine.prepare(order.clone()).await?.plan.estimate;
     let suits_hybrid =
         server.engine.prepare(Order { analyst: AnalystChoice::Hybrid, ..order }).await.is_ok();
     Ok(Json(Estimate { suits_hybrid, ..estimate }))
 }
 
 /// The body that runs a search again.
+#[utoipa::path(
+    get, path = "/searches/{id}/request",
+    responses((status = 200, description = "The body", body = SearchRequest)),
+)]
 pub(super) async fn request(
     State(server): Shared,
     Path(id): Path<String>,
@@ -47,14 +63,23 @@ pub(super) async fn request(
     server.store.request(&id).map(Json)
 }
 
+/// Starts a search.
+#[utoipa::path(
+    post, path = "/searches",
+    request_body = SearchRequest,
+    responses((status = 201, description = "The search", body = SearchInfo)),
+)]
 pub(super) async fn create(
     State(server): Shared,
     Json(mut request): Json<SearchRequest>,
 ) -> Result<Response> {
     let place = server.runs.admit()?;
     let (order, capture_file) = server.order(&mut request).await?;
-    let search = server.engine.prepare(order).await?;
-    check_budget(&search)?;
+    let job = server.engine.prepare(order).await?;
+    job.check_budget()?;
+    let search = &job.search;
+    let cells =
+        job.plan.has_cells().then(|| Cells { total: job.plan.estimate.cells, ..Cells::default() });
     if let (Some(capture), Some(file)) = (request.capture.take(), capture_file) {
         let (source, placement) =
             (search.scope.source.clone(), capture.corners.map(Placement::Corners));
@@ -70,10 +95,10 @@ pub(super) async fn create(
         created: Timestamp::now().strftime("%FT%TZ").to_string(),
         source: request.source.clone().unwrap_or_default(),
         bbox: search.scope.source.grid().bbox_of(search.scope.window),
-        report: search.opening_report(),
+        report: Report { cells, ..search.opening_report() },
     };
     server.store.add_search(&info, &request)?;
-    server.start(info.id.clone(), search, place);
+    server.start(info.id.clone(), job, Some(place));
     Ok((
         StatusCode::CREATED,
         [(header::LOCATION, format!("/api/searches/{}", info.id))],
@@ -82,12 +107,18 @@ pub(super) async fn create(
         .into_response())
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
 pub(super) struct Patience {
-    /// Seconds.
+    /// Wait this many seconds for it to end, up to 600.
     wait: Option<f64>,
 }
 
+/// How a search stands.
+#[utoipa::path(
+    get, path = "/searches/{id}",
+    params(Patience),
+    responses((status = 200, description = "The search", body = SearchInfo)),
+)]
 pub(super) async fn show(
     State(server): Shared,
     Path(id): Path<String>,
@@ -106,12 +137,18 @@ pub(super) async fn show(
     server.store.search(&id).map(Json)
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Renaming {
     title: String,
 }
 
+/// Renames a search.
+#[utoipa::path(
+    patch, path = "/searches/{id}",
+    request_body = Renaming,
+    responses((status = 200, description = "The search", body = SearchInfo)),
+)]
 pub(super) async fn rename(
     State(server): Shared,
     Path(id): Path<String>,
@@ -120,6 +157,11 @@ pub(super) async fn rename(
     server.store.rename(&id, &short_text("title", &renaming.title)?).map(Json)
 }
 
+/// Stops a search. What was found stays.
+#[utoipa::path(
+    post, path = "/searches/{id}/cancel",
+    responses((status = 200, description = "The search", body = SearchInfo)),
+)]
 pub(super) async fn cancel(
     State(server): Shared,
     Path(id): Path<String>,
@@ -133,10 +175,38 @@ pub(super) async fn cancel(
     }
 }
 
+#[derive(Deserialize, IntoParams)]
+pub(super) struct NewBudget {
+    /// The budget of model requests, those made so far included.
+    max_calls: Option<u32>,
+}
+
+/// Searches the cells that failed or were not reached.
+#[utoipa::path(
+    post, path = "/searches/{id}/resume",
+    params(NewBudget),
+    responses((status = 200, description = "The search", body = SearchInfo)),
+)]
+pub(super) async fn resume(
+    State(server): Shared,
+    Path(id): Path<String>,
+    Query(budget): Query<NewBudget>,
+) -> Result<Json<SearchInfo>> {
+    server.resume(&id, budget.max_calls).await?;
+    server.store.search(&id).map(Json)
+}
+
+/// Deletes a search.
+#[utoipa::path(
+    delete, path = "/searches/{id}",
+    responses((status = 204, description = "It is gone")),
+)]
 pub(super) async fn remove(State(server): Shared, Path(id): Path<String>) -> Result<StatusCode> {
     server.runs.stop(&id).await;
     let source = server.store.search(&id)?.source;
     server.store.delete_search(&id)?;
+    CellFolder::remove(&server.engine.options.data_dir(), &id);
+    server.studies.jobs().pop(&id);
     server.library.uploads.release(&source).await?;
     Ok(StatusCode::NO_CONTENT)
 }

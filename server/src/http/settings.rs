@@ -12,6 +12,11 @@ use serde::Deserialize;
 use super::{Shared, edit::short_text};
 use crate::error::{Error, Result};
 
+/// The model in use, and what is switched on.
+#[utoipa::path(
+    get, path = "/setup",
+    responses((status = 200, description = "The setup", body = Setup)),
+)]
 pub(super) async fn setup(State(server): Shared) -> Json<Setup> {
     let (engine, model) = (&server.engine, server.engine.model.get());
     Json(Setup {
@@ -28,10 +33,19 @@ pub(super) async fn setup(State(server): Shared) -> Json<Setup> {
             .as_ref()
             .and_then(|url| url.host_str().map(str::to_owned)),
         base_url: engine.model.base_url(),
+        osm_from: engine.lookups.osm_from(),
+        osm: engine.options.osm || engine.options.osm_file.is_some(),
+        examples_need_download: engine.backbone.download_bytes() > 0,
         home: server.library.home().await.to_owned(),
     })
 }
 
+/// Saves a vision model, and puts it to use.
+#[utoipa::path(
+    put, path = "/model",
+    request_body = ModelSettings,
+    responses((status = 200, description = "The setup", body = Setup)),
+)]
 pub(super) async fn save(
     shared: Shared,
     Json(settings): Json<ModelSettings>,
@@ -40,11 +54,22 @@ pub(super) async fn save(
     Ok(setup(shared).await)
 }
 
+/// Forgets the saved model.
+#[utoipa::path(
+    delete, path = "/model",
+    responses((status = 200, description = "The setup", body = Setup)),
+)]
 pub(super) async fn forget(shared: Shared) -> Result<Json<Setup>> {
     shared.engine.model.forget()?;
     Ok(setup(shared).await)
 }
 
+/// Tries a model on a drawn image.
+#[utoipa::path(
+    post, path = "/model/test",
+    request_body = ModelSettings,
+    responses((status = 200, description = "What came of it", body = Diagnosis)),
+)]
 pub(super) async fn test(
     State(server): Shared,
     Json(settings): Json<ModelSettings>,
@@ -52,11 +77,17 @@ pub(super) async fn test(
     Ok(Json(geoloupe_vision::examine(&server.engine.model.trial(settings)?).await))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, utoipa::IntoParams)]
 pub(super) struct PlaceQuery {
     q: String,
 }
 
+/// Finds a place by name.
+#[utoipa::path(
+    get, path = "/places",
+    params(PlaceQuery),
+    responses((status = 200, description = "Likeliest first", body = Vec<Place>)),
+)]
 pub(super) async fn places(
     State(server): Shared,
     Query(query): Query<PlaceQuery>,

@@ -10,10 +10,20 @@ use geoloupe_core::api::{Placement, SourceInfo};
 use super::Shared;
 use crate::error::Result;
 
+/// The imagery on offer.
+#[utoipa::path(
+    get, path = "/sources",
+    responses((status = 200, description = "Those given with `--imagery` first", body = Vec<SourceInfo>)),
+)]
 pub(super) async fn list(State(server): Shared) -> Result<Json<Vec<SourceInfo>>> {
     server.library.list().map(Json)
 }
 
+/// One source.
+#[utoipa::path(
+    get, path = "/sources/{id}",
+    responses((status = 200, description = "The source", body = SourceInfo)),
+)]
 pub(super) async fn show(
     State(server): Shared,
     Path(id): Path<String>,
@@ -21,6 +31,12 @@ pub(super) async fn show(
     server.library.info(&id).map(Json)
 }
 
+/// Places an uploaded image.
+#[utoipa::path(
+    patch, path = "/sources/{id}",
+    request_body = Placement,
+    responses((status = 200, description = "The source", body = SourceInfo)),
+)]
 pub(super) async fn place(
     State(server): Shared,
     Path(id): Path<String>,
@@ -29,6 +45,11 @@ pub(super) async fn place(
     server.library.uploads.place(&id, placement).await.map(Json)
 }
 
+/// Deletes an upload.
+#[utoipa::path(
+    delete, path = "/sources/{id}",
+    responses((status = 204, description = "It is gone")),
+)]
 pub(super) async fn remove(State(server): Shared, Path(id): Path<String>) -> Result<StatusCode> {
     server.library.uploads.remove(&id).await.map(|()| StatusCode::NO_CONTENT)
 }

@@ -22,13 +22,18 @@ const MAX_PARTS: usize = 8;
 /// What the image is called on disk. The user's own name for it never becomes a path.
 const STEM: &str = "image";
 
-#[derive(Deserialize)]
+#[derive(Deserialize, utoipa::IntoParams)]
 pub(super) struct Details {
     name: Option<String>,
     crs: Option<String>,
 }
 
-/// The body is the image itself, or a form with the image and its sidecars.
+/// Uploads an image: as the body, or in a form with its sidecars.
+#[utoipa::path(
+    post, path = "/sources",
+    params(Details), request_body(description = "The file", content_type = "application/octet-stream"),
+    responses((status = 201, description = "The source", body = SourceInfo)),
+)]
 pub(super) async fn receive(
     State(server): Shared,
     Query(details): Query<Details>,

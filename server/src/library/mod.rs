@@ -105,6 +105,11 @@ impl Library {
         self.home.get_or_init(choose).await
     }
 
+    /// Whether it is not an upload, so that another machine could have it too.
+    pub fn is_fixed(&self, id: &str) -> bool {
+        self.fixed(id).is_some()
+    }
+
     fn fixed(&self, id: &str) -> Option<&(SourceInfo, Arc<dyn Source>)> {
         self.fixed.iter().find(|(info, _)| info.id == id)
     }

@@ -20,7 +20,7 @@ impl Store {
                 .prepare("SELECT id, feature FROM features WHERE search = ? ORDER BY rowid")?;
             statement.query_map([search], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?
         };
-        // A person's own have no numbers, and come last.
+        // OpenStreetMap's and a person's own are not all numbers, and come last.
         let numbers = |id: &str| {
             id.split('-')
                 .map(str::parse)
@@ -55,6 +55,15 @@ impl Store {
 
     pub fn add_feature(&self, search: &str, feature: &Feature) -> Result<()> {
         self.write(|database| put_edited(database, search, feature, is_running(database, search)?))
+    }
+
+    /// Puts these in place of all that `finder` found and no person has touched.
+    pub fn replace_found(&self, search: &str, features: &[Feature], finder: Finder) -> Result<()> {
+        self.write(|database| {
+            let sql = "DELETE FROM features WHERE search = ? AND NOT is_edited AND feature -> '$.properties.source' = ?";
+            database.execute(sql, [search, &serde_json::to_string(&finder)?])?;
+            features.iter().try_for_each(|feature| put_found(database, search, feature).map(drop))
+        })
     }
 
     /// Only one that a person added. An analyst's is rejected instead, which can be undone.
@@ -106,9 +115,14 @@ fn put_edited(
     }
 }
 
-/// False if a person has touched it, so that it stays as it is.
+pub(super) fn is_edited(database: &Connection, search: &str, id: &str) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM features WHERE search = ? AND id = ? AND is_edited)";
+    Ok(database.prepare_cached(sql)?.query_row([search, id], |row| row.get(0))?)
+}
+
+/// False if nothing changes, as when a person has touched it.
 pub(super) fn put_found(database: &Connection, search: &str, feature: &Feature) -> Result<bool> {
-    let sql = "INSERT INTO features VALUES (?1, ?2, ?3, 0) ON CONFLICT DO UPDATE SET feature = ?3 WHERE NOT is_edited";
+    let sql = "INSERT INTO features VALUES (?1, ?2, ?3, 0) ON CONFLICT DO UPDATE SET feature = ?3 WHERE NOT is_edited AND feature != ?3";
     Ok(database.prepare_cached(sql)?.execute((
         search,
         &feature.id,

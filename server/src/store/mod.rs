@@ -1,6 +1,7 @@
 //! Searches, events, reviews and uploads, in SQLite. Several servers may share the folder.
 
 mod features;
+mod resuming;
 mod runners;
 mod searches;
 mod uploads;
@@ -41,12 +42,8 @@ impl Store {
         let _opening = opening.map_err(|error| unusable(error.to_string()))?;
         let connection = connect(&folder.join("geoloupe.sqlite"))
             .map_err(|error| unusable(error.to_string()))?;
-        let store = Self {
-            connection: Mutex::new(connection),
-            runners: Runners::join(folder).map_err(|error| unusable(error.to_string()))?,
-        };
-        store.close_abandoned()?;
-        Ok(store)
+        let runners = Runners::join(folder).map_err(|error| unusable(error.to_string()))?;
+        Ok(Self { connection: Mutex::new(connection), runners })
     }
 
     fn connection(&self) -> MutexGuard<'_, Connection> {

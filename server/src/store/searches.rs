@@ -75,6 +75,18 @@ impl Store {
             .ok_or_else(|| unknown(id))
     }
 
+    pub fn set_request(&self, id: &str, request: &SearchRequest) -> Result<()> {
+        let sql = "UPDATE searches SET request = ? WHERE id = ?";
+        Ok(self.connection().execute(sql, [&serde_json::to_string(request)?, id]).map(drop)?)
+    }
+
+    /// Of a search that has ended.
+    pub fn set_report(&self, id: &str, report: &Report) -> Result<SearchInfo> {
+        let sql = "UPDATE searches SET report = ? WHERE id = ?";
+        self.connection().execute(sql, [&serde_json::to_string(report)?, id])?;
+        self.search(id)
+    }
+
     pub fn rename(&self, id: &str, title: &str) -> Result<SearchInfo> {
         self.connection().execute("UPDATE searches SET title = ? WHERE id = ?", [title, id])?;
         self.search(id)
@@ -124,24 +136,6 @@ impl Store {
             .query_map(parameters, event)?
             .collect::<rusqlite::Result<_>>()?)
     }
-
-    /// Ends the searches whose server died, keeping what they had found.
-    pub fn close_abandoned(&self) -> Result<()> {
-        self.write(|database| {
-            let mut statement =
-                database.prepare("SELECT id, runner FROM searches WHERE runner IS NOT NULL")?;
-            let running: Vec<(String, String)> =
-                statement.query_map([], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?;
-            for (id, _) in running.iter().filter(|(_, runner)| !self.runners.is_alive(runner)) {
-                cut_short(database, id, "the server stopped before it ended")?;
-            }
-            Ok(())
-        })
-    }
-
-    pub fn cut_short(&self, id: &str, cause: &str) -> Result<()> {
-        self.write(|database| cut_short(database, id, cause))
-    }
 }
 
 pub(super) fn search(database: &Connection, id: &str) -> Result<SearchInfo> {
@@ -150,7 +144,7 @@ pub(super) fn search(database: &Connection, id: &str) -> Result<SearchInfo> {
     statement.query_row([id], info).optional()?.ok_or_else(|| unknown(id))
 }
 
-fn record(database: &Connection, id: &str, at: Duration, event: &Event) -> Result<()> {
+pub(super) fn record(database: &Connection, id: &str, at: Duration, event: &Event) -> Result<()> {
     let update = |change: &dyn Fn(&mut Report)| -> Result<bool> {
         let mut report = search(database, id)?.report;
         change(&mut report);
@@ -169,7 +163,9 @@ fn record(database: &Connection, id: &str, at: Duration, event: &Event) -> Resul
             update(&|report| (report.calls, report.tokens) = (*calls, *tokens))?
         }
         Event::Done(last) => update(&|report| report.clone_from(last))?,
-        Event::Region(_) | Event::Text { .. } => true,
+        Event::Cell(cell) => update(&|report| report.cells = Some(cell.cells))?,
+        Event::Resumed {} => update(&Report::reopen)?,
+        Event::Region(_) | Event::Text { .. } | Event::Download { .. } => true,
     };
     if stands { append(database, id, Some(at), event) } else { Ok(()) }
 }
@@ -196,18 +192,4 @@ pub(super) fn append(
         data.to_string(),
     ))?;
     Ok(())
-}
-
-fn cut_short(database: &Connection, id: &str, cause: &str) -> Result<()> {
-    let text = format!(
-        "This search was cut short: {cause}. What it had found is kept; run it again for the rest."
-    );
-    record(database, id, Duration::ZERO, &Event::Warning { text })?;
-    let report = Report {
-        status: Status::Partial,
-        error: Some(cause.to_owned()),
-        summary: "Cut short.".to_owned(),
-        ..search(database, id)?.report
-    };
-    record(database, id, Duration::ZERO, &Event::Done(Box::new(report)))
 }

@@ -83,6 +83,16 @@ impl Query {
     }
 }
 
+/// The category that a query's words name: `storage_tank` for "find all storage tanks".
+pub fn subject_of(text: &str) -> Option<String> {
+    let vocabulary = Vocabulary::of(std::iter::empty());
+    let lower = text.to_lowercase();
+    let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words: Vec<_> = words.filter(|word| !vocabulary.is_filler(&singular(word))).collect();
+    let name = (!words.is_empty()).then(|| geoloupe_core::category_name(&words.join(" ")))?;
+    Some(Vocabulary::usual_name(&name).unwrap_or(name))
+}
+
 fn narrow(limit: &mut Limit, by: &Limit) {
     *limit = limit.start().max(*by.start())..=limit.end().min(*by.end());
 }
@@ -175,7 +185,7 @@ impl Reading {
         let known = listed(&known, "and");
         if things.is_empty() {
             return Refusal::new(format!(
-                "the built-in detector does not know “{words}”. It finds {known}. For anything else, {CONNECT_A_MODEL}"
+                "the built-in detector does not know “{words}”. It finds {known}. For anything else, mark an example with --like, or {CONNECT_A_MODEL}"
             ));
         }
         let plain = listed(&things, "and");

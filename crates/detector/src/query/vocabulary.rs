@@ -69,6 +69,13 @@ impl Vocabulary {
         Self { categories, names, filler, relations, not_typos }
     }
 
+    /// The built-in category that `name` is another word for, as `car` is for `vehicle`.
+    pub(super) fn usual_name(name: &str) -> Option<String> {
+        let file: File = toml::from_str(include_str!("vocabulary.toml")).unwrap_or_default();
+        let names = |phrases: &[String]| phrases.iter().any(|phrase| words(phrase) == words(name));
+        file.things.into_iter().find(|(_, phrases)| names(phrases)).map(|(category, _)| category)
+    }
+
     /// The longest name that the words start with.
     pub(super) fn name_at(&self, text: &[String]) -> Option<&Name> {
         let starts = |name: &&Name| {

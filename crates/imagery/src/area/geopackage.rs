@@ -5,7 +5,7 @@ use std::io::Write;
 use geozero::{ToGeo, wkb::GpkgWkb};
 use rusqlite::{Connection, Row};
 
-use super::{AreaError, Layer};
+use super::{AreaError, Layer, Shape, id_field};
 use crate::Crs;
 
 const FORMAT: &str = "GeoPackage";
@@ -34,19 +34,22 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<Layer>, AreaError> {
                 _ if definition == "undefined" => Crs::wgs84(),
                 _ => definition.parse()?,
             };
-            let quoted = |name: &str| format!("\"{}\"", name.replace('"', "\"\""));
-            let query = format!(
-                "SELECT {0} FROM {1} WHERE {0} IS NOT NULL",
-                quoted(&column),
-                quoted(&table)
-            );
-            let blobs: Vec<Vec<u8>> = rows(&database, &query, |row| row.get(0)).map_err(invalid)?;
-            let shapes = blobs
-                .into_iter()
-                .map(|blob| GpkgWkb(blob).to_geo().map_err(AreaError::invalid(FORMAT)));
-            Ok((shapes.collect::<Result<_, _>>()?, crs))
+            Ok((shapes(&database, &table, &column)?, crs))
         };
     tables.into_iter().map(layer).collect()
+}
+
+fn shapes(database: &Connection, table: &str, column: &str) -> Result<Vec<Shape>, AreaError> {
+    let invalid = AreaError::invalid(FORMAT);
+    let quoted = |name: &str| format!("\"{}\"", name.replace('"', "\"\""));
+    let all = database.prepare(&format!("SELECT * FROM {}", quoted(table))).map_err(invalid)?;
+    let id = id_field(all.column_names()).map_or("NULL".to_owned(), quoted);
+    let query = format!("SELECT CAST({id} AS TEXT), {} FROM {}", quoted(column), quoted(table));
+    let shape = |(id, blob): (Option<String>, Option<Vec<u8>>)| {
+        let geometry = blob.map(|blob| GpkgWkb(blob).to_geo().map_err(AreaError::invalid(FORMAT)));
+        Ok(Shape { id, parts: geometry.transpose()?.into_iter().collect() })
+    };
+    rows(database, &query, |row| row.try_into()).map_err(invalid)?.into_iter().map(shape).collect()
 }
 
 fn rows<T>(

@@ -1,15 +1,15 @@
 //! GeoJSON, read as leniently as GIS tools read it: open rings and odd members pass.
 
-use geo::{Coord, Geometry, LineString, Polygon};
+use geo::{Coord, Geometry, LineString, Point, Polygon};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{AreaError, Layer};
+use super::{AreaError, Layer, Shape, id_field};
 use crate::Crs;
 
 /// One text, or a sequence of them.
 pub(super) fn from_text(text: &str) -> Result<Vec<Layer>, AreaError> {
-    // Python writes these for missing numbers in properties, which are not read anyway.
+    // Python writes these for missing numbers in properties.
     let text = ["-Infinity", "Infinity", "NaN"]
         .iter()
         .fold(text.replace('\u{1e}', " "), |text, word| text.replace(word, "null"));
@@ -31,23 +31,43 @@ pub(super) fn from_value(value: &Value) -> Result<Layer, AreaError> {
 
 type Rings = Vec<Vec<Vec<f64>>>;
 
-fn gather(value: &Value, shapes: &mut Vec<Geometry>) -> Result<(), AreaError> {
-    let invalid = AreaError::invalid("GeoJSON");
-    match value["type"].as_str().map(|kind| kind.trim().to_lowercase()).as_deref() {
-        Some("polygon") => {
-            shapes.push(polygon(&Rings::deserialize(&value["coordinates"]).map_err(invalid)?)?);
+fn kind_of(value: &Value) -> String {
+    value["type"].as_str().unwrap_or_default().trim().to_lowercase()
+}
+
+fn gather(value: &Value, shapes: &mut Vec<Shape>) -> Result<(), AreaError> {
+    if let Some(members) = value["features"].as_array().or(value.as_array()) {
+        return members.iter().try_for_each(|member| gather(member, shapes));
+    }
+    let (properties, mut parts) = (&value["properties"], Vec::new());
+    gather_parts(if kind_of(value) == "feature" { &value["geometry"] } else { value }, &mut parts)?;
+    let names = properties.as_object().into_iter().flat_map(|own| own.keys().map(String::as_str));
+    let field = id_field(names).map_or(&Value::Null, |name| &properties[name]);
+    let id = [&properties["id"], &value["id"], field].into_iter().find(|id| !id.is_null());
+    let id = id.map(|id| id.as_str().map_or_else(|| id.to_string(), str::to_owned));
+    shapes.push(Shape { id, parts });
+    Ok(())
+}
+
+fn gather_parts(value: &Value, parts: &mut Vec<Geometry>) -> Result<(), AreaError> {
+    let (invalid, coordinates) = (AreaError::invalid("GeoJSON"), &value["coordinates"]);
+    // A point that is empty or damaged has no position, which must not spoil an area beside it.
+    let point = |at: &Value| Some(Geometry::from(Point::new(at[0].as_f64()?, at[1].as_f64()?)));
+    match kind_of(value).as_str() {
+        "point" => parts.extend(point(coordinates)),
+        "multipoint" => {
+            parts.extend(coordinates.as_array().into_iter().flatten().filter_map(point))
         }
-        Some("multipolygon") => {
-            for rings in Vec::<Rings>::deserialize(&value["coordinates"]).map_err(invalid)? {
-                shapes.push(polygon(&rings)?);
+        "polygon" => parts.push(polygon(&Rings::deserialize(coordinates).map_err(invalid)?)?),
+        "multipolygon" => {
+            for rings in Vec::<Rings>::deserialize(coordinates).map_err(invalid)? {
+                parts.push(polygon(&rings)?);
             }
         }
-        Some("feature") => gather(&value["geometry"], shapes)?,
         _ => {
-            let members = [&value["features"], &value["geometries"], value]
-                .into_iter()
-                .find_map(Value::as_array);
-            members.into_iter().flatten().try_for_each(|member| gather(member, shapes))?;
+            for member in value["geometries"].as_array().into_iter().flatten() {
+                gather_parts(member, parts)?;
+            }
         }
     }
     Ok(())

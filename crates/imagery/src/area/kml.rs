@@ -1,48 +1,121 @@
-//! The polygons of a KML file. Nothing else is read, so no style or extension can spoil it.
+//! The points and polygons of a KML file, and their names. Nothing else is read, so no style or
+//! extension can spoil it.
 
-use geo::{Coord, LineString, Polygon};
-use quick_xml::{Reader, events::Event};
+use geo::{Coord, Geometry, LineString, Polygon};
+use quick_xml::{
+    Reader,
+    events::{BytesStart, Event},
+};
 
-use super::{AreaError, Layer};
+use super::{AreaError, Layer, Shape, id_field};
 use crate::Crs;
 
+/// What a `coordinates` element is part of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    Point,
+    Exterior,
+    Hole,
+}
+
+/// A placemark, as far as it has been read.
+#[derive(Default)]
+struct Placemark {
+    fields: Vec<(String, String)>,
+    parts: Vec<Geometry>,
+    exterior: Option<LineString>,
+    holes: Vec<LineString>,
+    open: Option<Part>,
+}
+
+fn invalid(cause: impl std::fmt::Display) -> AreaError {
+    AreaError::invalid("KML")(cause)
+}
+
 pub(super) fn read(text: &str) -> Result<Layer, AreaError> {
-    let invalid = |cause: &dyn std::fmt::Display| AreaError::invalid("KML")(cause);
     if !text.contains("<kml") {
         return Err(AreaError::UnknownFormat);
     }
     let (mut reader, mut shapes) = (Reader::from_str(text), Vec::new());
-    let (mut exterior, mut holes, mut is_outer) = (LineString::empty(), Vec::new(), None);
+    let (mut mark, mut field) = (Placemark::default(), String::new());
     loop {
-        match reader.read_event().map_err(|error| invalid(&error))? {
-            Event::Start(tag) => match (tag.local_name().as_ref(), is_outer) {
-                (b"outerBoundaryIs", _) => is_outer = Some(true),
-                (b"innerBoundaryIs", _) => is_outer = Some(false),
-                (b"coordinates", Some(is_outer)) => {
-                    let span = reader.read_to_end(tag.name()).map_err(|error| invalid(&error))?;
-                    let ring = text.get(span.start as usize..span.end as usize).and_then(ring);
-                    let ring =
-                        ring.ok_or_else(|| invalid(&"a position is not `longitude,latitude`"))?;
-                    if is_outer { exterior = ring } else { holes.push(ring) }
+        match reader.read_event().map_err(invalid)? {
+            Event::Start(tag) => {
+                let mut content = || {
+                    let span = reader.read_to_end(tag.name()).map_err(invalid)?;
+                    Ok::<_, AreaError>(unescaped(&text[span.start as usize..span.end as usize]))
+                };
+                match tag.local_name().as_ref() {
+                    b"Placemark" => mark.fields.clear(),
+                    b"Point" => mark.open = Some(Part::Point),
+                    b"outerBoundaryIs" => mark.open = Some(Part::Exterior),
+                    b"innerBoundaryIs" => mark.open = Some(Part::Hole),
+                    b"coordinates" if mark.open.is_some() => mark.place(&content()?)?,
+                    b"name" => mark.fields.push(("name".to_owned(), content()?)),
+                    b"SimpleData" => mark.fields.push((name_of(&tag), content()?)),
+                    b"Data" => field = name_of(&tag),
+                    b"value" => mark.fields.push((field.clone(), content()?)),
+                    _ => {}
+                }
+            }
+            Event::End(tag) => match tag.local_name().as_ref() {
+                b"Point" => mark.open = None,
+                b"Polygon" => mark.close_polygon(),
+                b"Placemark" => shapes.push(std::mem::take(&mut mark).into_shape()),
+                b"kml" => {
+                    shapes.extend((!mark.parts.is_empty()).then(|| mark.into_shape()));
+                    return Ok((shapes, Crs::wgs84()));
                 }
                 _ => {}
             },
-            Event::End(tag) if tag.local_name().as_ref() == b"Polygon" => {
-                shapes.push(Polygon::new(exterior, holes).into());
-                (exterior, holes, is_outer) = (LineString::empty(), Vec::new(), None);
-            }
-            Event::End(tag) if tag.local_name().as_ref() == b"kml" => {
-                return Ok((shapes, Crs::wgs84()));
-            }
-            Event::Eof => return Err(invalid(&"it is cut short")),
+            Event::Eof => return Err(invalid("it is cut short")),
             _ => {}
         }
     }
 }
 
+impl Placemark {
+    fn place(&mut self, coordinates: &str) -> Result<(), AreaError> {
+        let wrong = || invalid("a position is not `longitude,latitude`");
+        match (self.open, ring(coordinates)) {
+            (Some(Part::Exterior), ring) => self.exterior = Some(ring.ok_or_else(wrong)?),
+            (Some(Part::Hole), ring) => self.holes.push(ring.ok_or_else(wrong)?),
+            (_, point) => {
+                self.parts.extend(point.and_then(|own| own.points().next()).map(Geometry::from))
+            }
+        }
+        Ok(())
+    }
+
+    fn close_polygon(&mut self) {
+        let holes = std::mem::take(&mut self.holes);
+        self.parts
+            .extend(self.exterior.take().map(|exterior| Polygon::new(exterior, holes).into()));
+        self.open = None;
+    }
+
+    fn into_shape(self) -> Shape {
+        let name = id_field(self.fields.iter().map(|(name, _)| name.as_str()));
+        let field = self.fields.iter().find(|(own, _)| Some(own.as_str()) == name);
+        Shape { id: field.map(|(_, value)| value.clone()), parts: self.parts }
+    }
+}
+
+fn name_of(tag: &BytesStart<'_>) -> String {
+    let name = tag.try_get_attribute("name").ok().flatten();
+    name.map(|name| String::from_utf8_lossy(&name.value).into_owned()).unwrap_or_default()
+}
+
+fn unescaped(text: &str) -> String {
+    let text = text.trim();
+    match text.strip_prefix("<![CDATA[") {
+        Some(rest) => rest.trim_end_matches("]]>").to_owned(),
+        None => quick_xml::escape::unescape(text).map_or_else(|_| text.to_owned(), Into::into),
+    }
+}
+
 /// People put spaces around the commas of a position, and Google Earth lets them.
 fn ring(text: &str) -> Option<LineString> {
-    let text = text.trim().trim_start_matches("<![CDATA[").trim_end_matches("]]>");
     let tight = text.split(',').map(str::trim).collect::<Vec<_>>().join(",");
     let position = |word: &str| {
         let mut numbers = word.split(',').map(str::parse);

@@ -3,6 +3,8 @@
 mod geopackage;
 mod json;
 mod kml;
+mod register;
+mod table;
 mod zipped;
 
 use geo::{
@@ -10,6 +12,7 @@ use geo::{
     unary_union,
 };
 use geoloupe_core::{Bbox, LonLat};
+pub use register::Register;
 use serde_json::Value;
 
 use crate::{Crs, CrsError, decode_text};
@@ -42,6 +45,12 @@ pub enum AreaError {
         "holds the position {0}, {1}, which does not fit its coordinate system. Save it with its coordinate system, or as WGS 84"
     )]
     OffTheGlobe(f64, f64),
+    #[error(
+        "is not a CSV file with columns called latitude and longitude (or lat and lon, y and x, or WKT), nor GeoJSON, KML, a GeoPackage or a zipped Shapefile"
+    )]
+    NoCoordinates,
+    #[error("holds no record with a position")]
+    NoRecord,
     #[error("cannot be placed: {0}")]
     Crs(#[from] CrsError),
 }
@@ -53,7 +62,44 @@ impl AreaError {
 }
 
 /// Shapes, and the system that their coordinates are in.
-type Layer = (Vec<Geometry>, Crs);
+type Layer = (Vec<Shape>, Crs);
+
+/// One feature of a file.
+struct Shape {
+    id: Option<String>,
+    /// Points and polygons. Empty if it has neither.
+    parts: Vec<Geometry>,
+}
+
+/// The field that best names a record, among these.
+fn id_field<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let rank = |name: &str| {
+        let name = name.trim().to_lowercase();
+        let is_id = name.ends_with("_id") || name.ends_with(" id") || name.starts_with("id_");
+        let usual = ["id", "", "ref", "reference", "identifier", "number", "no", "name", "address"];
+        usual.iter().position(|usual| if usual.is_empty() { is_id } else { *usual == name })
+    };
+    names
+        .into_iter()
+        .filter_map(|name| Some((rank(name)?, name)))
+        .min_by_key(|own| own.0)
+        .map(|own| own.1)
+}
+
+/// Reads a file by what its bytes are.
+fn read_layers(bytes: &[u8]) -> Result<Vec<Layer>, AreaError> {
+    match bytes {
+        _ if bytes.len() as u64 > MAX_AREA_BYTES => Err(AreaError::TooLarge),
+        [b'P', b'K', 3 | 5, ..] => zipped::read(bytes),
+        _ if bytes.starts_with(b"SQLite format 3") => geopackage::read(bytes),
+        _ => match decode_text(bytes).trim() {
+            "" => Err(AreaError::Empty),
+            text if text.starts_with('<') => Ok(vec![kml::read(text)?]),
+            text if text.starts_with(['{', '[', '\u{1e}']) => json::from_text(text),
+            _ => Err(AreaError::UnknownFormat),
+        },
+    }
+}
 
 /// Polygons in longitude and latitude. Longitudes run on across the antimeridian.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,19 +111,7 @@ pub struct Area {
 impl Area {
     /// Reads a file by what its bytes are.
     pub fn read(bytes: &[u8]) -> Result<Self, AreaError> {
-        if bytes.len() as u64 > MAX_AREA_BYTES {
-            return Err(AreaError::TooLarge);
-        }
-        Self::from_layers(match bytes {
-            [b'P', b'K', ..] => zipped::read(bytes)?,
-            _ if bytes.starts_with(b"SQLite format 3") => geopackage::read(bytes)?,
-            _ => match decode_text(bytes).trim() {
-                "" => return Err(AreaError::Empty),
-                text if text.starts_with('<') => vec![kml::read(text)?],
-                text if text.starts_with(['{', '[', '\u{1e}']) => json::from_text(text)?,
-                _ => return Err(AreaError::UnknownFormat),
-            },
-        })
+        Self::from_layers(read_layers(bytes)?)
     }
 
     /// From a GeoJSON geometry, Feature or collection.
@@ -99,7 +133,7 @@ impl Area {
         let mut polygons = Vec::new();
         for (shapes, crs) in layers {
             let mut own = Vec::new();
-            gather_polygons(shapes, &mut own);
+            gather_polygons(shapes.into_iter().flat_map(|shape| shape.parts), &mut own);
             if own.iter().chain(&polygons).map(CoordsIter::coords_count).sum::<usize>()
                 > MAX_VERTICES
             {

@@ -13,6 +13,8 @@ use lru::LruCache;
 use tokio::runtime::Handle;
 use url::Url;
 
+use crate::{digest, fingerprint::Content};
+
 const RANGE_BYTES: u64 = 128 << 10;
 const RANGES_KEPT: NonZeroUsize = NonZeroUsize::MIN.saturating_add(255);
 
@@ -56,6 +58,13 @@ impl RemoteFile {
         let mut ranges = LruCache::new(RANGES_KEPT);
         ranges.put(0, first);
         Ok(Self { net, url, length, runtime: Handle::current(), ranges: Mutex::new(ranges) })
+    }
+
+    /// The header lists where every block lies, so other pixels all but surely change it.
+    pub(crate) fn content(&self) -> Content {
+        let header = self.range(0).unwrap_or_default();
+        let digest = digest([self.url.path().as_bytes(), &self.length.to_le_bytes(), &header]);
+        Content::Remote { digest, length: self.length }
     }
 
     fn range(&self, start: u64) -> Result<bytes::Bytes, NetError> {

@@ -16,11 +16,15 @@ use image::RgbaImage;
 use template::Template;
 pub use template::Tile;
 
-use crate::{About, Grid, ImageryError, Patch, Source, error::blocking, pixels::paste, resample};
+use crate::{
+    About, Grid, ImageryError, Patch, Source, digest, error::blocking, pixels::paste, resample,
+};
 
 /// How many zooms up a missing tile is looked for.
 const MAX_FALLBACK: u8 = 6;
 const MAX_TILES_PER_READ: usize = 400;
+/// A 256 px JPEG of a town is about 20 kB.
+const BYTES_PER_PIXEL: f64 = 0.3;
 
 /// A service as a source. Its grid is the world's pixels at the deepest zoom.
 pub struct TileSource {
@@ -75,6 +79,12 @@ impl TileSource {
         f64::from(self.tile_size) * f64::from(self.zooms[1] - zoom).exp2()
     }
 
+    /// Enlarging by a tenth loses less than fetching four times as many tiles costs.
+    fn zoom_for(&self, coarseness: f64) -> u8 {
+        let levels_up = (1.1 * coarseness).log2().floor() as u8;
+        self.zooms[1].saturating_sub(levels_up).max(self.zooms[0])
+    }
+
     async fn find(&self, tile: Tile) -> Result<Found, String> {
         let mut first_cause = None;
         for levels in 0..=MAX_FALLBACK.min(tile.zoom - self.zooms[0]) {
@@ -125,9 +135,7 @@ impl Source for TileSource {
     async fn read(&self, window: Rect<Pixel>, size: Size) -> Result<Patch, ImageryError> {
         let mut patch = Patch::from(RgbaImage::new(size.width, size.height));
         let Some(visible) = window.intersection(self.grid.extent()) else { return Ok(patch) };
-        // Enlarging by a tenth loses less than fetching four times as many tiles costs.
-        let levels_up = (1.1 * window.width / f64::from(size.width)).log2().floor() as u8;
-        let zoom = self.zooms[1].saturating_sub(levels_up).max(self.zooms[0]);
+        let zoom = self.zoom_for(window.width / f64::from(size.width));
         let span = self.span(zoom);
         let in_tiles =
             |rect: Rect<Pixel>| Rect::<Pixel>::from(rect.to_array().map(|value| value / span));
@@ -172,6 +180,15 @@ impl Source for TileSource {
             Ok(patch)
         })
         .await
+    }
+
+    async fn fingerprint(&self, _window: Rect<Pixel>) -> Result<String, ImageryError> {
+        Ok(digest([self.template.without_keys(), self.span(0).to_string()]))
+    }
+
+    fn download_bytes(&self, pixels: f64, coarseness: f64) -> f64 {
+        let step = self.span(self.zoom_for(coarseness)) / f64::from(self.tile_size);
+        pixels / step.powi(2) * BYTES_PER_PIXEL
     }
 
     async fn coarseness_in(&self, window: Rect<Pixel>) -> f64 {

@@ -72,6 +72,15 @@ impl Template {
         url.ok_or_else(|| ImageryError::Template("it is not an http or https URL".to_owned()))
     }
 
+    /// The same text for everyone who uses the service, each with a key of their own.
+    pub(super) fn without_keys(&self) -> String {
+        let is_key = |part: &&str| {
+            let name = part.split_once('=').unwrap_or_default().0.to_lowercase();
+            ["key", "token", "api", "sig"].iter().any(|word| name.contains(word))
+        };
+        self.text.split(['?', '&']).filter(|part| !is_key(part)).collect::<Vec<_>>().join("&")
+    }
+
     fn value(&self, name: &str, tile: Tile) -> Option<String> {
         let centre = LonLat::from_mercator(tile.bounds().centre());
         let corner = |index: usize| self.bbox(tile)[index].to_string();

@@ -98,4 +98,8 @@ impl Source for Town {
         })
         .await
     }
+
+    async fn fingerprint(&self, _window: Rect<Pixel>) -> Result<String, ImageryError> {
+        Ok(format!("town {}", self.seed))
+    }
 }

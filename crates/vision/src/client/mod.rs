@@ -58,6 +58,14 @@ impl Model {
         &self.connection
     }
 
+    /// Its name, and the settings that bear on its answers.
+    pub fn manner(&self) -> String {
+        let (Profile { box_format, image_side, .. }, name) =
+            (&self.profile, &self.connection.model);
+        let grounding = format!("{:?}", self.settings.grounding).to_lowercase();
+        format!("{name} ({grounding}, {box_format}, {image_side} px)")
+    }
+
     /// The image as a data URL, and the size that the model will see.
     pub(crate) async fn encode(&self, image: RgbaImage) -> Result<(String, Size), String> {
         let (own, multiple) = (Size::from(image.dimensions()), self.profile.side_multiple);
@@ -85,7 +93,7 @@ impl Model {
         let client = transport::client(&self.net, &self.connection)?;
         let _slot = self.slots.acquire().await;
         let (mut tries, mut last) = (0, Fault::Budget);
-        while calls.take() {
+        while calls.take().await {
             let (body, mut received) = (self.parameters.request(self, question), 0);
             let attempt = Self::stream(&client, &body, calls, &mut received, reader);
             last = match tokio::time::timeout(self.settings.timeout, attempt).await {

@@ -183,6 +183,7 @@ mod tests {
             .map(LonLat::from);
         let in_capture = Rect::new(0.5, 0.0, 0.25, 0.25);
         let view = View {
+            window: Rect::new(0.0, 0.0, 1.0, 1.0),
             image: image::RgbaImage::default(),
             metres: Some([187.0, 111.0]),
             footprint: Some(footprint),

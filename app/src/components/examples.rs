@@ -1,0 +1,56 @@
+//! The controls of a search by example, and the examples that are saved.
+
+use geoloupe_core::{api::SavedExamples, plural};
+use leptos::{ev::SubmitEvent, prelude::*};
+
+use super::controls::{IconButton, icons};
+use crate::state::State;
+
+/// Shown once a search by example has ended.
+#[component]
+pub fn Tuning() -> impl IntoView {
+    let state = State::get();
+    let threshold = Memo::new(move |_| state.search.read().as_ref()?.report.threshold);
+    let usual =
+        state.finds.read_untracked().values().next().map(|item| plural(&item.properties.category));
+    let (name, note) = (RwSignal::new(usual.unwrap_or_default()), RwSignal::new(String::new()));
+    let slide = move |event| state.attempt(state.rerank(event_target_value(&event).parse().ok()));
+    let save = move |event: SubmitEvent| {
+        event.prevent_default();
+        state.attempt(async move {
+            let saved = state.save_examples(&name.get_untracked()).await?;
+            note.set(format!("Saved. Search for “{}” to find more, anywhere.", saved.name));
+            Ok(())
+        });
+    };
+    view! {
+        <Show when=move || threshold.get().is_some()>
+            <label class="row slider">
+                "More"
+                <input type="range" min="0.1" max="0.9" step="0.05" aria-label="Threshold" prop:value=threshold on:change=slide />
+                "Surer"
+            </label>
+            <p class="quiet">"Accept or reject a few, and the rest are ranked again."</p>
+            <form class="row" on:submit=save>
+                <input class="grow" aria-label="Name for these examples" placeholder="A name for these examples" required maxlength="60" bind:value=name />
+                <button>"Save examples"</button>
+            </form>
+            <p role="status">{note}</p>
+        </Show>
+    }
+}
+
+#[component]
+pub fn Saved() -> impl IntoView {
+    let state = State::get();
+    let entry = move |SavedExamples { name, .. }| {
+        let own = StoredValue::new(name.clone());
+        view! {
+            <li class="row">
+                <button class="chip" on:click=move |_| state.submit_words(own.get_value())>{format!("Find {name}")}</button>
+                <IconButton icon=icons::BIN label=format!("Forget {name}") on:click=move |_| state.forget_examples(own.get_value()) />
+            </li>
+        }
+    };
+    view! { <ul class="row wrap" aria-label="Saved examples">{move || state.saved_examples.get().into_iter().map(entry).collect_view()}</ul> }
+}

@@ -1,0 +1,52 @@
+//! What the finds are to be compared with.
+
+use leptos::{html, prelude::*};
+
+use super::controls::Check;
+use crate::state::State;
+
+#[component]
+pub fn KnownOptions() -> impl IntoView {
+    let (state, picker) = (State::get(), NodeRef::<html::Input>::new());
+    let State { draft, setup, register, .. } = state;
+    let asks_osm = move || draft.read().osm.unwrap_or(setup.read().osm);
+    let summary = move || match (register.get(), asks_osm()) {
+        (Some(register), true) => format!("Compared with {} and OpenStreetMap", register.name),
+        (Some(register), false) => format!("Compared with {}", register.name),
+        (None, true) => "Compared with OpenStreetMap".to_owned(),
+        (None, false) => "Compare with what is known".to_owned(),
+    };
+    let take = move |_| {
+        if let Some(input) = picker.get() {
+            input
+                .files()
+                .and_then(|files| files.get(0))
+                .into_iter()
+                .for_each(|file| state.attempt(state.take_register(file)));
+            input.set_value("");
+        }
+    };
+    let set_distance =
+        move |event| draft.write().known_within = event_target_value(&event).parse().ok();
+    view! {
+        <details class="options">
+            <summary>{summary}</summary>
+            <div class="stack">
+                {move || setup.get().osm_from.map(|from| view! {
+                    <Check label="OpenStreetMap" checked=asks_osm change=move |on| draft.write().osm = Some(on) />
+                    <p class="quiet">{format!("The kind of thing and the area are looked up in {from}.")}</p>
+                })}
+                <div class="row wrap">
+                    <button type="button" on:click=move |_| picker.get().iter().for_each(|input| input.click())>"Open a register…"</button>
+                    <input type="file" hidden aria-label="Register" node_ref=picker on:change=take />
+                    <Show when=move || register.read().is_some()>
+                        <button type="button" on:click=move |_| register.set(None)>"Remove"</button>
+                    </Show>
+                </div>
+                <Show when=move || register.read().is_some() fallback=|| view! { <p class="quiet">"Your own list: a CSV of coordinates, or parcels in any area format."</p> }>
+                    <label>"A record may lie this many metres away"<input type="number" min="0" max="500" step="any" placeholder="25" on:change=set_distance /></label>
+                </Show>
+            </div>
+        </details>
+    }
+}

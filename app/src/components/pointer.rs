@@ -1,0 +1,54 @@
+//! Saying what a click meant, and choosing when that is unclear.
+
+use geoloupe_core::pointing::Resolution;
+use leptos::{ev::SubmitEvent, prelude::*};
+
+use super::{
+    controls::{IconButton, icons},
+    list::{measures, thumbnail_url},
+};
+use crate::state::State;
+
+#[component]
+pub fn Pointer() -> impl IntoView {
+    let (state, hint) = (State::get(), RwSignal::new(String::new()));
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        state.point_out(hint.get_untracked());
+    };
+    let choice = move |id: String| {
+        let item = state.finds.read_untracked().get(&id)?.clone();
+        Some(view! {
+            <button class="crop" on:click=move |_| state.choose(id.clone())>
+                <img src=thumbnail_url(state, &item) alt="" />
+                <span><strong>{item.properties.name.clone()}</strong><span class="quiet">{measures(&item)}</span></span>
+            </button>
+        })
+    };
+    let answer = move || match state.resolution.get()? {
+        Resolution::Ambiguous { ids } => Some(
+            view! { <p>"Which one do you mean?"</p>{ids.into_iter().map(choice).collect_view()} }
+                .into_any(),
+        ),
+        _ => Some(
+            view! {
+                <p>"Nothing like that is known here."</p>
+                <button on:click=move |_| state.look_closer()>"Look closer here"</button>
+            }
+            .into_any(),
+        ),
+    };
+    let is_open = move || state.pin.read().is_some() && state.selected.read().is_none();
+    view! {
+        <Show when=is_open>
+            <section class="float stack pointer" aria-label="Point something out">
+                <form class="row" on:submit=submit>
+                    <input class="grow" aria-label="What you mean" placeholder="this pool, the large building" maxlength="200" bind:value=hint />
+                    <button>"Pick"</button>
+                    <IconButton icon=icons::CLOSE label="Remove the pin" on:click=move |_| state.set_pin(None) />
+                </form>
+                <div class="stack" role="status">{answer}</div>
+            </section>
+        </Show>
+    }
+}

@@ -1,0 +1,351 @@
+//! Find by example as an analyst: pass 1 plans the sweep, and pass 2 runs it.
+
+use std::sync::{Arc, OnceLock};
+
+use async_trait::async_trait;
+use geoloupe_core::{Finder, Finding, Pixel, Point, Purpose, Rect, Scale, Unit, plural};
+use geoloupe_search::{
+    ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Ending, Eye, Outcome, Refusal, Request, Scope, Seen,
+    Sink, View,
+};
+use serde::{Deserialize, Serialize};
+use tokio::sync::OnceCell;
+
+use super::{
+    Backbone, Lesson, Patches, USUAL_THRESHOLD,
+    field::{Field, Key, Lattice, TILES_KEPT, key_at, middle_of},
+    peaks::{Scorer, score_for},
+    study::{Judged, Positives, Study},
+    tile::PATCH,
+};
+use crate::{DetectorError, turns::blocking};
+
+/// Imagery is resampled so that an example is about this many pixels wide, in half octaves.
+const TARGET_PIXELS: f64 = 42.0;
+/// Enlarging further is slow: at this, a 1024 px view is 7 × 7 tiles at most.
+const MOST_ZOOM: f64 = 1.64;
+const LEAST_PIXELS: f64 = 4.0;
+const MOST_EXAMPLES: usize = 20;
+/// The tiles nearest to the examples that are learned from.
+const STUDY_TILES: usize = 40;
+/// Verdicts that are learned from, of each kind. More would be slow, and add little.
+const MOST_VERDICTS: usize = 200;
+
+/// What the user has shown.
+#[derive(Clone, Debug)]
+pub enum Shown {
+    /// Boxes on this imagery.
+    Boxes(Vec<Rect<Pixel>>),
+    /// Examples from elsewhere.
+    Saved(Lesson),
+}
+
+/// The middles of the finds that the user has judged.
+#[derive(Clone, Debug, Default)]
+#[allow(missing_docs)]
+pub struct Verdicts {
+    pub accepted: Vec<Point<Pixel>>,
+    pub rejected: Vec<Point<Pixel>>,
+}
+
+/// All that a sweep needs, once the examples are studied.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Likeness {
+    subject: Subject,
+    lattice: Lattice,
+    scorer: Scorer,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Subject {
+    category: String,
+    /// The usual width and height, in source pixels.
+    sides: [f64; 2],
+    /// The user's own boxes.
+    boxes: Vec<Rect<Pixel>>,
+}
+
+/// Finds what looks like the examples.
+pub struct ByExample {
+    subject: Subject,
+    field: Field,
+    scale: Scale,
+    /// Of saved examples, on an image with no scale.
+    is_scale_assumed: bool,
+    positives: Arc<Positives>,
+    /// An object's side, in patches.
+    size: f64,
+    study: OnceCell<Study>,
+    scorer: OnceLock<Scorer>,
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).map_or(0.0, |upper| upper.midpoint(values[(values.len() - 1) / 2]))
+}
+
+fn check(boxes: &[Rect<Pixel>], scope: &Scope) -> Result<(), Refusal> {
+    let (extent, name) = (scope.source.grid().extent(), &scope.source.about().name);
+    if boxes.len() > MOST_EXAMPLES {
+        return Err(Refusal::new(format!(
+            "give at most {MOST_EXAMPLES} examples; three are usually enough"
+        )));
+    }
+    for own in boxes {
+        let [x, y, width, height] = own.to_array().map(f64::round);
+        if !(own.width > 0.0
+            && own.height > 0.0
+            && own.area() <= extent.area()
+            && extent.holds(own.centre()))
+        {
+            return Err(Refusal::new(format!(
+                "the example {x},{y},{width},{height} is not a box on {name}, which is {} by {} pixels. Give its left, top, width and height",
+                extent.width, extent.height
+            )));
+        }
+    }
+    Ok(())
+}
+
+impl ByExample {
+    /// Refuses examples that are off the imagery, or too small on it. Nothing is learned yet.
+    pub fn new(
+        backbone: Arc<Backbone>,
+        scope: &Scope,
+        category: String,
+        shown: Shown,
+    ) -> Result<Self, Refusal> {
+        let scale = scope.working_scale();
+        let (sides, side, boxes) = match &shown {
+            Shown::Boxes(boxes) => {
+                check(boxes, scope)?;
+                let usual = |measure: fn(&Rect<Pixel>) -> f64| median(boxes.iter().map(measure));
+                (
+                    [usual(|own| own.width), usual(|own| own.height)],
+                    usual(|own| own.area().sqrt()),
+                    boxes.clone(),
+                )
+            }
+            Shown::Saved(Lesson { metres: [width, height], .. }) => {
+                let sides = [width / scale.x, height / scale.y];
+                (sides, (sides[0] * sides[1]).sqrt(), Vec::new())
+            }
+        };
+        let finest = scope.finest_metres_per_pixel().unwrap_or(ASSUMED_METRES_PER_PIXEL);
+        let pixels = side * scale.mean() / finest;
+        if pixels < LEAST_PIXELS {
+            return Err(Refusal::new(format!(
+                "the examples are only {pixels:.1} pixels wide on this imagery, and need {LEAST_PIXELS}. Use sharper imagery"
+            )));
+        }
+        let half_octaves = (2.0 * (MOST_ZOOM * pixels / TARGET_PIXELS).log2()).round().max(0.0);
+        let patch_metres = PATCH as f64 * finest / MOST_ZOOM * (half_octaves / 2.0).exp2();
+        let lattice =
+            Lattice { area: scope.window, step: [patch_metres / scale.x, patch_metres / scale.y] };
+        let spot = |own: &Rect<Pixel>| {
+            (lattice.patches(own.centre()), lattice.sides(own.width, own.height))
+        };
+        Ok(Self {
+            is_scale_assumed: scope.scale.is_none() && boxes.is_empty(),
+            positives: Arc::new(match shown {
+                Shown::Boxes(boxes) => Positives::Marked(boxes.iter().map(spot).collect()),
+                Shown::Saved(lesson) => Positives::Saved(lesson.descriptors()),
+            }),
+            subject: Subject { category, sides, boxes },
+            field: Field::new(backbone, scope.source.clone(), lattice),
+            scale,
+            size: side * scale.mean() / patch_metres,
+            study: OnceCell::new(),
+            scorer: OnceLock::new(),
+        })
+    }
+
+    /// With what another machine has learned.
+    pub fn taught(
+        backbone: Arc<Backbone>,
+        scope: &Scope,
+        likeness: Likeness,
+    ) -> Result<Self, Refusal> {
+        let Likeness { subject, lattice, scorer } = likeness;
+        if !scorer.is_sound() {
+            return Err(Refusal::new("what was learned of the examples is damaged"));
+        }
+        Ok(Self {
+            subject,
+            field: Field::new(backbone, scope.source.clone(), lattice),
+            scale: scope.working_scale(),
+            is_scale_assumed: false,
+            positives: Arc::new(Positives::Marked(Vec::new())),
+            size: scorer.size,
+            study: OnceCell::new(),
+            scorer: scorer.into(),
+        })
+    }
+
+    /// Learns from the examples, once. The backbone must be loaded.
+    pub async fn study(&self) -> Result<(), DetectorError> {
+        let study = self.studied().await?;
+        self.scorer.get_or_init(|| study.scorer(&[]));
+        Ok(())
+    }
+
+    /// None until they are studied.
+    pub fn likeness(&self) -> Option<Likeness> {
+        let scorer = self.scorer.get()?.clone();
+        Some(Likeness { subject: self.subject.clone(), lattice: self.field.lattice, scorer })
+    }
+
+    /// All the finds from this confidence up, with the verdicts learned from.
+    pub async fn rerank(
+        &self,
+        verdicts: Verdicts,
+        threshold: f64,
+    ) -> Result<Vec<Finding<Pixel>>, DetectorError> {
+        let area = self.field.lattice.area;
+        if self.field.lattice.keys(area).nth(TILES_KEPT - STUDY_TILES).is_some() {
+            return Err(DetectorError::Refused(
+                "this area is too large to re-rank. Review a smaller one, save its examples, and search for their name".to_owned(),
+            ));
+        }
+        let scorer = self.studied().await?.scorer(&self.judged(verdicts).await?);
+        self.find(scorer, area, threshold).await
+    }
+
+    /// What is worth saving: the examples, the accepted finds, and the surest unjudged ones.
+    pub async fn lesson(&self, verdicts: Verdicts) -> Result<Lesson, DetectorError> {
+        let (study, judged) = (self.studied().await?, self.judged(verdicts).await?);
+        let [width, height] = self.subject.sides;
+        // Less the background's mean, which takes this imagery's own look away.
+        let descriptors = study.positives(&judged).map(|own| own - &study.mean);
+        Ok(Lesson::new([width * self.scale.x, height * self.scale.y], descriptors))
+    }
+
+    async fn studied(&self) -> Result<&Study, DetectorError> {
+        let learn = async || {
+            let (tiles, positives, size) =
+                (self.field.tiles(self.study_keys()).await?, self.positives.clone(), self.size);
+            let no_imagery = || {
+                DetectorError::Refused(
+                    "there is no imagery at an example, or none around it".to_owned(),
+                )
+            };
+            blocking(move || Study::new(&tiles, &positives, size).ok_or_else(no_imagery)).await
+        };
+        self.study.get_or_try_init(learn).await
+    }
+
+    /// Tiles of the area, which the sweep needs anyway, and those next to each example.
+    fn study_keys(&self) -> Vec<Key> {
+        let (lattice, extent) = (self.field.lattice, self.field.source.grid().extent());
+        let mut centres: Vec<_> = self.subject.boxes.iter().map(|own| own.centre()).collect();
+        centres.extend(centres.is_empty().then(|| lattice.area.centre()));
+        let windows = centres.iter().flat_map(|at| {
+            [
+                lattice.around(*at, 14.0).intersection(lattice.area),
+                lattice.around(*at, 1.0).intersection(extent),
+            ]
+        });
+        let mut keys: Vec<_> = windows.flatten().flat_map(|window| lattice.keys(window)).collect();
+        let distance = |key: &Key| {
+            centres
+                .iter()
+                .map(|at| (lattice.patches(*at) - middle_of(*key)).norm())
+                .fold(f64::MAX, f64::min)
+        };
+        keys.sort_by(|a, b| distance(a).total_cmp(&distance(b)).then(a.cmp(b)));
+        keys.dedup();
+        keys.truncate(STUDY_TILES);
+        keys
+    }
+
+    async fn judged(
+        &self,
+        Verdicts { accepted, rejected }: Verdicts,
+    ) -> Result<Vec<Judged>, DetectorError> {
+        let mut judged = Vec::new();
+        for (is_accepted, points) in [(true, accepted), (false, rejected)] {
+            for point in points.into_iter().take(MOST_VERDICTS) {
+                let at = self.field.lattice.patches(point);
+                let tile = self.field.tile(key_at(at)).await?;
+                let descriptor =
+                    tile.and_then(|tile| tile.describe(at, Patches::repeat(self.size)));
+                judged.extend(descriptor.map(|descriptor| Judged { at, descriptor, is_accepted }));
+            }
+        }
+        Ok(judged)
+    }
+
+    /// The examples and their like, whose middles are in `window`.
+    async fn find(
+        &self,
+        scorer: Scorer,
+        window: Rect<Pixel>,
+        threshold: f64,
+    ) -> Result<Vec<Finding<Pixel>>, DetectorError> {
+        let (lattice, Subject { category, sides: [width, height], boxes }) =
+            (self.field.lattice, &self.subject);
+        // A higher peak just outside may stand for the same object.
+        let Some(reach) = window.grown(*width, *height).intersection(lattice.area) else {
+            return Ok(Vec::new());
+        };
+        let tiles = self.field.tiles(lattice.keys(reach).collect()).await?;
+        let peaks = blocking(move || Ok(scorer.sweep(&tiles, score_for(threshold)))).await?;
+        let finding = |bounds, confidence, reasoning: &str| Finding {
+            confidence: Some(confidence),
+            reasoning: reasoning.to_owned(),
+            ..Finding::new(Finder::Example, category, bounds)
+        };
+        let like = peaks.into_iter().map(|peak| (lattice.pixel(peak.at), peak.confidence()));
+        let like = like.filter(|(at, _)| !boxes.iter().any(|own| own.holds(*at)));
+        let like = like.map(|(at, confidence)| {
+            finding(Rect::around(at, *width, *height), confidence, "It looks like the examples")
+        });
+        let marked = boxes.iter().map(|own| finding(*own, 1.0, "You marked it as an example"));
+        Ok(marked.chain(like).filter(|own| window.holds(own.bounds.centre())).collect())
+    }
+}
+
+#[async_trait]
+impl Analyst for ByExample {
+    fn name(&self) -> &'static str {
+        "example"
+    }
+
+    fn eye(&self, pass: u8) -> Eye {
+        if pass == 1 { Eye::Closed } else { Eye::Detector }
+    }
+
+    async fn look(&self, view: View, brief: &Brief<'_>, sink: Sink<'_>) -> Outcome {
+        if brief.pass == 1 {
+            if self.is_scale_assumed {
+                sink(Seen::Warning(format!(
+                    "The image has no scale, so {ASSUMED_METRES_PER_PIXEL} m/px was assumed. Give the real one with --gsd."
+                )));
+            }
+            self.sweeps().into_iter().for_each(|sweep| sink(Seen::Request(sweep)));
+            return Ending::Whole.into();
+        }
+        let Some(scorer) = self.scorer.get().cloned() else {
+            return Ending::Failed("the examples were not studied".to_owned()).into();
+        };
+        match self.find(scorer, view.window.stitch(view.focus), USUAL_THRESHOLD).await {
+            Ok(findings) => {
+                findings
+                    .iter()
+                    .for_each(|finding| sink(Seen::Finding(finding.seen_in(view.window))));
+                Outcome { is_complete: true, ..Ending::Whole.into() }
+            }
+            Err(error) => Ending::Failed(error.to_string()).into(),
+        }
+    }
+
+    fn sweeps(&self) -> Vec<Request<Unit>> {
+        let reason = format!("Sweep for {} like the examples", plural(&self.subject.category));
+        let metres = self.field.lattice.step[0] * self.scale.x / PATCH as f64;
+        vec![Request {
+            metres_per_pixel: Some(metres),
+            ..Request::new(Purpose::Sweep, Rect::<Unit>::WHOLE, reason)
+        }]
+    }
+}

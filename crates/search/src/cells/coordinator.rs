@@ -1,0 +1,180 @@
+//! Handing out cells, storing them, and merging them in order, whatever order they end in.
+
+use std::{collections::BTreeMap, pin::pin, sync::Arc};
+
+use futures::{FutureExt, StreamExt, future, select_biased, stream};
+use geoloupe_core::{CellProgress, Event, RegionState};
+use tokio_util::sync::CancellationToken;
+
+use super::{CellResult, News, Support, Task, pace::Pace};
+use crate::{Plan, Teller, looking::Stage};
+
+/// After this many cells in a row whose analyst could not be reached, the rest are not tried.
+const MOST_UNREACHED: usize = 3;
+
+struct Coordinator<'a, 's> {
+    stage: &'a Stage<'s>,
+    plan: &'a Plan,
+    support: &'a Support,
+    pace: Pace,
+    /// Ended, and waiting for the cells before them.
+    waiting: BTreeMap<usize, CellResult>,
+    merged: usize,
+}
+
+impl Stage<'_> {
+    /// Searches the cells that are not stored. None if it was cancelled.
+    pub(crate) async fn coordinate(
+        &self,
+        plan: &Plan,
+        support: &Support,
+        cancel: &CancellationToken,
+    ) -> Option<()> {
+        let pace = Pace::new(plan.cells.len());
+        let mut coordinator =
+            Coordinator { stage: self, plan, support, pace, waiting: BTreeMap::new(), merged: 0 };
+        let ended = cancel.run_until_cancelled(coordinator.run()).await;
+        for (_, result) in std::mem::take(&mut coordinator.waiting) {
+            coordinator.merge(result);
+        }
+        let (cells, tally) = (coordinator.pace.cells, &mut self.state().tally);
+        tally.is_partial |= cells.done < cells.total;
+        tally.cells = Some(cells);
+        ended
+    }
+}
+
+impl Coordinator<'_, '_> {
+    async fn run(&mut self) {
+        let mut due = Vec::new();
+        for number in 1..=self.plan.cells.len() {
+            match self.support.journal.as_ref().and_then(|journal| journal.read(number)) {
+                Some(stored) => self.take(number, stored),
+                None => due.push(number),
+            }
+        }
+        let tasks = self.allot(&due);
+        self.pace.begin();
+        let (stage, crew) = (self.stage, self.support.crew.as_deref());
+        let (started, mut starts) = futures::channel::mpsc::unbounded();
+        let teller: Arc<dyn Teller> = stage.budget.clone();
+        let search = |task: Task| {
+            let (teller, started) = (teller.clone(), started.clone());
+            async move {
+                let number = task.number;
+                let result = if let Some(crew) = crew {
+                    crew.search(task, teller).await
+                } else {
+                    started.unbounded_send(number).ok();
+                    stage.search.search_cell(task, teller).await
+                };
+                (number, result)
+            }
+            .boxed()
+        };
+        // A second cell keeps the cores busy while the first ends. A model has its own limit.
+        let at_once = crew.map_or(2, super::Crew::at_once);
+        let searches: Vec<_> = tasks.into_iter().map(search).collect();
+        let mut results = stream::iter(searches).buffer_unordered(at_once).fuse();
+        let mut unreached = 0;
+        while unreached < MOST_UNREACHED {
+            let mut news = pin!(crew.map_or(future::pending().boxed(), |crew| crew.news()).fuse());
+            select_biased! {
+                number = starts.select_next_some() => self.announce(number, RegionState::Started, None),
+                news = news => match news {
+                    News::Started(number) => self.announce(number, RegionState::Started, None),
+                    News::Warning(text) => stage.warn(text),
+                },
+                ended = results.next() => {
+                    let Some((number, result)) = ended else { return };
+                    let tally = &result.tally;
+                    unreached = if tally.is_unreachable && !tally.has_looked { unreached + 1 } else { 0 };
+                    self.store(number, &result);
+                    self.take(number, result);
+                }
+            }
+        }
+    }
+
+    /// Each cell gets the requests that it is sure to make, and an even share of the rest, so that
+    /// who gets the last does not depend on timing.
+    fn allot(&mut self, due: &[usize]) -> Vec<Task> {
+        let (mut spare, mut tasks) = (self.stage.budget.spare(), Vec::new());
+        for &number in due {
+            let cell = &self.plan.cells[number - 1];
+            if let Some(left) = spare.checked_sub(cell.calls) {
+                spare = left;
+                tasks.push(Task { number, plot: cell.plot.clone(), calls: cell.calls });
+            } else {
+                let limit = self.stage.search.max_calls;
+                let cause =
+                    format!("the budget of {limit} model calls is spent. Raise --max-calls");
+                self.take(number, CellResult::failed(cause));
+            }
+        }
+        let count = tasks.len() as u32;
+        for (index, task) in (0..).zip(&mut tasks) {
+            task.calls += spare / count + u32::from(index < spare % count);
+        }
+        tasks
+    }
+
+    fn store(&self, number: usize, result: &CellResult) {
+        let journal = self.support.journal.as_ref().filter(|_| !result.tally.is_partial);
+        if let Some(Err(cause)) = journal.map(|journal| journal.keep(number, result)) {
+            self.stage.warn(format!(
+                "Progress cannot be stored, so these cells would be searched again after an interruption: {cause}."
+            ));
+        }
+    }
+
+    fn take(&mut self, number: usize, result: CellResult) {
+        let tally = &result.tally;
+        self.pace.count(tally.is_partial);
+        let state = match (tally.is_partial, tally.has_looked) {
+            (false, true) => RegionState::Done,
+            (false, false) => RegionState::Skipped,
+            (true, true) => RegionState::Truncated,
+            (true, false) => RegionState::Failed,
+        };
+        let error = tally.first_failure.clone().or_else(|| tally.warnings.last().cloned());
+        let error = error.filter(|_| tally.is_partial);
+        self.waiting.insert(number, result);
+        while let Some(next) = self.waiting.remove(&(self.merged + 1)) {
+            self.merged += 1;
+            self.merge(next);
+        }
+        self.announce(number, state, error);
+        if self.stage.analyst.model().is_some() {
+            self.stage.report_usage();
+        }
+    }
+
+    fn merge(&self, CellResult { entries, tally: own, tokens }: CellResult) {
+        let stage = self.stage;
+        stage.budget.unpromised().count(tokens);
+        own.warnings.into_iter().for_each(|text| stage.warn(text));
+        let mut state = stage.state();
+        let tally = &mut state.tally;
+        (tally.passes + 1..=own.passes).for_each(|pass| (stage.listener)(Event::Pass { pass }));
+        tally.passes = tally.passes.max(own.passes);
+        tally.has_looked |= own.has_looked;
+        tally.first_failure = tally.first_failure.take().or(own.first_failure);
+        tally.seen.extend(own.seen);
+        entries.into_iter().for_each(|entry| state.board.adopt(entry));
+    }
+
+    fn announce(&self, number: usize, state: RegionState, error: Option<String>) {
+        let Some(cell) = self.plan.cells.get(number.wrapping_sub(1)) else { return };
+        (self.stage.listener)(Event::Cell(CellProgress {
+            index: number,
+            state,
+            footprint: self.stage.search.scope.source.grid().footprint(cell.plot.window),
+            window: cell.plot.window.to_array(),
+            error,
+            cells: self.pace.cells,
+            cells_per_minute: self.pace.cells_per_minute(),
+            seconds_left: self.pace.seconds_left(),
+        }));
+    }
+}

@@ -1,0 +1,135 @@
+//! A large search: each cell has its own passes, here or on another machine.
+
+mod coordinator;
+mod pace;
+
+use std::sync::{Arc, PoisonError};
+
+use async_trait::async_trait;
+use geoloupe_core::{Entry, Tokens};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Budget, Eye, Plot, Search, Teller,
+    looking::{Stage, State},
+    verdict::Tally,
+};
+
+/// One cell to search.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Task {
+    /// From 1.
+    pub number: usize,
+    /// Its ground.
+    pub plot: Plot,
+    /// Its share of the model requests. Each must still be granted.
+    pub calls: u32,
+}
+
+/// What came of a cell.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct CellResult {
+    entries: Vec<Entry>,
+    tally: Tally,
+    tokens: Tokens,
+}
+
+impl CellResult {
+    /// Of a cell that could not be searched.
+    pub fn failed(cause: String) -> Self {
+        let warnings = vec![format!("A cell failed: {cause}.")];
+        let tally =
+            Tally { is_partial: true, first_failure: Some(cause), warnings, ..Tally::default() };
+        Self { tally, ..Self::default() }
+    }
+}
+
+/// Keeps an unfinished search's progress. An error says why it cannot.
+pub trait Journal: Send + Sync {
+    /// A finished cell, unless it cannot be read.
+    fn read(&self, number: usize) -> Option<CellResult>;
+
+    /// Keeps a finished cell.
+    fn keep(&self, number: usize, result: &CellResult) -> Result<(), String>;
+
+    /// The model requests made so far, by all runs.
+    fn calls(&self) -> u32;
+
+    /// Counts one more, before it is sent.
+    fn count_call(&self) -> Result<(), String>;
+}
+
+/// Other machines that search cells.
+#[async_trait]
+pub trait Crew: Send + Sync {
+    /// How many cells to hand out at a time.
+    fn at_once(&self) -> usize;
+
+    /// Has a cell searched. `teller` grants its model requests.
+    async fn search(&self, task: Task, teller: Arc<dyn Teller>) -> CellResult;
+
+    /// Waits for something to tell the user.
+    async fn news(&self) -> News;
+}
+
+/// What a crew has to tell.
+#[derive(Clone, Debug)]
+pub enum News {
+    /// A machine has begun the cell with this number.
+    Started(usize),
+    /// A warning.
+    Warning(String),
+}
+
+/// What a search in cells leans on. It can do without either.
+#[derive(Clone, Default)]
+#[allow(missing_docs)]
+pub struct Support {
+    pub journal: Option<Arc<dyn Journal>>,
+    pub crew: Option<Arc<dyn Crew>>,
+}
+
+/// A request that cannot be counted is not sent, or a restart could pass the budget.
+struct Bookkeeper(Arc<dyn Journal>);
+
+#[async_trait]
+impl Teller for Bookkeeper {
+    async fn grant(&self) -> bool {
+        self.0.count_call().is_ok()
+    }
+}
+
+impl Support {
+    pub(crate) fn budget(&self, limit: u32) -> Budget {
+        match &self.journal {
+            Some(journal) => {
+                Budget::under(Some(Arc::new(Bookkeeper(journal.clone()))), limit, journal.calls())
+            }
+            None => Budget::new(limit),
+        }
+    }
+}
+
+impl Search {
+    /// Runs the passes of one cell.
+    pub async fn search_cell(&self, task: Task, teller: Arc<dyn Teller>) -> CellResult {
+        let search = self.within(task.plot);
+        let (scope, budget) = (&search.scope, Arc::new(Budget::under(Some(teller), task.calls, 0)));
+        let stage =
+            Stage { cell: task.number, ..search.stage(self.analyst.as_ref(), &budget, &|_| {}) };
+        stage.play().await;
+        let State { board, lattice, mut tally } =
+            stage.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        tally.seen = lattice.seen(scope);
+        // A neighbour's second look decides on its own objects. A model's boxes are too loose to
+        // tell whose they are.
+        let is_exact = self.analyst.eye(2) == Eye::Detector;
+        let is_own = |entry: &&Entry| !(is_exact && entry.lies_outside(scope.window));
+        let mut entries: Vec<_> = board.ledger().entries().filter(is_own).cloned().collect();
+        if tally.is_partial {
+            // A retry may give these ids to other objects, and a review must stay with its own.
+            entries.iter_mut().for_each(|entry| entry.id.push_str("-0"));
+        }
+        CellResult { entries, tally, tokens: budget.used().1 }
+    }
+}

@@ -1,0 +1,162 @@
+//! What a search will take, and the cells that a large one is cut into.
+
+use geoloupe_core::{Ledger, Pixel, Rect, api::Estimate, rounded};
+
+use crate::{Eye, Plot, Refusal, Request, Scope, Search, cuts, region::Sweep};
+
+/// About 1,000 km² for a detector at 0.2 m/px.
+const MAX_WINDOWS: usize = 50_000;
+/// Of the box around the area, which may be far larger than scattered plots are.
+const MAX_GRID_CELLS: usize = 1_000_000;
+const CELL_METRES: f64 = 500.0;
+/// A cell is at least this many windows wide, so that a coarse sweep is not all margin. For a model
+/// it is more, since each cell's capture costs a call.
+const LEAST_WINDOWS: [f64; 2] = [2.0, 3.0];
+/// An area this little over one cell is left whole.
+const LEEWAY: f64 = 1.1;
+/// How much of its neighbours' ground a cell knows the shape of, as a share of its side.
+const SURROUND: f64 = 0.25;
+
+/// A search, measured and cut up.
+pub struct Plan {
+    /// What it will take.
+    pub estimate: Estimate,
+    /// In reading order. Empty if the area is searched whole.
+    pub(crate) cells: Vec<Cell>,
+}
+
+pub(crate) struct Cell {
+    pub(crate) plot: Plot,
+    /// Model requests that it is sure to make.
+    pub(crate) calls: u32,
+}
+
+impl Plan {
+    /// Whether the area is cut into cells.
+    pub fn has_cells(&self) -> bool {
+        !self.cells.is_empty()
+    }
+
+    /// The ground of each.
+    pub fn plots(&self) -> impl Iterator<Item = &Plot> {
+        self.cells.iter().map(|cell| &cell.plot)
+    }
+}
+
+fn too_large() -> Refusal {
+    Refusal::new(format!(
+        "the area is too large: it needs more than {MAX_WINDOWS} windows. Zoom in, or give a smaller area"
+    ))
+}
+
+impl Search {
+    /// Refuses an area that is past the limit.
+    pub fn plan(&self) -> Result<Plan, Refusal> {
+        let (scope, eye) = (&self.scope, self.analyst.eye(2));
+        let (requests, pixels) = (self.planned_sweeps(), scope.pixels());
+        let sweeps: Vec<_> = requests.iter().map(|own| Sweep::new(scope, eye, own)).collect();
+        if sweeps.iter().map(|sweep| pixels / sweep.stride().powi(2)).sum::<f64>()
+            > MAX_WINDOWS as f64
+        {
+            return Err(too_large());
+        }
+        let stride = sweeps.iter().map(Sweep::stride).reduce(f64::min);
+        let plots = stride.map(|stride| self.cut(stride)).transpose()?.unwrap_or_default();
+        let has_cells = !plots.is_empty();
+        let (mut cells, mut windows) = (Vec::new(), 0);
+        for plot in if has_cells { plots } else { vec![scope.plot.clone()] } {
+            let own = self.within(plot.clone()).windows();
+            windows += own;
+            if windows > MAX_WINDOWS {
+                return Err(too_large());
+            }
+            let swept = if eye == Eye::Detector { 0 } else { own as u32 };
+            cells.push(Cell { plot, calls: u32::from(self.analyst.model().is_some()) + swept });
+        }
+        let fetched =
+            |coarseness: f64| scope.source.download_bytes(pixels, coarseness.max(scope.coarseness));
+        let capture = scope.window.width.max(scope.window.height) / 1024.0;
+        let bytes = sweeps.iter().map(|sweep| fetched(sweep.coarseness())).reduce(|a, b| a + b);
+        let estimate = Estimate {
+            analyst: self.analyst.name().to_owned(),
+            model: self.analyst.model().map(str::to_owned),
+            area_km2: scope.area_km2().map(|area| rounded(area, 4)),
+            windows,
+            cells: cells.len(),
+            download_mb: rounded(bytes.unwrap_or_else(|| fetched(capture)) / 1e6, 2),
+            calls: cells.iter().map(|cell| cell.calls).sum::<u32>()
+                + u32::from(self.narrator.is_some()),
+            max_calls: self.max_calls,
+            suits_hybrid: false,
+        };
+        Ok(Plan { estimate, cells: if has_cells { cells } else { Vec::new() } })
+    }
+
+    /// The same search, of one cell.
+    pub(crate) fn within(&self, plot: Plot) -> Self {
+        let scope = Scope { source: self.scope.source.clone(), plot };
+        Self {
+            context: self.context.clone(),
+            thorough: self.thorough,
+            max_calls: self.max_calls,
+            concurrency: self.concurrency,
+            ..Self::new(self.query.clone(), scope, self.analyst.clone())
+        }
+    }
+
+    fn planned_sweeps(&self) -> Vec<Request<Pixel>> {
+        let is_swept = self.thorough || self.analyst.eye(2) == Eye::Detector;
+        if is_swept { self.sweeps(self.analyst.as_ref()) } else { Vec::new() }
+    }
+
+    fn windows(&self) -> usize {
+        let count = |request: &Request<Pixel>| {
+            Sweep::new(&self.scope, self.analyst.eye(2), request).regions(&Ledger::default()).len()
+        };
+        self.planned_sweeps().iter().map(count).sum()
+    }
+
+    /// Cells over the area, or none if it is small. `stride` is that of the closest sweep.
+    fn cut(&self, stride: f64) -> Result<Vec<Plot>, Refusal> {
+        let (window, scale) = (self.scope.window, self.scope.working_scale());
+        let metres = self.cell_metres.unwrap_or(CELL_METRES);
+        if window.area() * scale.x * scale.y <= metres * metres * LEEWAY {
+            return Ok(Vec::new());
+        }
+        // Cells are made of whole windows, so that cutting the area up adds none.
+        let (unit, units_a_cell) = if self.cell_metres.is_some() {
+            (metres * LEEWAY.sqrt(), 1.0)
+        } else {
+            let least = LEAST_WINDOWS[usize::from(self.analyst.eye(2) != Eye::Detector)];
+            (stride * scale.mean(), (metres / stride / scale.mean()).ceil().max(least))
+        };
+        let counts = |pixels: f64, metres_each: f64| {
+            let units = cuts::count(pixels, (unit / metres_each).max(1.0)) as f64;
+            (units, (units / units_a_cell).ceil())
+        };
+        let (columns, rows) = (counts(window.width, scale.x), counts(window.height, scale.y));
+        match (columns.1 * rows.1) as usize {
+            1 => return Ok(Vec::new()),
+            ..=MAX_GRID_CELLS => {}
+            _ => return Err(too_large()),
+        }
+        let edges = |start: f64, length: f64, (units, cells): (f64, f64)| -> Vec<f64> {
+            let edge = |index| (f64::from(index) * units / cells).round() / units * length + start;
+            (0..=cells as u32).map(|index| edge(index).round()).collect()
+        };
+        let across = edges(window.x, window.width, columns);
+        let margin = unit * units_a_cell / scale.mean() * SURROUND;
+        let mut plots = Vec::new();
+        for y in edges(window.y, window.height, rows).windows(2) {
+            // A row first, so that each cell is cut from a small part of a detailed boundary.
+            let row = Rect::between(window.x, y[0], window.right(), y[1]);
+            let Some(row) = self.scope.part(row, margin) else { continue };
+            let cell = |x: &[f64]| row.part(Rect::between(x[0], y[0], x[1], y[1]), margin);
+            plots.extend(across.windows(2).filter_map(cell));
+            if plots.len() > MAX_WINDOWS {
+                return Err(too_large());
+            }
+        }
+        Ok(plots)
+    }
+}

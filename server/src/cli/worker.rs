@@ -1,0 +1,44 @@
+//! `geoloupe worker`.
+
+use clap::Args;
+use geoloupe_imagery::{Crs, FileOptions};
+
+use super::{Exit, announce_model, interruption, to_stdout};
+use crate::{
+    engine::{Engine, Options},
+    error::{Error, Result},
+    files::new_id,
+    queue::{QueueOptions, Worker},
+};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Imagery that it may read, as `search` or `serve` was given it. May be repeated
+    #[arg(long, env = "GEOLOUPE_IMAGERY", hide_env_values = true, value_name = "SOURCE")]
+    imagery: Vec<String>,
+    /// The files' coordinate system, where they name none or the wrong one
+    #[arg(long, value_name = "EPSG:N")]
+    crs: Option<Crs>,
+    /// What to call it in warnings [default: a random name]
+    #[arg(long, env = "GEOLOUPE_WORKER_NAME")]
+    name: Option<String>,
+    #[command(flatten)]
+    queue: QueueOptions,
+    #[command(flatten)]
+    options: Options,
+}
+
+pub async fn run(arguments: Arguments) -> Result<Exit> {
+    let Arguments { imagery, crs, name, queue, options } = arguments;
+    let (engine, files) = (Engine::new(options)?, FileOptions { crs, ..FileOptions::default() });
+    for text in &imagery {
+        engine.open(text, &files).await?;
+    }
+    let broker = queue.connect(engine.options.offline).await?;
+    let broker = broker.ok_or_else(|| Error::refused("a worker needs a queue: give --nats URL"))?;
+    let (name, interrupted) = (name.unwrap_or_else(new_id), interruption());
+    announce_model(&engine);
+    to_stdout(format!("The worker {name} is waiting for cells\n").as_bytes())?;
+    Worker::new(engine, broker, name, imagery, files).run(interrupted).await;
+    Ok(Exit::Complete)
+}

@@ -1,0 +1,154 @@
+//! Running a search with all that goes with it: context, examples, stored cells, workers and
+//! what is already known.
+
+use std::sync::Arc;
+
+use geoloupe_core::{Bbox, Event, Status};
+use geoloupe_detector::{BACKBONE_NAME, ByExample, USUAL_THRESHOLD};
+use geoloupe_imagery::digest;
+use geoloupe_search::{Crew, Finished, Journal, Plan, Search, Support};
+use tokio_util::sync::CancellationToken;
+
+use super::{CellFolder, Engine, Keeping, references::References};
+use crate::{
+    error::{Error, Result},
+    queue::NatsCrew,
+};
+
+pub(super) type Listener<'a> = &'a (dyn Fn(Event) + Sync);
+
+/// A search that has been checked and measured. Nothing is spent on it yet.
+pub struct Job {
+    pub search: Search,
+    pub plan: Plan,
+    /// The analyst again, if it is one that finds by example.
+    pub examples: Option<Arc<ByExample>>,
+    pub(super) references: References,
+    pub(super) refine: bool,
+    /// The box around the user's area.
+    pub(super) near: Option<Bbox>,
+    pub(super) stays_here: bool,
+}
+
+/// A result, and the stored cells behind it.
+pub struct Ended {
+    pub finished: Finished,
+    pub stored: Stored,
+}
+
+/// The stored cells, if the search needs them no more.
+pub struct Stored(Option<Arc<CellFolder>>);
+
+#[derive(Default)]
+struct Helpers {
+    journal: Option<Arc<CellFolder>>,
+    crew: Option<Arc<NatsCrew>>,
+}
+
+impl Job {
+    /// Refuses a plan that is known to need more model calls than its budget.
+    pub fn check_budget(&self) -> Result<()> {
+        let (needed, budget) = (self.plan.estimate.calls, self.search.max_calls);
+        if needed > budget {
+            return Err(Error::refused(format!(
+                "this search needs {needed} model calls, and the budget is {budget}. Give --max-calls {needed}, or search a smaller area"
+            )));
+        }
+        Ok(())
+    }
+}
+
+impl Stored {
+    /// To be called once the result is safe. Only an unfinished search can then be resumed.
+    pub fn settle(self) {
+        self.0.inspect(|journal| journal.discard());
+    }
+}
+
+impl Engine {
+    /// The last event is `done`, unless it fails before anything is looked at.
+    pub async fn run(
+        &self,
+        job: &Job,
+        keeping: &Keeping,
+        listener: Listener<'_>,
+        cancel: &CancellationToken,
+    ) -> Result<Ended> {
+        let mut search = job.search.clone();
+        let ready = async {
+            self.add_context(&mut search).await;
+            self.study(job, listener).await?;
+            self.find_helpers(job, &mut search, keeping).await
+        };
+        let Helpers { journal, crew } =
+            cancel.run_until_cancelled(ready).await.transpose()?.unwrap_or_default();
+        let support = Support {
+            journal: journal.clone().map(|journal| journal as Arc<dyn Journal>),
+            crew: crew.clone().map(|crew| crew as Arc<dyn Crew>),
+        };
+        let relay = |event| {
+            if !matches!(event, Event::Done(_)) {
+                listener(event);
+            }
+        };
+        let (mapped, mut finished) = tokio::join!(
+            cancel.run_until_cancelled(self.look_up(job, listener)),
+            search.run(&job.plan, &support, &relay, cancel),
+        );
+        if let Some(crew) = crew {
+            crew.dismiss().await;
+        }
+        job.references.compare(mapped.unwrap_or_default(), &mut finished, listener);
+        finished.report.threshold = job.examples.as_ref().map(|_| USUAL_THRESHOLD);
+        listener(Event::Done(Box::new(finished.report.clone())));
+        let is_over = finished.report.status == Status::Complete || finished.is_off_imagery;
+        Ok(Ended { finished, stored: Stored(journal.filter(|_| is_over)) })
+    }
+
+    /// Gets the net if need be, and learns what the examples have in common.
+    pub async fn study(&self, job: &Job, listener: Listener<'_>) -> Result<()> {
+        let Some(examples) = &job.examples else { return Ok(()) };
+        let progress = |share| listener(Event::Download { name: BACKBONE_NAME.to_owned(), share });
+        self.backbone.load(&progress).await?;
+        Ok(examples.study().await?)
+    }
+
+    async fn find_helpers(
+        &self,
+        job: &Job,
+        search: &mut Search,
+        keeping: &Keeping,
+    ) -> Result<Helpers> {
+        if !job.plan.has_cells() || matches!(keeping, Keeping::Nowhere) {
+            return Ok(Helpers::default());
+        }
+        let (spec, scope) = (self.spec(job), &search.scope);
+        let ground =
+            (job.plan.plots().collect::<Vec<_>>(), scope.source.grid().footprint(scope.window));
+        let content = scope.source.fingerprint(scope.window).await?;
+        let key = digest([serde_json::to_string(&spec)?, serde_json::to_string(&ground)?, content]);
+        let journal = match CellFolder::open(&self.options.data_dir(), keeping, &key) {
+            Err(Error::Failed(cause)) => {
+                search
+                    .warnings
+                    .push(format!("This search cannot be resumed if it is interrupted: {cause}."));
+                None
+            }
+            opened => opened?.map(Arc::new),
+        };
+        if let Some(stored) =
+            journal.as_ref().map(|journal| journal.count()).filter(|count| *count > 0)
+        {
+            tracing::info!(
+                stored,
+                of = job.plan.estimate.cells,
+                "resuming from the finished cells"
+            );
+        }
+        let crew = match self.broker.clone().filter(|_| !job.stays_here) {
+            Some(broker) => Some(Arc::new(NatsCrew::hire(broker, spec, search, job.near).await?)),
+            None => None,
+        };
+        Ok(Helpers { journal, crew })
+    }
+}

@@ -1,0 +1,130 @@
+//! An unfinished search's cells, as files in a folder of its own under `cells/`.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use geoloupe_search::{CellResult, Journal};
+
+use crate::{
+    error::{Error, Result},
+    files::{Readers, write_atomically},
+};
+
+/// Nobody deletes the folder of a command that is never run again.
+const KEEP_COMMANDS: Duration = Duration::from_hours(30 * 24);
+const COMMAND: &str = "command-";
+
+/// Whose progress it is.
+#[derive(Clone, Debug)]
+pub enum Keeping {
+    /// It is not kept.
+    Nowhere,
+    /// Any command with the same spec and imagery takes it up, unless it is to start afresh.
+    ForCommand { fresh: bool },
+    /// The server's search with this id.
+    ForSearch(String),
+}
+
+pub struct CellFolder {
+    folder: PathBuf,
+    /// Locked, and a byte longer for each model request.
+    calls: File,
+}
+
+impl CellFolder {
+    /// `key` stands for the spec, the cells and the imagery.
+    pub(super) fn open(data: &Path, keeping: &Keeping, key: &str) -> Result<Option<Self>> {
+        let name = match keeping {
+            Keeping::Nowhere => return Ok(None),
+            Keeping::ForCommand { .. } => format!("{COMMAND}{key}"),
+            Keeping::ForSearch(id) => id.clone(),
+        };
+        forget_old_commands(&data.join("cells"));
+        let folder = data.join("cells").join(name);
+        let unusable = Error::failed_to(format!("use {}", folder.display()));
+        let own = Self::lock(folder).map_err(&unusable)?;
+        if matches!(keeping, Keeping::ForCommand { fresh: true }) {
+            own.empty().map_err(&unusable)?;
+        }
+        match fs::read_to_string(own.folder.join("key")) {
+            Ok(stored) if stored != key => Err(Error::Conflict(
+                "the imagery, the weights or the model have changed since it began".to_owned(),
+            )),
+            Ok(_) => Ok(Some(own)),
+            Err(_) => write_atomically(&own.folder.join("key"), key.as_bytes(), Readers::Usual)
+                .map(|()| Some(own)),
+        }
+    }
+
+    /// Of the server's search with this id.
+    pub fn remove(data: &Path, id: &str) {
+        fs::remove_dir_all(data.join("cells").join(id)).ok();
+    }
+
+    /// Once the result is safe elsewhere, so that the same command searches afresh.
+    pub fn discard(&self) {
+        fs::remove_dir_all(&self.folder).ok();
+    }
+
+    /// How many cells are finished.
+    pub(super) fn count(&self) -> usize {
+        self.cell_files().count()
+    }
+
+    fn lock(folder: PathBuf) -> io::Result<Self> {
+        fs::create_dir_all(&folder)?;
+        let calls = File::options().create(true).append(true).open(folder.join("calls"))?;
+        calls.try_lock().map_err(|_| io::Error::other("the same search is running already"))?;
+        Ok(Self { folder, calls })
+    }
+
+    fn empty(&self) -> io::Result<()> {
+        self.cell_files().try_for_each(fs::remove_file)?;
+        self.calls.set_len(0)
+    }
+
+    fn cell_files(&self) -> impl Iterator<Item = PathBuf> {
+        let paths =
+            fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        paths.filter(|path| path.extension().is_some_and(|extension| extension == "json"))
+    }
+
+    fn path(&self, number: usize) -> PathBuf {
+        self.folder.join(format!("{number}.json"))
+    }
+}
+
+impl Journal for CellFolder {
+    fn read(&self, number: usize) -> Option<CellResult> {
+        serde_json::from_slice(&fs::read(self.path(number)).ok()?).ok()
+    }
+
+    fn keep(&self, number: usize, result: &CellResult) -> std::result::Result<(), String> {
+        let bytes = serde_json::to_vec(result).map_err(|error| error.to_string())?;
+        // Without the cell's number, so that one warning stands for all.
+        write_atomically(&self.path(number), &bytes, Readers::Usual)
+            .map_err(|error| error.to_string().rsplit(": ").next().unwrap_or_default().to_owned())
+    }
+
+    fn calls(&self) -> u32 {
+        self.calls.metadata().map_or(0, |metadata| metadata.len() as u32)
+    }
+
+    fn count_call(&self) -> std::result::Result<(), String> {
+        (&self.calls).write_all(b".").map_err(|error| error.to_string())
+    }
+}
+
+fn forget_old_commands(cells: &Path) {
+    for entry in fs::read_dir(cells).into_iter().flatten().flatten() {
+        let age =
+            entry.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
+        if entry.file_name().to_string_lossy().starts_with(COMMAND) && age > Some(KEEP_COMMANDS) {
+            fs::remove_dir_all(entry.path()).ok();
+        }
+    }
+}

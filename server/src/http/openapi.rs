@@ -1,0 +1,89 @@
+//! The API's routes, and the OpenAPI document that is generated from them.
+
+use std::sync::Arc;
+
+use axum::{Json, Router, extract::DefaultBodyLimit, routing::get};
+use geoloupe_core::{GeometryKind, Review, api::Problem, known::Known};
+use serde_json::{Value, json};
+use utoipa::OpenApi;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    Server, events, examples, export, features, images, orders, searches, settings, sources, upload,
+};
+use crate::export::Format;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "geoloupe",
+        description = "Finds things in satellite and aerial imagery.",
+        license(name = "MIT")
+    ),
+    components(schemas(Problem, Format, GeometryKind, Known, Review))
+)]
+struct Document;
+
+/// Whether the server is up. It needs no token.
+#[utoipa::path(get, path = "/health", responses((status = 200, description = "`{status, version}`", body = Object)))]
+async fn health() -> Json<Value> {
+    Json(json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION") }))
+}
+
+pub(super) fn routes() -> Router<Arc<Server>> {
+    let uploads =
+        OpenApiRouter::new().routes(routes!(upload::receive)).layer(DefaultBodyLimit::disable());
+    let api = OpenApiRouter::new()
+        .routes(routes!(health))
+        .routes(routes!(settings::setup))
+        .routes(routes!(settings::save, settings::forget))
+        .routes(routes!(settings::test))
+        .routes(routes!(settings::places))
+        .routes(routes!(orders::read_area))
+        .routes(routes!(orders::read_register))
+        .routes(routes!(sources::list))
+        .merge(uploads)
+        .routes(routes!(sources::show, sources::place, sources::remove))
+        .routes(routes!(images::tile))
+        .routes(routes!(examples::list))
+        .routes(routes!(examples::save, examples::remove))
+        .routes(routes!(searches::estimate))
+        .routes(routes!(searches::list, searches::create))
+        .routes(routes!(searches::show, searches::rename, searches::remove))
+        .routes(routes!(searches::cancel))
+        .routes(routes!(searches::resume))
+        .routes(routes!(searches::request))
+        .routes(routes!(examples::rerank))
+        .routes(routes!(events::stream))
+        .routes(routes!(export::download))
+        .routes(routes!(export::report))
+        .routes(routes!(images::crop))
+        .routes(routes!(features::resolve))
+        .routes(routes!(features::list, features::add, features::edit_many))
+        .routes(routes!(features::show, features::edit, features::remove))
+        .routes(routes!(images::thumbnail));
+    let (router, document) =
+        OpenApiRouter::with_openapi(Document::openapi()).nest("/api", api).split_for_parts();
+    let document = Json(completed(json!(document)));
+    router.route("/api/openapi.json", get(async move || document))
+}
+
+/// Adds what every operation shares: its errors, the token, and an id that no other has.
+fn completed(mut document: Value) -> Value {
+    let schema = json!({ "$ref": "#/components/schemas/Problem" });
+    let problem = json!({
+        "description": "Why it did not succeed, and the remedy",
+        "content": { "application/problem+json": { "schema": schema } },
+    });
+    let paths = document["paths"].as_object_mut().into_iter().flat_map(|paths| paths.values_mut());
+    for operation in paths.filter_map(Value::as_object_mut).flat_map(|path| path.values_mut()) {
+        let parts = [&operation["tags"][0], &operation["operationId"]];
+        let id = parts.into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join("_");
+        operation["operationId"] = id.into();
+        operation["responses"]["default"] = problem.clone();
+    }
+    document["components"]["securitySchemes"] =
+        json!({ "token": { "type": "http", "scheme": "bearer" } });
+    document["security"] = json!([{}, { "token": [] }]);
+    document
+}

@@ -1,0 +1,56 @@
+//! Going on with a search in cells: when asked to, and when its server has stopped.
+
+use std::sync::Arc;
+
+use geoloupe_core::{Status, api::SearchRequest};
+
+use super::Server;
+use crate::{
+    engine::Job,
+    error::{Error, Result},
+};
+
+impl Server {
+    /// The job of a stored search.
+    pub(super) async fn job_of(&self, id: &str) -> Result<Job> {
+        let mut request = self.store.request(id)?;
+        // It holds its own place by now, so a parent that was deleted does not matter.
+        request.parent = request.parent.filter(|parent| self.store.search(parent).is_ok());
+        let (order, _) = self.order(&mut request).await?;
+        self.engine.prepare(order).await
+    }
+
+    /// Searches the cells that failed or were not reached, perhaps with a larger budget.
+    pub(super) async fn resume(self: &Arc<Self>, id: &str, max_calls: Option<u32>) -> Result<()> {
+        let report = self.store.search(id)?.report;
+        if report.cells.is_none() || matches!(report.status, Status::Complete | Status::Running) {
+            return Err(Error::Conflict(
+                "only a search in cells that has ended unfinished can be resumed".to_owned(),
+            ));
+        }
+        let place = self.runs.admit()?;
+        // Its last run may still hold the stored cells.
+        self.runs.stop(id).await;
+        if max_calls.is_some() {
+            self.store.set_request(id, &SearchRequest { max_calls, ..self.store.request(id)? })?;
+        }
+        let job = self.job_of(id).await?;
+        self.store.reopen(id)?;
+        self.clone().start(id.to_owned(), job, Some(place));
+        Ok(())
+    }
+
+    /// Takes over the searches in cells whose server has died, and ends the others.
+    pub async fn adopt_abandoned(self: &Arc<Self>) -> Result<()> {
+        if self.runs.is_closing() {
+            return Ok(());
+        }
+        for id in self.store.claim_abandoned()? {
+            match self.job_of(&id).await {
+                Ok(job) => self.clone().start(id, job, None),
+                Err(error) => self.store.cut_short(&id, &error.to_string())?,
+            }
+        }
+        Ok(())
+    }
+}
