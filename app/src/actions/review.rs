@@ -47,6 +47,14 @@ impl State {
                 }
                 self.outbox.write_value().pop_front();
             }
+            if self
+                .search
+                .read_untracked()
+                .as_ref()
+                .is_some_and(|own| own.report.threshold.is_some())
+            {
+                self.attempt(self.rerank(None));
+            }
         });
     }
 
@@ -95,12 +103,6 @@ impl State {
             if let Some(feature) = untrack(|| self.selection()) {
                 self.go_to_feature(&feature);
             }
-        }
-        let has_threshold =
-            self.search.read_untracked().as_ref().is_some_and(|own| own.report.threshold.is_some());
-        if has_threshold && self.outbox.read_value().len() == 1 {
-            // The review itself is stored, also where the area is too large to rank again.
-            self.rerank(None).await.ok();
         }
         Ok(())
     }

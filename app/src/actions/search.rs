@@ -16,6 +16,12 @@ use crate::{
     state::{State, Tab, Tool},
 };
 
+/// A few cells of local imagery cost only seconds, and are not worth a question.
+fn is_large(estimate: &Estimate) -> bool {
+    let has_cost = estimate.calls > 0 || estimate.download_mb > 0.0;
+    estimate.cells > if has_cost { 1 } else { 4 }
+}
+
 /// Whether a follow-up is about the last result, wherever the map has moved since.
 fn narrows_the_last(query: &str) -> bool {
     let has = |any: &[&str]| words(query).iter().any(|word| any.contains(&word.as_str()));
@@ -38,7 +44,7 @@ impl State {
             let request = self.aimed(self.with_examples(self.draft.get_untracked())).await?;
             let estimate: Estimate = api::send(Method::POST, "/api/estimates", &request).await?;
             self.suits_hybrid.set(estimate.suits_hybrid);
-            if (request.thorough && estimate.model.is_some()) || estimate.cells > 1 {
+            if (request.thorough && estimate.model.is_some()) || is_large(&estimate) {
                 self.pending.set(Some((request, estimate)));
                 return Ok(());
             }
@@ -189,10 +195,17 @@ impl State {
     }
 
     /// Searches the cells that failed or were not reached.
-    pub fn resume(self, id: String) {
+    pub fn resume(self, id: String, max_calls: u32) {
         self.begin(async move {
-            self.watch(api::send(Method::POST, &format!("/api/searches/{id}/resume"), &()).await?)
-                .await?;
+            self.watch(
+                api::send(
+                    Method::POST,
+                    &format!("/api/searches/{id}/resume?max_calls={max_calls}"),
+                    &(),
+                )
+                .await?,
+            )
+            .await?;
             self.load_history().await
         });
     }

@@ -24,19 +24,19 @@ pub fn Tuning() -> impl IntoView {
         });
     };
     view! {
-        <Show when=move || threshold.get().is_some()>
+        <Show when=move || threshold.get().is_some() fallback=|| view! { <p class="quiet">"This area is too large to rank again. Saving the examples takes in those that you accept."</p> }>
             <label class="row slider">
                 "More"
                 <input type="range" min="0.1" max="0.9" step="0.05" aria-label="Threshold" prop:value=threshold on:change=slide />
                 "Surer"
             </label>
             <p class="quiet">"Accept or reject a few, and the rest are ranked again."</p>
-            <form class="row" on:submit=save>
-                <input class="grow" aria-label="Name for these examples" placeholder="A name for these examples" required maxlength="60" bind:value=name />
-                <button>"Save examples"</button>
-            </form>
-            <p role="status">{note}</p>
         </Show>
+        <form class="row" on:submit=save>
+            <input class="grow" aria-label="Name for these examples" placeholder="A name for these examples" required maxlength="60" bind:value=name />
+            <button>"Save examples"</button>
+        </form>
+        <p role="status">{note}</p>
     }
 }
 

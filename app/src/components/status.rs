@@ -3,6 +3,7 @@
 use geoloupe_core::{
     Status,
     api::{AnalystChoice, SearchInfo},
+    counted,
 };
 use leptos::prelude::*;
 
@@ -33,7 +34,9 @@ pub fn SearchStatus() -> impl IntoView {
     let state = State::get();
     let search = Memo::new(move |_| state.search.get().unwrap_or_default());
     let status = Memo::new(move |_| search.read().report.status);
-    let is_empty = Memo::new(move |_| state.finds.read().is_empty());
+    let has_examples = Memo::new(move |_| {
+        search.read().report.analyst == "example" && !state.finds.read().is_empty()
+    });
     let close = move |_| {
         State::push_address(None);
         state.close_search();
@@ -57,7 +60,7 @@ pub fn SearchStatus() -> impl IntoView {
             </div>
             {move || if status.get() == Status::Running { Running().into_any() } else { view! { <Ended search=search.get() /> }.into_any() }}
             {warnings}
-            {move || (status.get() != Status::Running && !is_empty.get()).then(Tuning)}
+            {move || (status.get() != Status::Running && has_examples.get()).then(Tuning)}
         </div>
     }
 }
@@ -123,7 +126,9 @@ fn Ended(search: SearchInfo) -> impl IntoView {
     let scene = report.scene.map(|scene| view! { <p>{scene.kind}</p><div class="row wrap">{scene.suggestions.into_iter().map(chip).collect_view()}</div> });
     let resume = report.cells.filter(|cells| cells.done < cells.total).map(|cells| {
         let label = if cells.done + cells.failed < cells.total { "Resume" } else { "Retry the failed cells" };
-        view! { <button class="primary" on:click=move |_| state.resume(search.get_value().id)>{label}</button> }
+        let cost = cells.calls_needed.map(|calls| format!(" ({})", counted(calls as usize, "more model call")));
+        let budget = report.calls + cells.calls_needed.unwrap_or(0);
+        view! { <button class="primary" on:click=move |_| state.resume(search.get_value().id, budget)>{label}{cost}</button> }
     });
     let (is_hybrid, model_failed) =
         (report.analyst == "hybrid", report.status == Status::Failed && report.model.is_some());

@@ -71,7 +71,7 @@ pub fn fold(event: Event, report: &mut Report, progress: &mut Progress, finds: &
             }
         }
         Event::Cell(cell) => {
-            let Cells { total, done, failed } = *report.cells.insert(cell.cells);
+            let Cells { total, done, failed, .. } = *report.cells.insert(cell.cells);
             progress.headline = Some((cell.heading(), (done + failed) as f64 / total as f64));
             progress.cells.insert(cell.index, cell);
         }

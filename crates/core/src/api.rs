@@ -221,6 +221,7 @@ pub enum SourceKind {
 /// What the page needs to know about the server.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[expect(clippy::struct_excessive_bools, reason = "they are switches")]
 pub struct Setup {
     /// The configured vision model.
     pub model: Option<String>,

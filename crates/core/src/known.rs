@@ -17,6 +17,8 @@ const MISALIGNMENT: f64 = 3.0;
 /// A rival must be this many times as far away, and the misalignment more, to be ruled out.
 const RIVAL_RATIO: f64 = 2.0;
 const MOST_LISTED: usize = 5;
+/// It bounds the work. A find with more records near it than this is ambiguous anyway.
+const MOST_NEAR: usize = 200;
 
 /// Whether a register has a find.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,7 +133,11 @@ fn pairs(features: &[Feature], records: &[Record], within_m: f64) -> Vec<Pair> {
         let reach = shape.bounding_rect().map_or(0.0, |own| own.width().hypot(own.height()));
         for turn in [-360.0, 0.0, 360.0] {
             let around = envelope(LonLat::new(place.lon + turn, place.lat), reach + within_m);
-            for record in index.locate_in_envelope_intersecting(around).map(|item| item.data) {
+            let (near, before) = (index.locate_in_envelope_intersecting(around), pairs.len());
+            for record in near.map(|item| item.data) {
+                if pairs.len() - before > MOST_NEAR {
+                    break;
+                }
                 let other = place.flatten(&records[record].shape);
                 let metres = Euclidean.distance(&shape, &other);
                 let is_within = match &other {

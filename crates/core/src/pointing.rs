@@ -17,11 +17,16 @@ const SAME_IOU: f64 = 0.5;
 
 const FILLERS: &str = "a an the this that these those one it here there thing object what which is \
     i mean me show select pick find please near nearest closest next by to of on at in side most";
+/// They may be in a candidate's name, and need not be.
+const LOOKS: &str = "red green blue white black grey gray yellow orange brown dark light pale bright \
+    round square long old new parked";
+/// What follows one of these is not what is meant, but something near it.
+const RELATIONS: &str = "near next by behind beside under with opposite";
 /// Each category, and other words for it.
 const SYNONYMS: [(&str, &str); 5] = [
     ("vehicle", "car van truck lorry bus"),
     ("building", "house roof home shed barn garage"),
-    ("solar_panel", "pv array photovoltaic"),
+    ("solar_panel", "pv array photovoltaic rooftop"),
     ("wind_turbine", "windmill"),
     ("storage_tank", "silo"),
 ];
@@ -106,11 +111,8 @@ pub fn resolve(radius_m: f64, hint: &str, candidates: &[Candidate]) -> Resolutio
         .filter(|own| !own.is_stale && Euclidean.distance(&click, &own.shape) <= radius_m)
         .filter_map(|own| Some((own, Rect::<Unit>::from(own.shape.bounding_rect()?))))
         .collect();
-    let best_fit = near.iter().map(|(own, _)| hint.fit(own)).max().unwrap_or(0);
-    if best_fit == 0 && !hint.nouns.is_empty() {
-        return Resolution::Unresolved;
-    }
-    near.retain(|(own, _)| hint.fit(own) == best_fit);
+    let best_fit = near.iter().filter_map(|(own, _)| hint.fit(own)).max();
+    near.retain(|(own, _)| best_fit.is_some() && hint.fit(own) == best_fit);
 
     let sigma = (radius_m / RADIUS_SIGMAS).max(0.1);
     let score = |(own, bounds): &(&Candidate, Rect<Unit>)| {
@@ -154,6 +156,7 @@ fn has(list: &str, word: &str) -> bool {
 #[derive(Default)]
 struct Hint {
     nouns: Vec<String>,
+    looks: Vec<String>,
     /// 1 for large, -1 for small.
     size: f64,
     way: [f64; 2],
@@ -167,6 +170,10 @@ impl Hint {
                 hint.size = *size;
             } else if let Some((_, way)) = WAYS.iter().find(|(list, _)| has(list, &word)) {
                 hint.way = [hint.way[0] + way[0], hint.way[1] + way[1]];
+            } else if has(LOOKS, &word) {
+                hint.looks.push(word);
+            } else if !hint.nouns.is_empty() && has(RELATIONS, &word) {
+                break;
             } else if !has(FILLERS, &word) {
                 hint.nouns.push(word);
             }
@@ -174,15 +181,16 @@ impl Hint {
         hint
     }
 
-    /// How many of its nouns name the candidate.
-    fn fit(&self, candidate: &Candidate) -> usize {
+    /// None unless every noun names the candidate. Then, how many of the looks are in its name.
+    fn fit(&self, candidate: &Candidate) -> Option<usize> {
         let own = words(&format!("{} {}", candidate.category, candidate.name));
         let is_synonym = |noun: &str| {
             SYNONYMS
                 .iter()
                 .any(|(category, list)| *category == candidate.category && has(list, noun))
         };
-        self.nouns.iter().filter(|noun| own.contains(noun) || is_synonym(noun)).count()
+        let is_named = self.nouns.iter().all(|noun| own.contains(noun) || is_synonym(noun));
+        is_named.then(|| self.looks.iter().filter(|word| own.contains(word)).count())
     }
 
     /// In the units of a log-likelihood: twice the area, or five metres that way, count about 3.

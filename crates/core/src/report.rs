@@ -80,6 +80,9 @@ pub struct Cells {
     pub done: usize,
     /// Not seen, or only in part. Resuming the search tries these again.
     pub failed: usize,
+    /// Once it has ended: the model requests that the cells not done are sure to need.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calls_needed: Option<u32>,
 }
 
 impl std::fmt::Display for Cells {

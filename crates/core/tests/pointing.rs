@@ -72,6 +72,8 @@ fn mapped_and_found() -> Vec<Candidate> {
 #[case(obvious(), "this boat", &[])]
 #[case(overlapping(), "this one", &["car", "tree"])]
 #[case(overlapping(), "the red car", &["car"])]
+#[case(overlapping(), "the car next to the tree", &["car"])]
+#[case(overlapping(), "this car park", &[])]
 #[case(repeated(), "this house", &["east", "west"])]
 #[case(repeated(), "the large building", &["west"])]
 #[case(repeated(), "the smaller one", &["east"])]

@@ -1,4 +1,5 @@
 //! Registers as people save them, and files that are nothing of the kind.
+#![allow(clippy::unwrap_used, reason = "helpers of tests")]
 
 use geoloupe_imagery::{Area, Register};
 use proptest::prelude::*;
@@ -25,6 +26,7 @@ fn read(text: &str) -> Vec<(String, String)> {
 #[case("id,lat,lon\nA,43°33'00″N,7°15′W\n")]
 #[case("id,coordinates\nA,\"43.55, -7.25\"\n")]
 #[case("WKT,id\nPOINT (-7.25 43.55),A\n")]
+#[case("id;Länge;Breite;X;Y\nA;8;4;-7,25;43,55\n")]
 #[case("PK,id,lat,lon\n1,A,43.55,-7.25\n")]
 #[case(r#"{"type":"Feature","properties":{"id":"A"},"geometry":{"type":"Point","coordinates":[-7.25,43.55,9]}}"#)]
 #[case(
@@ -39,6 +41,22 @@ fn rows_with_no_position_are_counted_and_survive_the_trip_through_geojson() {
     let register = Register::read(b"lat,lon,note\n,,soon\n1,2,\n").unwrap();
     assert_eq!((register.unplaced, register.records[0].id.as_str()), (1, "2"));
     assert_eq!(Register::from_geojson(&register.to_geojson()).unwrap(), register);
+}
+
+#[test]
+fn pythons_missing_numbers_pass_and_an_id_keeps_its_words() {
+    let text = r#"{"type":"Feature","id":"\"Infinity\" NaN","properties":{"m2":NaN},"geometry":{"type":"Point","coordinates":[1,2]}}"#;
+    assert_eq!(read(text)[0].0, "\"Infinity\" NaN");
+}
+
+#[test]
+fn endless_nesting_and_too_many_records_are_refused() {
+    assert!(
+        Register::read(format!("wkt\n{}", "GEOMETRYCOLLECTION(".repeat(100_000)).as_bytes())
+            .is_err()
+    );
+    let error = Register::read(format!("y,x\n{}", "1,2\n".repeat(500_001)).as_bytes()).unwrap_err();
+    assert!(error.to_string().contains("500000 records"));
 }
 
 #[test]

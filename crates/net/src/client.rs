@@ -8,18 +8,24 @@ use std::{
 use bytes::{Bytes, BytesMut};
 use reqwest::{
     Client, Method, Request, Response, StatusCode,
-    header::{CONTENT_RANGE, CONTENT_TYPE, HeaderMap, HeaderValue, RANGE},
+    header::{AUTHORIZATION, CONTENT_RANGE, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION, RANGE},
     redirect,
 };
 use tokio::sync::Semaphore;
 use url::Url;
 
-use crate::{AllowedHost, NetError, backoff, error::root_cause, is_loopback, reach::Reach};
+use crate::{
+    AllowedHost, NetError, backoff,
+    error::root_cause,
+    is_loopback,
+    reach::{Hop, Reach},
+};
 
 const USER_AGENT: &str =
     concat!("geoloupe/", env!("CARGO_PKG_VERSION"), " (finds things in aerial imagery)");
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const GET_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_REDIRECTS: usize = 5;
 const MAX_BODY_BYTES: usize = 64 << 20;
 /// As many as a browser would open.
 const GETS_PER_HOST: usize = 6;
@@ -36,11 +42,19 @@ pub struct Fetched {
 #[derive(Clone, Debug)]
 pub struct Net(Arc<Shared>);
 
+/// Each has a client, and so connections, of its own.
+#[derive(Clone, Copy)]
+enum Route {
+    Local,
+    Outside,
+    PublicOnly,
+}
+
 #[derive(Debug)]
 struct Shared {
     reach: Arc<Reach>,
     /// Built on first use: loading the system's certificates takes a while.
-    clients: [OnceLock<Result<Client, NetError>>; 4],
+    clients: [OnceLock<Result<Client, NetError>>; 3],
     hosts: Mutex<HashMap<String, Arc<Semaphore>>>,
 }
 
@@ -76,22 +90,42 @@ impl Net {
     }
 
     /// Sends one request, once, and returns whatever status it gets.
-    pub async fn send(&self, request: Request) -> Result<Response, NetError> {
-        let host = host_of(request.url());
-        let client = self.client(request.url(), request.method() != Method::GET)?;
-        client.execute(request).await.map_err(|error| NetError::from_reqwest(&host, error))
+    pub async fn send(&self, mut request: Request) -> Result<Response, NetError> {
+        let (first, has_body) = (request.url().clone(), request.method() != Method::GET);
+        let refused =
+            |cause: &str| NetError::Redirect { host: host_of(&first), cause: cause.to_owned() };
+        let mut hop = Hop::Same;
+        for _ in 0..=MAX_REDIRECTS {
+            let (url, again) = (request.url().clone(), request.try_clone());
+            let sent = self.client(&url, hop)?.execute(request).await;
+            let response = sent.map_err(|error| NetError::from_reqwest(&host_of(&url), error))?;
+            let location =
+                response.headers().get(LOCATION).filter(|_| response.status().is_redirection());
+            let next = location.and_then(|location| url.join(location.to_str().ok()?).ok());
+            let (Some(next), Some(again)) = (next, again) else { return Ok(response) };
+            hop = self.0.reach.judge(&first, &next, has_body).map_err(refused)?;
+            request = again;
+            *request.url_mut() = next;
+            if hop != Hop::Same {
+                request.headers_mut().remove(AUTHORIZATION);
+            }
+        }
+        Err(refused("kept on redirecting"))
     }
 
     /// The reqwest client that [`Self::send`] would use, for libraries that build requests.
     pub fn client_for(&self, url: &Url) -> Result<Client, NetError> {
-        self.client(url, true)
+        self.client(url, Hop::Same)
     }
 
-    fn client(&self, url: &Url, has_body: bool) -> Result<Client, NetError> {
+    fn client(&self, url: &Url, hop: Hop) -> Result<Client, NetError> {
         self.check(url)?;
-        let local = is_loopback(url);
-        let client = &self.0.clients[2 * usize::from(local) + usize::from(has_body)];
-        client.get_or_init(|| self.build_client(local, has_body)).clone()
+        let route = match hop {
+            _ if is_loopback(url) => Route::Local,
+            Hop::Stranger => Route::PublicOnly,
+            Hop::Same | Hop::Allowed => Route::Outside,
+        };
+        self.0.clients[route as usize].get_or_init(|| self.build_client(route)).clone()
     }
 
     /// Gets a URL within the per-host limit, retrying what may pass.
@@ -191,19 +225,16 @@ impl Net {
         hosts.entry(host_of(url)).or_insert_with(|| Arc::new(Semaphore::new(GETS_PER_HOST))).clone()
     }
 
-    fn build_client(&self, local: bool, has_body: bool) -> Result<Client, NetError> {
+    fn build_client(&self, route: Route) -> Result<Client, NetError> {
         let builder = || {
-            let reach = self.0.reach.clone();
-            let redirects = redirect::Policy::custom(move |attempt| {
-                match reach.refuse_redirect(attempt.previous(), attempt.url(), has_body) {
-                    Some(cause) => attempt.error(cause),
-                    None => attempt.follow(),
-                }
-            });
-            let builder = Client::builder().user_agent(USER_AGENT).redirect(redirects);
-            let builder = builder.dns_resolver(self.0.reach.clone());
-            // A proxy from the environment would carry loopback traffic off this machine.
-            if local { builder.no_proxy() } else { builder }.connect_timeout(CONNECT_TIMEOUT)
+            let builder = Client::builder().user_agent(USER_AGENT).connect_timeout(CONNECT_TIMEOUT);
+            let builder = builder.redirect(redirect::Policy::none());
+            match route {
+                // A proxy from the environment would carry loopback traffic off this machine.
+                Route::Local => builder.no_proxy(),
+                Route::Outside => builder,
+                Route::PublicOnly => builder.dns_resolver(self.0.reach.clone()),
+            }
         };
         // A machine with no certificate store can still talk plain HTTP.
         let built = builder().build().or_else(|_| builder().tls_certs_only([]).build());

@@ -30,9 +30,7 @@ impl NetError {
         let host = host.to_owned();
         let error = error.without_url();
         let cause = root_cause(&error);
-        if error.is_redirect() {
-            Self::Redirect { host, cause }
-        } else if error.is_connect() {
+        if error.is_connect() {
             Self::Unreachable { host, cause }
         } else if error.is_timeout() {
             Self::Timeout { host }

@@ -10,7 +10,14 @@ use std::{
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Url};
 
-const MAX_REDIRECTS: usize = 5;
+/// Whose server a redirect leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Hop {
+    Same,
+    Allowed,
+    /// Its name is to be resolved by [`Reach`].
+    Stranger,
+}
 
 /// A host that the operator trusts, on one port or on all.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,7 +74,7 @@ fn is_public(address: IpAddr) -> bool {
 pub(crate) struct Reach {
     pub(crate) offline: bool,
     allowed: Vec<AllowedHost>,
-    /// Names that only a redirect gave, which must resolve to public addresses.
+    /// Names that only a redirect gave, which must resolve to public addresses. A proxy's name need not.
     strangers: Mutex<HashSet<String>>,
 }
 
@@ -83,30 +90,28 @@ impl Reach {
         })
     }
 
-    /// A request with a body holds the user's words or images, so it stays with its server.
-    pub(crate) fn refuse_redirect(
+    /// Where a redirect of a request to `first` leads, or why it is not followed. A request with
+    /// a body holds the user's words or images, so it goes to no stranger.
+    pub(crate) fn judge(
         &self,
-        previous: &[Url],
+        first: &Url,
         next: &Url,
         has_body: bool,
-    ) -> Option<&'static str> {
-        let is_same = |first: &Url| {
-            let is_upgrade = first.host() == next.host()
-                && (first.port(), next.port(), next.scheme()) == (None, None, "https");
-            first.origin() == next.origin() || is_upgrade
-        };
-        if previous.len() > MAX_REDIRECTS {
-            Some("kept on redirecting")
-        } else if self.offline && !is_loopback(next) {
-            Some("--offline allows nothing off this machine")
-        } else if previous.first().is_some_and(is_same) || self.allows(next) {
-            None
+    ) -> Result<Hop, &'static str> {
+        let is_upgrade = first.host() == next.host()
+            && (first.port(), next.port(), next.scheme()) == (None, None, "https");
+        if self.offline && !is_loopback(next) {
+            Err("--offline allows nothing off this machine")
+        } else if first.origin() == next.origin() || is_upgrade {
+            Ok(Hop::Same)
+        } else if self.allows(next) {
+            Ok(Hop::Allowed)
         } else if has_body || is_loopback(next) || address_of(next).is_some_and(|to| !is_public(to))
         {
-            Some("its new address is not allowed. If you trust it, give --allow-host")
+            Err("its new address is not allowed. If you trust it, give --allow-host")
         } else {
             self.strangers().extend(next.domain().map(str::to_owned));
-            None
+            Ok(Hop::Stranger)
         }
     }
 
@@ -139,7 +144,7 @@ mod tests {
 
     fn follows(from: &str, to: &str, has_body: bool) -> bool {
         let reach = Reach::new(false, vec!["gpu.lan:8000".parse().unwrap()]);
-        reach.refuse_redirect(&[from.parse().unwrap()], &to.parse().unwrap(), has_body).is_none()
+        reach.judge(&from.parse().unwrap(), &to.parse().unwrap(), has_body).is_ok()
     }
 
     #[rstest]
@@ -174,7 +179,7 @@ mod tests {
         let reach = Reach::new(true, vec!["tiles.example".parse().unwrap()]);
         let [from, to] =
             ["http://localhost/", "http://tiles.example/"].map(|url| url.parse().unwrap());
-        assert!(reach.refuse_redirect(&[from], &to, false).is_some());
+        assert!(reach.judge(&from, &to, false).is_err());
     }
 
     #[tokio::test]

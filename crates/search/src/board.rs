@@ -6,7 +6,8 @@ use geoloupe_core::{Entry, Event, Feature, Finder, Finding, Ledger, Look, Pixel}
 
 use crate::{Analyst, Scope, placing};
 
-pub(crate) type Listener<'a> = &'a (dyn Fn(Event) + Sync);
+/// Takes a search's events.
+pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
 
 pub(crate) struct Board<'a> {
     scope: &'a Scope,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use geoloupe_core::{Finder, Finding, Ledger, Pixel, Purpose, Rect, Unit};
+use geoloupe_core::{Finder, Finding, Ledger, Pixel, Purpose, Rect, Unit, median};
 
 use crate::{Analyst, Brief, Eye, Outcome, Request, Scope, Seen, Sink, View, marks};
 
@@ -80,10 +80,8 @@ impl Analyst for Hybrid {
         }
         let candidates = found.entries().filter(|entry| scope.counts(self, &entry.finding));
         let boxes: Vec<_> = candidates.map(|entry| entry.finding.bounds).collect();
-        let mut sides: Vec<_> =
-            boxes.iter().map(|bounds| bounds.width.max(bounds.height)).collect();
-        sides.sort_by(f64::total_cmp);
-        let Some(typical) = sides.get(sides.len() / 2) else {
+        let Some(typical) = median(boxes.iter().map(|bounds| bounds.width.max(bounds.height)))
+        else {
             return vec![Request::new(
                 Purpose::Verify,
                 scope.window,

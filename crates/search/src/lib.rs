@@ -20,6 +20,7 @@ mod scope;
 mod verdict;
 
 pub use analyst::{Analyst, Ending, Eye, Narration, Narrator, Outcome, Request, Seen, Sink};
+pub use board::Listener;
 pub use brief::{Brief, Context, Earlier, Turn, View};
 pub use budget::{Budget, Calls, Teller};
 pub use cells::{CellResult, Crew, Journal, News, Support, Task};

@@ -101,7 +101,7 @@ impl Search {
     ) -> Finished {
         let budget = Arc::new(support.budget(self.max_calls));
         let mut stage = self.stage(self.analyst.as_ref(), &budget, listener);
-        let mut scene = stage.tell(plan, support, cancel).await;
+        let mut scene = stage.conduct(plan, support, cancel).await;
         let unreached = {
             let tally = &stage.state().tally;
             let is_open = tally.is_unreachable && !tally.has_looked && !plan.has_cells();
@@ -110,7 +110,7 @@ impl Search {
         if let (Some(cause), Some(fallback), Some(_)) = (unreached, &self.fallback, &scene) {
             stage = self.stage(fallback.as_ref(), &budget, listener);
             stage.warn(format!("The built-in detector looked instead of the model: {cause}."));
-            scene = stage.tell(plan, support, cancel).await;
+            scene = stage.conduct(plan, support, cancel).await;
         }
         let finished = stage.finish(scene.is_none(), scene.flatten());
         listener(Event::Done(Box::new(finished.report.clone())));
@@ -135,7 +135,7 @@ impl Search {
 
 impl Stage<'_> {
     /// The search, and then the scene summary. None if it was cancelled.
-    async fn tell(
+    async fn conduct(
         &self,
         plan: &Plan,
         support: &Support,

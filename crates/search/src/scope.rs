@@ -133,7 +133,7 @@ impl Scope {
         self.scale.map(|scale| scale.mean() * self.coarseness)
     }
 
-    /// The size of the capture.
+    /// The size of the area.
     pub fn area_km2(&self) -> Option<f64> {
         self.scale.map(|scale| self.pixels() * scale.x * scale.y / 1e6)
     }

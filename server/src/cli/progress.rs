@@ -56,8 +56,16 @@ impl Progress {
                         report.usage().map(|usage| format!("; {usage}")).unwrap_or_default();
                     eprintln!("{} ({}{usage})", printable(&report.summary), report.coverage);
                 }
-                if report.cells.is_some_and(|cells| cells.done > 0 && cells.done < cells.total) {
-                    eprintln!("Run the same command again to search only the cells that are left.");
+                if let Some(cells) =
+                    report.cells.filter(|cells| cells.done > 0 && cells.done < cells.total)
+                {
+                    let budget = cells.calls_needed.map(|calls| {
+                        format!(", with --max-calls {} or more,", report.calls + calls)
+                    });
+                    eprintln!(
+                        "Run the same command again{} to search only the cells that are left.",
+                        budget.unwrap_or_default()
+                    );
                 }
                 if let Some(scene) = &report.scene {
                     eprintln!("Scene: {}", printable(&scene.kind));

@@ -188,7 +188,7 @@ fn agree_on_budget(job: &mut Job) -> Result<()> {
 
 impl Arguments {
     async fn order(&self, engine: &Engine) -> Result<Order> {
-        self.save_examples.as_deref().map(|name| engine.examples_name(name)).transpose()?;
+        self.save_examples.as_deref().map(|name| engine.examples_path(name)).transpose()?;
         let (source, extent) = self.ground.open(engine, &self.imagery).await?;
         Ok(Order {
             thorough: self.thorough,

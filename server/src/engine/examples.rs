@@ -27,7 +27,7 @@ impl Engine {
     }
 
     /// Refuses a name that would not find them.
-    pub fn examples_name(&self, name: &str) -> Result<PathBuf> {
+    pub fn examples_path(&self, name: &str) -> Result<PathBuf> {
         self.examples_file(name).ok_or_else(|| {
             Error::refused(
                 "give the examples a name that says what they are, such as “storage tanks”",
@@ -37,7 +37,7 @@ impl Engine {
 
     /// Replaces any of the same name.
     pub fn save_examples(&self, name: &str, lesson: &Lesson) -> Result<SavedExamples> {
-        let path = self.examples_name(name)?;
+        let path = self.examples_path(name)?;
         fs::create_dir_all(self.examples_folder())
             .map_err(Error::failed_to("save the examples"))?;
         write_atomically(&path, &serde_json::to_vec(lesson)?, Readers::Usual)?;

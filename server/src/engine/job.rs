@@ -6,7 +6,7 @@ use std::sync::Arc;
 use geoloupe_core::{Bbox, Event, Status};
 use geoloupe_detector::{BACKBONE_NAME, ByExample, USUAL_THRESHOLD};
 use geoloupe_imagery::digest;
-use geoloupe_search::{Crew, Finished, Journal, Plan, Search, Support};
+use geoloupe_search::{Crew, Finished, Journal, Listener, Plan, Search, Support};
 use tokio_util::sync::CancellationToken;
 
 use super::{CellFolder, Engine, Keeping, references::References};
@@ -15,15 +15,13 @@ use crate::{
     queue::NatsCrew,
 };
 
-pub(super) type Listener<'a> = &'a (dyn Fn(Event) + Sync);
-
 /// A search that has been checked and measured. Nothing is spent on it yet.
 pub struct Job {
     pub search: Search,
     pub plan: Plan,
     /// The analyst again, if it is one that finds by example.
     pub examples: Option<Arc<ByExample>>,
-    pub(super) references: References,
+    pub references: References,
     pub(super) refine: bool,
     /// The box around the user's area.
     pub(super) near: Option<Bbox>,
@@ -91,15 +89,17 @@ impl Engine {
                 listener(event);
             }
         };
-        let (mapped, mut finished) = tokio::join!(
+        let (_, mut finished) = tokio::join!(
             cancel.run_until_cancelled(self.look_up(job, listener)),
             search.run(&job.plan, &support, &relay, cancel),
         );
         if let Some(crew) = crew {
             crew.dismiss().await;
         }
-        job.references.compare(mapped.unwrap_or_default(), &mut finished, listener);
-        finished.report.threshold = job.examples.as_ref().map(|_| USUAL_THRESHOLD);
+        job.references.compare(&mut finished.features, listener);
+        job.references.report(&finished.features, &mut finished.report);
+        let can_rerank = job.examples.as_ref().is_some_and(|examples| examples.can_rerank());
+        finished.report.threshold = can_rerank.then_some(USUAL_THRESHOLD);
         listener(Event::Done(Box::new(finished.report.clone())));
         let is_over = finished.report.status == Status::Complete || finished.is_off_imagery;
         Ok(Ended { finished, stored: Stored(journal.filter(|_| is_over)) })

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use geoloupe_search::{CellResult, Journal};
+use geoloupe_search::{CellResult, Journal, Turn};
 
 use crate::{
     error::{Error, Result},
@@ -60,6 +60,17 @@ impl CellFolder {
         }
     }
 
+    /// Keeps what a server's search follows up, which may change or be deleted before it resumes.
+    pub fn keep_thread(data: &Path, id: &str, thread: &[Turn]) -> Result<()> {
+        let folder = data.join("cells").join(id);
+        fs::create_dir_all(&folder).map_err(Error::failed_to("store the search"))?;
+        write_atomically(&folder.join("thread"), &serde_json::to_vec(thread)?, Readers::Usual)
+    }
+
+    pub fn thread(data: &Path, id: &str) -> Option<Vec<Turn>> {
+        serde_json::from_slice(&fs::read(data.join("cells").join(id).join("thread")).ok()?).ok()
+    }
+
     /// Of the server's search with this id.
     pub fn remove(data: &Path, id: &str) {
         fs::remove_dir_all(data.join("cells").join(id)).ok();
@@ -70,7 +81,7 @@ impl CellFolder {
         fs::remove_dir_all(&self.folder).ok();
     }
 
-    /// How many cells are finished.
+    /// How many cells are stored.
     pub(super) fn count(&self) -> usize {
         self.cell_files().count()
     }

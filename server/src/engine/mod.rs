@@ -53,6 +53,7 @@ pub struct Engine {
 
 /// What one search is to do.
 #[derive(Clone)]
+#[expect(clippy::struct_excessive_bools, reason = "they are switches")]
 pub struct Order {
     pub query: String,
     pub source: Arc<dyn Source>,
@@ -118,7 +119,7 @@ impl Engine {
             like: Vec::new(),
             register: None,
             known_within: USUAL_KNOWN_WITHIN,
-            osm: self.options.osm || self.options.osm_file.is_some(),
+            osm: self.options.asks_osm(),
             stays_here: false,
         }
     }

@@ -24,7 +24,7 @@ pub struct ModelSlot {
     file: PathBuf,
     settings: Settings,
     net: Net,
-    /// The server that it started with, which the operator chose.
+    /// The server that it started with, from the flags or as it was saved.
     first: Option<Url>,
     /// Whether requests come only from this machine, and so may name a server on it.
     pub is_local: bool,

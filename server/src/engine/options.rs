@@ -82,7 +82,7 @@ pub struct Options {
     pub allow_host: Vec<AllowedHost>,
     /// Compare the finds with OpenStreetMap, and add what it has
     #[arg(long, env = "GEOLOUPE_OSM", value_parser = BoolishValueParser::new(), help_heading = "Outside services and storage")]
-    pub osm: bool,
+    osm: bool,
     /// The Overpass server for that
     #[arg(
         long,
@@ -140,6 +140,10 @@ impl Options {
             dirs::data_local_dir().map_or_else(|| ".geoloupe".into(), |data| data.join("geoloupe"))
         };
         self.data_dir.clone().unwrap_or_else(usual)
+    }
+
+    pub fn asks_osm(&self) -> bool {
+        self.osm || self.osm_file.is_some()
     }
 
     pub fn model_settings(&self) -> Settings {

@@ -1,17 +1,20 @@
 //! What is already known: the user's register, and OpenStreetMap.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::HashSet,
+    sync::{Arc, OnceLock},
+};
 
 use geo::{BoundingRect, Centroid, MapCoords};
 use geoloupe_context::{Mapped, OSM_CREDIT};
 use geoloupe_core::{
-    Event, Feature, Finder, Finding, LonLat, Properties, Rect, Status, counted,
+    Event, Feature, Finder, Finding, LonLat, Properties, Rect, Report, Status, counted,
     known::{self, Known, Record},
 };
 use geoloupe_imagery::Register;
-use geoloupe_search::{Finished, Scope};
+use geoloupe_search::{Listener, Scope};
 
-use super::{Engine, Job, Order, job::Listener};
+use super::{Engine, Job, Order};
 use crate::error::{Error, Result};
 
 /// An address point lies at the house or the street, and the pool behind.
@@ -20,15 +23,17 @@ const FARTHEST_KNOWN: f64 = 500.0;
 /// Mappers trace other imagery than ours.
 const OSM_WITHIN: f64 = 8.0;
 
-pub(super) struct References {
+pub struct References {
     register: Option<Arc<Register>>,
     within_m: f64,
     asks_osm: bool,
+    /// Kept for re-ranking.
+    map: OnceLock<OnTheMap>,
 }
 
 /// What OpenStreetMap has in the area.
-#[derive(Default)]
-pub(super) struct OnTheMap {
+#[derive(Clone, Default)]
+struct OnTheMap {
     /// The categories that it was asked for. Nothing is said of others.
     categories: Vec<String>,
     mapped: Vec<Mapped>,
@@ -43,6 +48,7 @@ impl References {
             register: order.register.clone(),
             within_m: order.known_within,
             asks_osm: order.osm,
+            map: OnceLock::new(),
         };
         if !(0.0..=FARTHEST_KNOWN).contains(&own.within_m) {
             return Err(Error::refused(format!(
@@ -80,14 +86,9 @@ impl References {
     }
 
     /// Says of each find whether it is known. A mapped object that a find matches gives way to it.
-    pub(super) fn compare(
-        &self,
-        mut map: OnTheMap,
-        finished: &mut Finished,
-        listener: Listener<'_>,
-    ) {
-        let (features, report) = (&mut finished.features, &mut finished.report);
-        self.mark(&map, features);
+    pub fn compare(&self, features: &mut Vec<Feature>, listener: Listener<'_>) {
+        let mut map = self.map.get().cloned().unwrap_or_default();
+        tokio::task::block_in_place(|| self.mark(&map, features));
         let is_marked = |own: &&Feature| own.properties.known.or(own.properties.osm).is_some();
         features
             .iter()
@@ -101,14 +102,16 @@ impl References {
         map.features
             .extract_if(.., is_found)
             .for_each(|Feature { id, .. }| listener(Event::Retract { id }));
+        features.extend(map.features);
+    }
+
+    /// Adds what came of the comparison.
+    pub(super) fn report(&self, features: &[Feature], report: &mut Report) {
         if report.status != Status::Failed {
             report.summary += &tallies(features);
-            if !map.features.is_empty() {
-                report.summary += &format!(" OpenStreetMap has {} more.", map.features.len());
-            }
         }
-        features.extend(map.features);
-        report.warnings.extend(map.warning);
+        let Some(map) = self.map.get() else { return };
+        report.warnings.extend(map.warning.clone());
         report.attribution.extend((!map.categories.is_empty()).then(|| OSM_CREDIT.to_owned()));
     }
 
@@ -122,9 +125,12 @@ impl References {
             }
         }
         for category in &map.categories {
-            // A model names things freely, so with one category asked for, every find is of it.
+            // A model names things freely, so with one category asked for, its finds are of it.
             let is_of = |own: &&mut Feature| {
-                map.categories.len() == 1 || own.properties.category == *category
+                let is_named_freely =
+                    matches!(own.properties.source, Finder::Vision | Finder::Example);
+                (is_named_freely && map.categories.len() == 1)
+                    || own.properties.category == *category
             };
             let mut own: Vec<_> = features.iter_mut().filter(is_of).collect();
             let mapped = map.mapped.iter().filter(|mapped| mapped.category == *category);
@@ -142,9 +148,16 @@ impl References {
 
 /// ` In the register: 3 matched, 1 ambiguous, 2 unmatched.`, and the same for OpenStreetMap.
 pub fn tallies(features: &[Feature]) -> String {
+    let (mapped, found): (Vec<_>, Vec<_>) =
+        features.iter().partition(|own| own.properties.source == Finder::Osm);
+    let more = if mapped.is_empty() {
+        String::new()
+    } else {
+        format!(" OpenStreetMap has {} more.", mapped.len())
+    };
     let tally = |name: &str, field: fn(&Properties) -> Option<Known>| {
         let count =
-            |known| features.iter().filter(|own| field(&own.properties) == Some(known)).count();
+            |known| found.iter().filter(|own| field(&own.properties) == Some(known)).count();
         match [Known::Matched, Known::Ambiguous, Known::Unmatched].map(count) {
             [0, 0, 0] => String::new(),
             [yes, maybe, no] => {
@@ -152,15 +165,19 @@ pub fn tallies(features: &[Feature]) -> String {
             }
         }
     };
-    tally("the register", |own| own.known) + &tally("OpenStreetMap", |own| own.osm)
+    tally("the register", |own| own.known) + &tally("OpenStreetMap", |own| own.osm) + &more
 }
 
 impl Engine {
     /// Asks OpenStreetMap, and shows what it has at once. A failure is only a warning.
-    pub(super) async fn look_up(&self, job: &Job, listener: Listener<'_>) -> OnTheMap {
-        if !job.references.asks_osm {
-            return OnTheMap::default();
+    pub async fn look_up(&self, job: &Job, listener: Listener<'_>) {
+        if job.references.asks_osm && job.references.map.get().is_none() {
+            let map = self.ask_osm(job, listener).await;
+            job.references.map.get_or_init(|| map);
         }
+    }
+
+    async fn ask_osm(&self, job: &Job, listener: Listener<'_>) -> OnTheMap {
         let scope = &job.search.scope;
         let found = match scope.source.grid().bbox_of(scope.window) {
             Some(bbox) => self
@@ -174,7 +191,9 @@ impl Engine {
             Ok((categories, mapped)) => {
                 let features: Vec<_> =
                     mapped.iter().filter_map(|mapped| feature(scope, mapped)).collect();
-                features.iter().for_each(|own| listener(Event::Feature(Box::new(own.clone()))));
+                for own in &features {
+                    listener(Event::Feature(Box::new(own.clone())));
+                }
                 OnTheMap { categories, mapped, features, warning: None }
             }
             Err(cause) => {
@@ -183,11 +202,6 @@ impl Engine {
                 OnTheMap { warning: Some(text), ..OnTheMap::default() }
             }
         }
-    }
-
-    /// Compares finds that have changed since the search.
-    pub async fn mark_known(&self, job: &Job, features: &mut [Feature]) {
-        job.references.mark(&self.look_up(job, &|_| {}).await, features);
     }
 }
 

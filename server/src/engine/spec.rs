@@ -31,7 +31,13 @@ pub struct Spec {
 impl Engine {
     /// Of a job whose examples have been studied.
     pub(super) fn spec(&self, job: &Job) -> Spec {
-        let analyst = serde_json::from_value(job.search.analyst.name().into()).unwrap_or_default();
+        let own = &job.search.analyst;
+        let analyst = match (&job.examples, own.model()) {
+            (Some(_), _) => AnalystChoice::Auto,
+            (None, None) => AnalystChoice::Builtin,
+            (None, Some(_)) if own.verifies() => AnalystChoice::Hybrid,
+            (None, Some(_)) => AnalystChoice::Vision,
+        };
         Spec {
             version: VERSION.to_owned(),
             query: job.search.query.clone(),

@@ -19,7 +19,9 @@ pub fn draw(cases: &[Case], count: usize, seed: u64) -> Result<Vec<Case>> {
             return None;
         }
         usable.truncate(count);
-        usable.iter_mut().for_each(|own| own.is_ignored = true);
+        for own in &mut usable {
+            own.is_ignored = true;
+        }
         let like = usable.iter().map(|own| own.bounds).collect();
         Some(Case { like, truth: Truth::Objects(objects), ..case.clone() })
     };

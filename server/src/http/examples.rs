@@ -27,8 +27,7 @@ use crate::{
     export::report::bounds_on,
 };
 
-/// Each holds the features of its imagery, up to about 250 MB.
-const KEPT: NonZeroUsize = NonZeroUsize::MIN.saturating_add(1);
+const KEPT: NonZeroUsize = NonZeroUsize::MIN.saturating_add(7);
 
 /// The latest searches by example. An older one is studied again when it is needed.
 pub(super) struct Studies(Mutex<LruCache<String, Arc<Job>>>);
@@ -61,6 +60,7 @@ pub(super) async fn rerank(
     if !(0.05..=0.95).contains(&threshold) {
         return Err(Error::refused("`threshold` must be from 0.05 to 0.95"));
     }
+    let turn = server.chores.acquire().await;
     let (job, examples) = server.studied(&id).await?;
     let (scope, before) = (&job.search.scope, server.store.features(&id)?);
     let findings = examples.rerank(verdicts(scope, &before), threshold).await?;
@@ -81,15 +81,17 @@ pub(super) async fn rerank(
         );
         features.push(geoloupe_search::feature(scope, id, &finding, 2));
     }
-    server.engine.mark_known(&job, &mut features).await;
+    server.engine.look_up(&job, &|_| {}).await;
+    job.references.compare(&mut features, &|_| {});
+    drop(turn);
     blocking(move || {
-        server.store.replace_found(&id, &features, Finder::Example)?;
+        server.store.replace_found(&id, &features)?;
         let mut kept = server.store.features(&id)?;
-        kept.retain(|own| {
-            own.properties.review != Review::Rejected && own.properties.source != Finder::Osm
-        });
+        kept.retain(|own| own.properties.review != Review::Rejected);
+        let compared = tallies(&kept);
+        kept.retain(|own| own.properties.source != Finder::Osm);
         (report.threshold, report.summary) =
-            (Some(threshold), summary(report.status, &kept) + &tallies(&kept));
+            (Some(threshold), summary(report.status, &kept) + &compared);
         server.store.set_report(&id, &report).map(Json)
     })
     .await
@@ -130,7 +132,7 @@ pub(super) async fn save(
     Path(name): Path<String>,
     Json(Saving { search }): Json<Saving>,
 ) -> Result<Json<SavedExamples>> {
-    server.engine.examples_name(&name)?;
+    server.engine.examples_path(&name)?;
     let (job, examples) = server.studied(&search).await?;
     let lesson =
         examples.lesson(verdicts(&job.search.scope, &server.store.features(&search)?)).await?;
@@ -150,7 +152,7 @@ impl Server {
     async fn studied(&self, id: &str) -> Result<(Arc<Job>, Arc<ByExample>)> {
         let report = self.store.search(id)?.report;
         let not_by_example = || Error::refused("that is not a search by example");
-        if report.analyst != "example" {
+        if report.analyst != ByExample::NAME {
             return Err(not_by_example());
         }
         if report.status == Status::Running {

@@ -11,6 +11,7 @@ mod openapi;
 mod orders;
 mod page;
 mod problem;
+mod readers;
 mod resume;
 mod runs;
 mod searches;
@@ -29,12 +30,14 @@ pub use guard::Guard;
 pub use page::has_page;
 pub use runs::Limits;
 use runs::Runs;
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use crate::{engine::Engine, error::Result, library::Library, store::Store};
 
 /// Of any body but an upload's. It holds a large capture, or the largest area.
 const MAX_BODY_BYTES: usize = 32 << 20;
+const CHORES_AT_ONCE: usize = 4;
 
 pub struct Server {
     pub engine: Engine,
@@ -43,6 +46,8 @@ pub struct Server {
     store: Arc<Store>,
     library: Library,
     runs: Runs,
+    /// Turns at the slow requests that are not searches.
+    chores: Semaphore,
     studies: examples::Studies,
 }
 
@@ -58,6 +63,7 @@ impl Server {
             store,
             library,
             runs: Runs::new(limits),
+            chores: Semaphore::new(CHORES_AT_ONCE),
             studies: examples::Studies::default(),
         })
     }

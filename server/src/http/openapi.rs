@@ -9,7 +9,8 @@ use utoipa::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    Server, events, examples, export, features, images, orders, searches, settings, sources, upload,
+    Server, events, examples, export, features, images, readers, searches, settings, sources,
+    upload,
 };
 use crate::export::Format;
 
@@ -39,8 +40,8 @@ pub(super) fn routes() -> Router<Arc<Server>> {
         .routes(routes!(settings::save, settings::forget))
         .routes(routes!(settings::test))
         .routes(routes!(settings::places))
-        .routes(routes!(orders::read_area))
-        .routes(routes!(orders::read_register))
+        .routes(routes!(readers::read_area))
+        .routes(routes!(readers::read_register))
         .routes(routes!(sources::list))
         .merge(uploads)
         .routes(routes!(sources::show, sources::place, sources::remove))

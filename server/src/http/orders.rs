@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use axum::{Json, body::Bytes};
 use geoloupe_core::{
     Bbox, Pixel, Rect, Review,
     api::{Capture, Placement, SearchRequest},
@@ -10,7 +9,7 @@ use geoloupe_core::{
 use geoloupe_imagery::{
     Area, Grid, Register, Source, credited, data_url_bytes, decode_picture, from_pixels, placed,
 };
-use geoloupe_search::{Extent, Scope, Turn, outline_geometry};
+use geoloupe_search::{Extent, Scope, Turn};
 
 use serde_json::Value;
 
@@ -22,33 +21,6 @@ use crate::{
 
 /// Earlier turns say little about the present one.
 const MAX_THREAD: usize = 8;
-
-/// Turns any area file into a GeoJSON geometry in WGS 84.
-#[utoipa::path(
-    post, path = "/areas",
-    request_body(description = "The file", content_type = "application/octet-stream"),
-    responses((status = 200, description = "The geometry", body = Object)),
-)]
-pub(super) async fn read_area(body: Bytes) -> Result<Json<geojson::Geometry>> {
-    let area = blocking(move || {
-        Area::read(&body).map_err(|error| Error::refused(format!("the area file {error}")))
-    })
-    .await?;
-    Ok(Json(outline_geometry(area.shape().clone())))
-}
-
-/// Turns a register's file into GeoJSON, for `known`.
-#[utoipa::path(
-    post, path = "/registers",
-    request_body(description = "The file", content_type = "application/octet-stream"),
-    responses((status = 200, description = "A FeatureCollection", body = Object)),
-)]
-pub(super) async fn read_register(body: Bytes) -> Result<Json<Value>> {
-    let read = move || {
-        Register::read(&body).map_err(|error| Error::refused(format!("the register {error}")))
-    };
-    Ok(Json(blocking(read).await?.to_geojson()))
-}
 
 fn register_of(known: &Value) -> Result<Arc<Register>> {
     let register = known
@@ -166,11 +138,8 @@ impl Server {
                 .features(&info.id)?
                 .into_iter()
                 .filter(|feature| feature.properties.review != Review::Rejected);
-            let mut areas: Vec<_> = kept.filter_map(|feature| feature.properties.area_m2).collect();
-            areas.sort_by(f64::total_cmp);
-            let median = areas
-                .get(areas.len() / 2)
-                .map(|upper| upper.midpoint(areas[(areas.len() - 1) / 2]));
+            let median =
+                geoloupe_core::median(kept.filter_map(|feature| feature.properties.area_m2));
             order.thread.insert(
                 0,
                 Turn {

@@ -6,7 +6,7 @@ use geoloupe_core::{Status, api::SearchRequest};
 
 use super::Server;
 use crate::{
-    engine::Job,
+    engine::{CellFolder, DEFAULT_MAX_CALLS, Job},
     error::{Error, Result},
 };
 
@@ -14,9 +14,10 @@ impl Server {
     /// The job of a stored search.
     pub(super) async fn job_of(&self, id: &str) -> Result<Job> {
         let mut request = self.store.request(id)?;
-        // It holds its own place by now, so a parent that was deleted does not matter.
         request.parent = request.parent.filter(|parent| self.store.search(parent).is_ok());
-        let (order, _) = self.order(&mut request).await?;
+        let (mut order, _) = self.order(&mut request).await?;
+        order.thread =
+            CellFolder::thread(&self.engine.options.data_dir(), id).unwrap_or(order.thread);
         self.engine.prepare(order).await
     }
 
@@ -31,8 +32,11 @@ impl Server {
         let place = self.runs.admit()?;
         // Its last run may still hold the stored cells.
         self.runs.stop(id).await;
-        if max_calls.is_some() {
-            self.store.set_request(id, &SearchRequest { max_calls, ..self.store.request(id)? })?;
+        let request = self.store.request(id)?;
+        if max_calls
+            > request.max_calls.or(self.engine.options.max_calls).or(Some(DEFAULT_MAX_CALLS))
+        {
+            self.store.set_request(id, &SearchRequest { max_calls, ..request })?;
         }
         let job = self.job_of(id).await?;
         self.store.reopen(id)?;

@@ -44,6 +44,7 @@ pub(super) async fn estimate(
     State(server): Shared,
     Json(mut request): Json<SearchRequest>,
 ) -> Result<Json<Estimate>> {
+    let _turn = server.chores.acquire().await;
     let (order, _) = server.order(&mut request).await?;
     let estimate = server.engine.prepare(order.clone()).await?.plan.estimate;
     let suits_hybrid =
@@ -97,6 +98,13 @@ pub(super) async fn create(
         bbox: search.scope.source.grid().bbox_of(search.scope.window),
         report: Report { cells, ..search.opening_report() },
     };
+    if job.plan.has_cells() {
+        CellFolder::keep_thread(
+            &server.engine.options.data_dir(),
+            &info.id,
+            &search.context.thread,
+        )?;
+    }
     server.store.add_search(&info, &request)?;
     server.start(info.id.clone(), job, Some(place));
     Ok((
@@ -177,7 +185,7 @@ pub(super) async fn cancel(
 
 #[derive(Deserialize, IntoParams)]
 pub(super) struct NewBudget {
-    /// The budget of model requests, those made so far included.
+    /// Raises the budget of model requests, which counts those made so far.
     max_calls: Option<u32>,
 }
 

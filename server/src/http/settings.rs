@@ -34,7 +34,7 @@ pub(super) async fn setup(State(server): Shared) -> Json<Setup> {
             .and_then(|url| url.host_str().map(str::to_owned)),
         base_url: engine.model.base_url(),
         osm_from: engine.lookups.osm_from(),
-        osm: engine.options.osm || engine.options.osm_file.is_some(),
+        osm: engine.options.asks_osm(),
         examples_need_download: engine.backbone.download_bytes() > 0,
         home: server.library.home().await.to_owned(),
     })

@@ -283,6 +283,8 @@ impl Desk {
 
 impl State {
     fn close(&mut self, cell: usize, result: CellResult) {
-        self.open.remove(&cell).map(|open| open.result.send(result));
+        if let Some(open) = self.open.remove(&cell) {
+            open.result.send(result).ok();
+        }
     }
 }

@@ -99,9 +99,10 @@ impl Worker {
         loop {
             let message = tokio::select! { () = &mut stop => return, next = self.next() => next };
             let Some(message) = message else { continue };
+            let client = self.broker.client.clone();
             let (answer, is_stopping) = tokio::select! {
                 () = &mut stop => (AckKind::Nak(None), true),
-                () = extend_deadline(&message) => continue,
+                () = keep_alive(&client, &message) => continue,
                 answer = self.take(&message) => (answer, false),
             };
             // If this is lost the job comes again, and the coordinator says that it is not needed.
@@ -154,17 +155,11 @@ impl Worker {
             let result = search.search_cell(job.task, Arc::new(coordinator.clone())).await;
             coordinator.deliver(cell, &result).await
         };
-        let delivered = tokio::select! { delivered = work => delivered, () = self.beat() => None };
+        beat(&self.broker.client).await;
+        let delivered = work.await;
         let (seconds, is_delivered) = (started.elapsed().as_secs_f32(), delivered.is_some());
         tracing::info!(run, cell, seconds, is_delivered, "a cell ended");
         if is_delivered { AckKind::Ack } else { orphaned(message) }
-    }
-
-    async fn beat(&self) {
-        loop {
-            self.broker.client.publish(wire::BUSY_SUBJECT, "".into()).await.ok();
-            tokio::time::sleep(HEARTBEAT).await;
-        }
     }
 
     /// Refuses a job that this worker would do differently from its coordinator, or not at all.
@@ -183,12 +178,20 @@ impl Worker {
         let Charter { imagery: name, extent, near, .. } = &job.charter;
         if !self.sources.contains(run) {
             let area = near.map_or(Extent::Whole, |bbox| Extent::Area(bbox.into()));
-            let mut sources = Vec::new();
+            let (mut sources, mut is_whole) = (Vec::new(), true);
             for text in &self.imagery {
-                sources.extend(self.engine.readings_of(text, &self.options, &area, name).await?);
+                match self.engine.readings_of(text, &self.options, &area, name).await {
+                    Ok(readings) => sources.extend(readings),
+                    Err(error) => {
+                        tracing::warn!(%error, "imagery cannot be opened");
+                        is_whole = false;
+                    }
+                }
             }
             sources.retain(|source| source.grid().extent() == (*extent).into());
-            self.sources.put(run.to_owned(), sources);
+            if is_whole || !sources.is_empty() {
+                self.sources.put(run.to_owned(), sources);
+            }
         }
         let sources = self.sources.get(run).cloned().unwrap_or_default();
         for source in &sources {
@@ -204,10 +207,16 @@ impl Worker {
     }
 }
 
-async fn extend_deadline(message: &Message) {
+async fn beat(client: &Client) {
+    client.publish(wire::BUSY_SUBJECT, "".into()).await.ok();
+}
+
+/// Extends the job's deadline, and tells coordinators that a worker is busy.
+async fn keep_alive(client: &Client, message: &Message) {
     loop {
         tokio::time::sleep(HEARTBEAT).await;
         message.ack_with(AckKind::Progress).await.ok();
+        beat(client).await;
     }
 }
 

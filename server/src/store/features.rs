@@ -1,6 +1,6 @@
 //! Features as they now stand, reviews included.
 
-use geoloupe_core::{Event, Feature, Finder, Status};
+use geoloupe_core::{Event, Feature, Finder, Properties, Status};
 use rusqlite::{Connection, OptionalExtension};
 
 use super::{Store, json, searches};
@@ -57,11 +57,11 @@ impl Store {
         self.write(|database| put_edited(database, search, feature, is_running(database, search)?))
     }
 
-    /// Puts these in place of all that `finder` found and no person has touched.
-    pub fn replace_found(&self, search: &str, features: &[Feature], finder: Finder) -> Result<()> {
+    /// Puts these in place of all that no person has touched.
+    pub fn replace_found(&self, search: &str, features: &[Feature]) -> Result<()> {
         self.write(|database| {
-            let sql = "DELETE FROM features WHERE search = ? AND NOT is_edited AND feature -> '$.properties.source' = ?";
-            database.execute(sql, [search, &serde_json::to_string(&finder)?])?;
+            database
+                .execute("DELETE FROM features WHERE search = ? AND NOT is_edited", [search])?;
             features.iter().try_for_each(|feature| put_found(database, search, feature).map(drop))
         })
     }
@@ -115,19 +115,36 @@ fn put_edited(
     }
 }
 
-pub(super) fn is_edited(database: &Connection, search: &str, id: &str) -> Result<bool> {
-    let sql = "SELECT EXISTS (SELECT 1 FROM features WHERE search = ? AND id = ? AND is_edited)";
-    Ok(database.prepare_cached(sql)?.query_row([search, id], |row| row.get(0))?)
+/// Those that a person has touched.
+pub(super) fn edited(database: &Connection, search: &str) -> Result<Vec<Feature>> {
+    let mut statement =
+        database.prepare("SELECT feature FROM features WHERE search = ? AND is_edited")?;
+    Ok(statement.query_map([search], |row| json(row, 0))?.collect::<rusqlite::Result<_>>()?)
+}
+
+/// Whether it is known is no change to a reviewed feature, and comes only at the end of a search.
+fn add_standing(database: &Connection, search: &str, found: &Feature) -> Result<()> {
+    let Properties { known, known_id, osm, osm_id, .. } = found.properties.clone();
+    if known.or(osm).is_none() {
+        return Ok(());
+    }
+    let stored = feature(database, search, &found.id)?;
+    let properties = Properties { known, known_id, osm, osm_id, ..stored.properties.clone() };
+    if properties == stored.properties {
+        return Ok(());
+    }
+    put_edited(database, search, &Feature { properties, ..stored }, is_running(database, search)?)
 }
 
 /// False if nothing changes, as when a person has touched it.
 pub(super) fn put_found(database: &Connection, search: &str, feature: &Feature) -> Result<bool> {
     let sql = "INSERT INTO features VALUES (?1, ?2, ?3, 0) ON CONFLICT DO UPDATE SET feature = ?3 WHERE NOT is_edited AND feature != ?3";
-    Ok(database.prepare_cached(sql)?.execute((
-        search,
-        &feature.id,
-        serde_json::to_string(feature)?,
-    ))? > 0)
+    let text = serde_json::to_string(feature)?;
+    let has_changed = database.prepare_cached(sql)?.execute((search, &feature.id, text))? > 0;
+    if !has_changed {
+        add_standing(database, search, feature)?;
+    }
+    Ok(has_changed)
 }
 
 /// The same.

@@ -2,12 +2,12 @@
 
 use std::{collections::HashSet, time::Duration};
 
-use geoloupe_core::{Event, Feature, Finder, Pixel, Rect, Report, Status};
+use geoloupe_core::{Bbox, Event, Feature, Finder, Pixel, Rect, Report, Status};
 use rusqlite::Connection;
 
 use super::{
     Store, features,
-    searches::{record, search},
+    searches::{append, record, search},
 };
 use crate::error::{Error, Result};
 
@@ -43,7 +43,10 @@ impl Store {
             // It keeps its number, which a listener may hold.
             let sql = "UPDATE events SET name = 'resumed', data = '{}' WHERE search = ? AND name = 'done'";
             database.execute(sql, [id])?;
-            self.claim(database, id)
+            self.claim(database, id)?;
+            // Reviews that were made since it ended are in no event yet.
+            let tell = |own: Feature| append(database, id, None, &Event::Feature(Box::new(own)));
+            features::edited(database, id)?.into_iter().try_for_each(tell)
         })
     }
 
@@ -61,9 +64,10 @@ impl Store {
             let retract = |own: &Feature| {
                 record(database, id, Duration::ZERO, &Event::Retract { id: own.id.clone() })
             };
+            let edited = features::edited(database, id)?;
             for leftover in old.into_iter().filter(|own| own.properties.source != Finder::User) {
-                let twin = || new.iter().copied().find(|own| overlap(own, leftover) >= 0.5);
-                let stays = features::is_edited(database, id, &leftover.id)?;
+                let twin = || new.iter().copied().find(|own| are_twins(own, leftover));
+                let stays = edited.iter().any(|own| own.id == leftover.id);
                 if stays { twin() } else { Some(leftover) }.map(retract).transpose()?;
             }
             Ok(())
@@ -77,14 +81,14 @@ impl Store {
     }
 }
 
-fn overlap(a: &Feature, b: &Feature) -> f64 {
-    let bounds = |own: &Feature| {
-        let placed = own
-            .bbox
-            .map(|[west, south, east, north]| Rect::<Pixel>::between(west, south, east, north));
-        own.properties.pixel_box.map(Rect::from).or(placed)
+/// Whether each has its middle in the other's box.
+fn are_twins(a: &Feature, b: &Feature) -> bool {
+    let holds = |own: &Feature, other: &Feature| match (own.bbox, other.place()) {
+        (Some(bbox), Some(place)) => Bbox::try_from(bbox).is_ok_and(|bbox| bbox.holds(place)),
+        _ => (own.properties.pixel_box.zip(other.properties.pixel_box))
+            .is_some_and(|(own, other)| Rect::<Pixel>::from(own).holds(Rect::from(other).centre())),
     };
-    bounds(a).zip(bounds(b)).map_or(0.0, |(a, b)| a.iou(b))
+    holds(a, b) && holds(b, a)
 }
 
 fn cut_short(database: &Connection, id: &str, cause: &str) -> Result<()> {

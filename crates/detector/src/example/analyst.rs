@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
-use geoloupe_core::{Finder, Finding, Pixel, Point, Purpose, Rect, Scale, Unit, plural};
+use geoloupe_core::{Finder, Finding, Pixel, Point, Purpose, Rect, Scale, Unit, median, plural};
 use geoloupe_search::{
     ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Ending, Eye, Outcome, Refusal, Request, Scope, Seen,
     Sink, View,
@@ -13,7 +13,7 @@ use tokio::sync::OnceCell;
 
 use super::{
     Backbone, Lesson, Patches, USUAL_THRESHOLD,
-    field::{Field, Key, Lattice, TILES_KEPT, key_at, middle_of},
+    field::{Field, Key, Lattice, key_at, middle_of},
     peaks::{Scorer, score_for},
     study::{Judged, Positives, Study},
     tile::PATCH,
@@ -28,6 +28,8 @@ const LEAST_PIXELS: f64 = 4.0;
 const MOST_EXAMPLES: usize = 20;
 /// The tiles nearest to the examples that are learned from.
 const STUDY_TILES: usize = 40;
+/// Of an area that can be ranked again. With the studied ones, they fill half of the cache.
+const MOST_RANKED_TILES: usize = 216;
 /// Verdicts that are learned from, of each kind. More would be slow, and add little.
 const MOST_VERDICTS: usize = 200;
 
@@ -79,12 +81,6 @@ pub struct ByExample {
     scorer: OnceLock<Scorer>,
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<_> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values.get(values.len() / 2).map_or(0.0, |upper| upper.midpoint(values[(values.len() - 1) / 2]))
-}
-
 fn check(boxes: &[Rect<Pixel>], scope: &Scope) -> Result<(), Refusal> {
     let (extent, name) = (scope.source.grid().extent(), &scope.source.about().name);
     if boxes.len() > MOST_EXAMPLES {
@@ -109,6 +105,9 @@ fn check(boxes: &[Rect<Pixel>], scope: &Scope) -> Result<(), Refusal> {
 }
 
 impl ByExample {
+    /// As a report spells it.
+    pub const NAME: &str = "example";
+
     /// Refuses examples that are off the imagery, or too small on it. Nothing is learned yet.
     pub fn new(
         backbone: Arc<Backbone>,
@@ -120,7 +119,9 @@ impl ByExample {
         let (sides, side, boxes) = match &shown {
             Shown::Boxes(boxes) => {
                 check(boxes, scope)?;
-                let usual = |measure: fn(&Rect<Pixel>) -> f64| median(boxes.iter().map(measure));
+                let usual = |measure: fn(&Rect<Pixel>) -> f64| {
+                    median(boxes.iter().map(measure)).unwrap_or(0.0)
+                };
                 (
                     [usual(|own| own.width), usual(|own| own.height)],
                     usual(|own| own.area().sqrt()),
@@ -196,6 +197,12 @@ impl ByExample {
         Some(Likeness { subject: self.subject.clone(), lattice: self.field.lattice, scorer })
     }
 
+    /// Whether the area's features fit in the cache.
+    pub fn can_rerank(&self) -> bool {
+        let lattice = self.field.lattice;
+        lattice.keys(lattice.area).nth(MOST_RANKED_TILES).is_none()
+    }
+
     /// All the finds from this confidence up, with the verdicts learned from.
     pub async fn rerank(
         &self,
@@ -203,7 +210,7 @@ impl ByExample {
         threshold: f64,
     ) -> Result<Vec<Finding<Pixel>>, DetectorError> {
         let area = self.field.lattice.area;
-        if self.field.lattice.keys(area).nth(TILES_KEPT - STUDY_TILES).is_some() {
+        if !self.can_rerank() {
             return Err(DetectorError::Refused(
                 "this area is too large to re-rank. Review a smaller one, save its examples, and search for their name".to_owned(),
             ));
@@ -309,7 +316,7 @@ impl ByExample {
 #[async_trait]
 impl Analyst for ByExample {
     fn name(&self) -> &'static str {
-        "example"
+        Self::NAME
     }
 
     fn eye(&self, pass: u8) -> Eye {
@@ -323,7 +330,7 @@ impl Analyst for ByExample {
                     "The image has no scale, so {ASSUMED_METRES_PER_PIXEL} m/px was assumed. Give the real one with --gsd."
                 )));
             }
-            self.sweeps().into_iter().for_each(|sweep| sink(Seen::Request(sweep)));
+            self.sweeps().into_iter().map(Seen::Request).for_each(sink);
             return Ending::Whole.into();
         }
         let Some(scorer) = self.scorer.get().cloned() else {
@@ -331,9 +338,9 @@ impl Analyst for ByExample {
         };
         match self.find(scorer, view.window.stitch(view.focus), USUAL_THRESHOLD).await {
             Ok(findings) => {
-                findings
-                    .iter()
-                    .for_each(|finding| sink(Seen::Finding(finding.seen_in(view.window))));
+                for finding in findings {
+                    sink(Seen::Finding(finding.seen_in(view.window)));
+                }
                 Outcome { is_complete: true, ..Ending::Whole.into() }
             }
             Err(error) => Ending::Failed(error.to_string()).into(),

@@ -2,7 +2,10 @@
 
 use std::{
     num::NonZeroUsize,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{
+        Arc, LazyLock, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use futures::{StreamExt, TryStreamExt, stream};
@@ -18,14 +21,22 @@ use super::{
 };
 use crate::{DetectorError, turns::in_turn};
 
-/// Each is about 1 MB.
-pub(super) const TILES_KEPT: usize = 256;
+/// Over all searches. Each is about 1 MB.
+const TILES_KEPT: NonZeroUsize = NonZeroUsize::MIN.saturating_add(511);
 const AT_ONCE: usize = 4;
 
 /// A tile's column and row.
 pub(super) type Key = [i64; 2];
 /// None where there is no imagery.
 type Slot = Arc<OnceCell<Option<Arc<Tile>>>>;
+
+/// By field and key.
+type Kept = LruCache<(u64, Key), Slot>;
+
+fn kept() -> MutexGuard<'static, Kept> {
+    static KEPT: LazyLock<Mutex<Kept>> = LazyLock::new(|| LruCache::new(TILES_KEPT).into());
+    KEPT.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// How patches lie on the source's grid.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -77,13 +88,24 @@ pub(super) struct Field {
     pub(super) lattice: Lattice,
     pub(super) source: Arc<dyn Source>,
     backbone: Arc<Backbone>,
-    kept: Mutex<LruCache<Key, Slot>>,
+    id: u64,
+}
+
+impl Drop for Field {
+    fn drop(&mut self) {
+        let mut kept = kept();
+        let own: Vec<_> =
+            kept.iter().map(|(key, _)| *key).filter(|(id, _)| *id == self.id).collect();
+        for key in own {
+            kept.pop(&key);
+        }
+    }
 }
 
 impl Field {
     pub(super) fn new(backbone: Arc<Backbone>, source: Arc<dyn Source>, lattice: Lattice) -> Self {
-        let kept = LruCache::new(NonZeroUsize::MIN.saturating_add(TILES_KEPT - 1)).into();
-        Self { lattice, source, backbone, kept }
+        static FIELDS: AtomicU64 = AtomicU64::new(0);
+        Self { lattice, source, backbone, id: FIELDS.fetch_add(1, Ordering::Relaxed) }
     }
 
     /// Those that hold imagery, in order.
@@ -93,12 +115,7 @@ impl Field {
     }
 
     pub(super) async fn tile(&self, key: Key) -> Result<Option<Arc<Tile>>, DetectorError> {
-        let slot = self
-            .kept
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get_or_insert(key, Slot::default)
-            .clone();
+        let slot = kept().get_or_insert((self.id, key), Slot::default).clone();
         slot.get_or_try_init(|| self.make(key)).await.cloned()
     }
 

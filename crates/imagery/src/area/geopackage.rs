@@ -2,10 +2,11 @@
 
 use std::io::Write;
 
-use geozero::{ToGeo, wkb::GpkgWkb};
+use geo::Geometry;
+use geozero::{GeomProcessor, GeozeroGeometry, ToGeo, error::GeozeroError, wkb::GpkgWkb};
 use rusqlite::{Connection, Row};
 
-use super::{AreaError, Layer, Shape, id_field};
+use super::{AreaError, Layer, MAX_NESTING, Shape, id_field};
 use crate::Crs;
 
 const FORMAT: &str = "GeoPackage";
@@ -46,10 +47,36 @@ fn shapes(database: &Connection, table: &str, column: &str) -> Result<Vec<Shape>
     let id = id_field(all.column_names()).map_or("NULL".to_owned(), quoted);
     let query = format!("SELECT CAST({id} AS TEXT), {} FROM {}", quoted(column), quoted(table));
     let shape = |(id, blob): (Option<String>, Option<Vec<u8>>)| {
-        let geometry = blob.map(|blob| GpkgWkb(blob).to_geo().map_err(AreaError::invalid(FORMAT)));
+        let geometry = blob.map(|blob| decode(blob).map_err(AreaError::invalid(FORMAT)));
         Ok(Shape { id, parts: geometry.transpose()?.into_iter().collect() })
     };
     rows(database, &query, |row| row.try_into()).map_err(invalid)?.into_iter().map(shape).collect()
+}
+
+/// geozero allocates whatever a count says, and recurses without limit. A dry run meets the end of
+/// a blob that lies about a count.
+fn decode(blob: Vec<u8>) -> Result<Geometry, GeozeroError> {
+    let blob = GpkgWkb(blob);
+    blob.process_geom(&mut Depth(0))?;
+    blob.to_geo()
+}
+
+struct Depth(usize);
+
+impl GeomProcessor for Depth {
+    fn geometrycollection_begin(
+        &mut self,
+        _size: usize,
+        _index: usize,
+    ) -> Result<(), GeozeroError> {
+        self.0 += 1;
+        if self.0 > MAX_NESTING { Err(GeozeroError::GeometryFormat) } else { Ok(()) }
+    }
+
+    fn geometrycollection_end(&mut self, _index: usize) -> Result<(), GeozeroError> {
+        self.0 -= 1;
+        Ok(())
+    }
 }
 
 fn rows<T>(
@@ -58,4 +85,16 @@ fn rows<T>(
     read: impl FnMut(&Row) -> rusqlite::Result<T>,
 ) -> rusqlite::Result<Vec<T>> {
     database.prepare(query)?.query_map([], read)?.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_blob_that_lies_about_its_size_or_nests_without_end_is_refused() {
+        let blob = |body: Vec<u8>| [b"GP\0\x01\0\0\0\0".to_vec(), body].concat();
+        let collection = |count: u32| [&[1, 7, 0, 0, 0][..], &count.to_le_bytes()].concat();
+        assert!(super::decode(blob(collection(0))).is_ok());
+        assert!(super::decode(blob(collection(u32::MAX))).is_err());
+        assert!(super::decode(blob(collection(1).repeat(200_000))).is_err());
+    }
 }

@@ -9,12 +9,28 @@ use crate::Crs;
 
 /// One text, or a sequence of them.
 pub(super) fn from_text(text: &str) -> Result<Vec<Layer>, AreaError> {
-    // Python writes these for missing numbers in properties.
-    let text = ["-Infinity", "Infinity", "NaN"]
-        .iter()
-        .fold(text.replace('\u{1e}', " "), |text, word| text.replace(word, "null"));
+    let text = without_non_numbers(&text.replace('\u{1e}', " "));
     let values = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
     values.map(|value| from_value(&value.map_err(AreaError::invalid("GeoJSON"))?)).collect()
+}
+
+/// Python writes `NaN` and `Infinity` for missing numbers. Within a string they are only words.
+fn without_non_numbers(text: &str) -> String {
+    let mut is_string = false;
+    let mend = |piece: &str| {
+        let own = if is_string {
+            piece.to_owned()
+        } else {
+            ["-Infinity", "Infinity", "NaN"]
+                .iter()
+                .fold(piece.to_owned(), |own, word| own.replace(word, "null"))
+        };
+        let backslashes =
+            piece.trim_end_matches('"').bytes().rev().take_while(|byte| *byte == b'\\');
+        is_string ^= backslashes.count() % 2 == 0;
+        own
+    };
+    text.split_inclusive('"').map(mend).collect()
 }
 
 pub(super) fn from_value(value: &Value) -> Result<Layer, AreaError> {

@@ -20,6 +20,9 @@ use crate::{Crs, CrsError, decode_text};
 /// The largest area file, and the largest file inside a zipped one.
 pub const MAX_AREA_BYTES: u64 = 32 << 20;
 const MAX_VERTICES: usize = 200_000;
+const MAX_RECORDS: usize = 500_000;
+/// Of collections within collections.
+const MAX_NESTING: usize = 8;
 
 /// Why an area cannot be used. Each reads on from the name of the file.
 #[derive(Debug, thiserror::Error)]
@@ -49,6 +52,8 @@ pub enum AreaError {
         "is not a CSV file with columns called latitude and longitude (or lat and lon, y and x, or WKT), nor GeoJSON, KML, a GeoPackage or a zipped Shapefile"
     )]
     NoCoordinates,
+    #[error("is past the limit of {MAX_RECORDS} records; keep only those of this area")]
+    TooManyRecords,
     #[error("holds no record with a position")]
     NoRecord,
     #[error("cannot be placed: {0}")]

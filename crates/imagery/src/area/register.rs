@@ -4,7 +4,7 @@ use geo::{Geometry, GeometryCollection, HasDimensions, MapCoords};
 use geoloupe_core::known::Record;
 use serde_json::{Value, json};
 
-use super::{AreaError, Layer, json, read_layers, table, unproject};
+use super::{AreaError, Layer, MAX_RECORDS, json, read_layers, table, unproject};
 use crate::decode_text;
 
 const MAX_ID_LETTERS: usize = 200;
@@ -44,6 +44,9 @@ impl Register {
     }
 
     fn from_layers(layers: Vec<Layer>) -> Result<Self, AreaError> {
+        if layers.iter().map(|(shapes, _)| shapes.len()).sum::<usize>() > MAX_RECORDS {
+            return Err(AreaError::TooManyRecords);
+        }
         let mut register = Self { records: Vec::new(), unplaced: 0 };
         for (shapes, crs) in layers {
             for mut shape in shapes {

@@ -4,14 +4,15 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use geo::{Geometry, Point};
 use geozero::{ToGeo, wkt::Wkt};
 
-use super::{AreaError, Layer, Shape, id_field};
+use super::{AreaError, Layer, MAX_NESTING, Shape, id_field};
 use crate::Crs;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// Titles and notes may stand above the header.
 const MOST_ROWS_ABOVE: usize = 20;
-const LATITUDES: &str = "latitude lat breitengrad breite latitud latitudine y";
-const LONGITUDES: &str = "longitude lon lng long längengrad länge longitud longitudine x";
+/// Likeliest first. The last of each may also be an object's width or length.
+const LATITUDES: &str = "latitude lat breitengrad latitud latitudine y breite";
+const LONGITUDES: &str = "longitude lon lng long längengrad longitud longitudine x länge";
 /// Columns that hold a whole position: WKT, or `latitude, longitude` as maps copy it.
 const POSITIONS: &str = "wkt geometry geom coordinates coords location position latlon latlng gps";
 
@@ -99,7 +100,7 @@ impl Columns {
             }
             Self::Together(both) if is_blank(cell(both)) => return Ok(None),
             Self::Apart { lon, lat } => point(cell(lon), cell(lat)),
-            Self::Together(both) => Wkt(cell(both)).to_geo().ok().or_else(|| {
+            Self::Together(both) => wkt(cell(both)).or_else(|| {
                 let (lat, lon) = cell(both).split_once([';', ','])?;
                 point(lon, lat)
             }),
@@ -108,6 +109,12 @@ impl Columns {
             damaged(row, "has a position that is not in degrees, such as 43.5528 and 7.0174")
         })
     }
+}
+
+fn wkt(text: &str) -> Option<Geometry> {
+    // Its parser recurses without limit.
+    let is_shallow = text.to_uppercase().matches("COLLECTION").count() <= MAX_NESTING;
+    is_shallow.then(|| Wkt(text).to_geo().ok()).flatten()
 }
 
 /// Reads `43.55`, `43,55`, `−7.01`, `7.01 W` and `43°33'10"N`.

@@ -3,11 +3,11 @@
 use std::{collections::BTreeMap, pin::pin, sync::Arc};
 
 use futures::{FutureExt, StreamExt, future, select_biased, stream};
-use geoloupe_core::{CellProgress, Event, RegionState};
+use geoloupe_core::{CellProgress, Cells, Event, RegionState};
 use tokio_util::sync::CancellationToken;
 
 use super::{CellResult, News, Support, Task, pace::Pace};
-use crate::{Plan, Teller, looking::Stage};
+use crate::{Plan, Teller, looking::Stage, verdict::Tally};
 
 /// After this many cells in a row whose analyst could not be reached, the rest are not tried.
 const MOST_UNREACHED: usize = 3;
@@ -20,6 +20,10 @@ struct Coordinator<'a, 's> {
     /// Ended, and waiting for the cells before them.
     waiting: BTreeMap<usize, CellResult>,
     merged: usize,
+    /// By the cells that are not done.
+    calls_needed: u32,
+    /// What earlier runs found in the cells that they did not finish.
+    attempts: BTreeMap<usize, CellResult>,
 }
 
 impl Stage<'_> {
@@ -31,15 +35,25 @@ impl Stage<'_> {
         cancel: &CancellationToken,
     ) -> Option<()> {
         let pace = Pace::new(plan.cells.len());
-        let mut coordinator =
-            Coordinator { stage: self, plan, support, pace, waiting: BTreeMap::new(), merged: 0 };
+        let mut coordinator = Coordinator {
+            stage: self,
+            plan,
+            support,
+            pace,
+            waiting: BTreeMap::new(),
+            merged: 0,
+            attempts: BTreeMap::new(),
+            calls_needed: plan.cells.iter().map(|cell| cell.calls).sum(),
+        };
         let ended = cancel.run_until_cancelled(coordinator.run()).await;
+        coordinator.waiting.append(&mut coordinator.attempts);
         for (_, result) in std::mem::take(&mut coordinator.waiting) {
             coordinator.merge(result);
         }
         let (cells, tally) = (coordinator.pace.cells, &mut self.state().tally);
         tally.is_partial |= cells.done < cells.total;
-        tally.cells = Some(cells);
+        let calls_needed = Some(coordinator.calls_needed).filter(|calls| *calls > 0);
+        tally.cells = Some(Cells { calls_needed, ..cells });
         ended
     }
 }
@@ -49,8 +63,11 @@ impl Coordinator<'_, '_> {
         let mut due = Vec::new();
         for number in 1..=self.plan.cells.len() {
             match self.support.journal.as_ref().and_then(|journal| journal.read(number)) {
-                Some(stored) => self.take(number, stored),
-                None => due.push(number),
+                Some(stored) if !stored.tally.is_partial => self.take(number, stored),
+                attempt => {
+                    self.attempts.extend(attempt.map(|attempt| (number, attempt)));
+                    due.push(number);
+                }
             }
         }
         let tasks = self.allot(&due);
@@ -89,8 +106,7 @@ impl Coordinator<'_, '_> {
                     let Some((number, result)) = ended else { return };
                     let tally = &result.tally;
                     unreached = if tally.is_unreachable && !tally.has_looked { unreached + 1 } else { 0 };
-                    self.store(number, &result);
-                    self.take(number, result);
+                    self.end(number, result);
                 }
             }
         }
@@ -109,7 +125,7 @@ impl Coordinator<'_, '_> {
                 let limit = self.stage.search.max_calls;
                 let cause =
                     format!("the budget of {limit} model calls is spent. Raise --max-calls");
-                self.take(number, CellResult::failed(cause));
+                self.end(number, CellResult::failed(cause));
             }
         }
         let count = tasks.len() as u32;
@@ -119,8 +135,23 @@ impl Coordinator<'_, '_> {
         tasks
     }
 
+    /// A retry that fails too must not lose what the attempt before it found.
+    fn end(&mut self, number: usize, mut result: CellResult) {
+        if let Some(earlier) = self.attempts.remove(&number)
+            && result.tally.is_partial
+            && result.entries.len() <= earlier.entries.len()
+        {
+            let Tally { first_failure, warnings, .. } = result.tally;
+            result =
+                CellResult { tally: Tally { first_failure, warnings, ..earlier.tally }, ..earlier };
+        }
+        self.store(number, &result);
+        self.take(number, result);
+    }
+
     fn store(&self, number: usize, result: &CellResult) {
-        let journal = self.support.journal.as_ref().filter(|_| !result.tally.is_partial);
+        let is_worth_keeping = !result.tally.is_partial || !result.entries.is_empty();
+        let journal = self.support.journal.as_ref().filter(|_| is_worth_keeping);
         if let Some(Err(cause)) = journal.map(|journal| journal.keep(number, result)) {
             self.stage.warn(format!(
                 "Progress cannot be stored, so these cells would be searched again after an interruption: {cause}."
@@ -131,6 +162,7 @@ impl Coordinator<'_, '_> {
     fn take(&mut self, number: usize, result: CellResult) {
         let tally = &result.tally;
         self.pace.count(tally.is_partial);
+        self.calls_needed -= if tally.is_partial { 0 } else { self.plan.cells[number - 1].calls };
         let state = match (tally.is_partial, tally.has_looked) {
             (false, true) => RegionState::Done,
             (false, false) => RegionState::Skipped,
@@ -153,7 +185,9 @@ impl Coordinator<'_, '_> {
     fn merge(&self, CellResult { entries, tally: own, tokens }: CellResult) {
         let stage = self.stage;
         stage.budget.unpromised().count(tokens);
-        own.warnings.into_iter().for_each(|text| stage.warn(text));
+        for text in own.warnings {
+            stage.warn(text);
+        }
         let mut state = stage.state();
         let tally = &mut state.tally;
         (tally.passes + 1..=own.passes).for_each(|pass| (stage.listener)(Event::Pass { pass }));
@@ -161,7 +195,9 @@ impl Coordinator<'_, '_> {
         tally.has_looked |= own.has_looked;
         tally.first_failure = tally.first_failure.take().or(own.first_failure);
         tally.seen.extend(own.seen);
-        entries.into_iter().for_each(|entry| state.board.adopt(entry));
+        for entry in entries {
+            state.board.adopt(entry);
+        }
     }
 
     fn announce(&self, number: usize, state: RegionState, error: Option<String>) {

@@ -46,10 +46,10 @@ impl CellResult {
 
 /// Keeps an unfinished search's progress. An error says why it cannot.
 pub trait Journal: Send + Sync {
-    /// A finished cell, unless it cannot be read.
+    /// What came of a cell, unless that is not stored or cannot be read.
     fn read(&self, number: usize) -> Option<CellResult>;
 
-    /// Keeps a finished cell.
+    /// Keeps what came of a cell.
     fn keep(&self, number: usize, result: &CellResult) -> Result<(), String>;
 
     /// The model requests made so far, by all runs.
@@ -128,7 +128,9 @@ impl Search {
         let mut entries: Vec<_> = board.ledger().entries().filter(is_own).cloned().collect();
         if tally.is_partial {
             // A retry may give these ids to other objects, and a review must stay with its own.
-            entries.iter_mut().for_each(|entry| entry.id.push_str("-0"));
+            for entry in &mut entries {
+                entry.id.push_str("-0");
+            }
         }
         CellResult { entries, tally, tokens: budget.used().1 }
     }
