@@ -25,18 +25,22 @@ pub fn Pointer() -> impl IntoView {
             </button>
         })
     };
-    let answer = move || match state.resolution.get()? {
-        Resolution::Ambiguous { ids } => Some(
-            view! { <p>"Which one do you mean?"</p>{ids.into_iter().map(choice).collect_view()} }
-                .into_any(),
-        ),
-        _ => Some(
-            view! {
-                <p>"Nothing like that is known here."</p>
-                <button on:click=move |_| state.look_closer()>"Look closer here"</button>
-            }
-            .into_any(),
-        ),
+    let answer = move || {
+        let ids = if let Resolution::Ambiguous { ids } = state.resolution.get()? {
+            ids
+        } else {
+            Vec::new()
+        };
+        let text = match ids.len() {
+            0 => "Nothing like that is known here.",
+            1 => "Do you mean this one?",
+            _ => "Which one do you mean?",
+        };
+        Some(view! {
+            <p>{text}</p>
+            {ids.into_iter().map(choice).collect_view()}
+            <button on:click=move |_| state.look_closer()>"Look closer here"</button>
+        })
     };
     let is_open = move || state.pin.read().is_some() && state.selected.read().is_none();
     view! {

@@ -7,8 +7,10 @@ use crate::{Feature, Rect, Review, Unit, api::Click, words};
 
 /// The error radius, in standard deviations of the click.
 const RADIUS_SIGMAS: f64 = 2.5;
-/// The share of the likelihood that the best candidate needs.
-const CLEAR_SHARE: f64 = 0.62;
+/// The best candidate must be this many times as likely as the next, and within this share of the
+/// radius. Both were chosen on the train splits.
+const CLEAR_ODDS: f64 = 1.3;
+const CLEAR_REACH: f64 = 0.62;
 /// A choice with less than this share of the best's likelihood is not worth offering.
 const WORTH_OFFERING: f64 = 0.05;
 const MOST_CHOICES: usize = 3;
@@ -65,7 +67,7 @@ pub struct Candidate {
 pub enum Resolution {
     /// Clearly this one.
     Grounded { id: String },
-    /// One of these two or three, likeliest first.
+    /// One of these two or three, likeliest first; or perhaps this one, at the radius's edge.
     Ambiguous { ids: Vec<String> },
     /// Nothing that is known. A closer look there may find it.
     Unresolved,
@@ -130,11 +132,11 @@ pub fn resolve(radius_m: f64, hint: &str, candidates: &[Candidate]) -> Resolutio
     }
     let Some(best) = distinct.first() else { return Resolution::Unresolved };
     let odds: Vec<_> = distinct.iter().map(|own| (score(own) - score(best)).exp()).collect();
-    if 1.0 / odds.iter().sum::<f64>() >= CLEAR_SHARE {
+    let is_close = Euclidean.distance(&click, &best.0.shape) <= CLEAR_REACH * radius_m;
+    if is_close && odds.get(1).is_none_or(|next| next * CLEAR_ODDS <= 1.0) {
         return Resolution::Grounded { id: best.0.id.clone() };
     }
-    let offered =
-        odds.iter().filter(|odds| **odds >= WORTH_OFFERING).count().clamp(2, MOST_CHOICES);
+    let offered = odds.iter().filter(|odds| **odds >= WORTH_OFFERING).count().min(MOST_CHOICES);
     Resolution::Ambiguous {
         ids: distinct.iter().take(offered).map(|own| own.0.id.clone()).collect(),
     }
@@ -193,10 +195,10 @@ impl Hint {
         is_named.then(|| self.looks.iter().filter(|word| own.contains(word)).count())
     }
 
-    /// In the units of a log-likelihood: twice the area, or five metres that way, count about 3.
+    /// In the units of a log-likelihood: twice the area, or eight metres that way, count about 3.
     fn preference(&self, area: f64, bounds: Rect<Unit>) -> f64 {
         let centre = bounds.centre();
         4.5 * self.size * area.max(1.0).ln()
-            + 0.6 * (self.way[0] * centre.x + self.way[1] * centre.y)
+            + 0.4 * (self.way[0] * centre.x + self.way[1] * centre.y)
     }
 }

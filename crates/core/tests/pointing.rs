@@ -38,7 +38,7 @@ fn overlapping() -> Vec<Candidate> {
 }
 
 fn repeated() -> Vec<Candidate> {
-    vec![square("east", "building", [6.0, 0.0, 6.0]), square("west", "building", [-7.0, 0.0, 10.0])]
+    vec![square("east", "building", [6.5, 0.0, 6.0]), square("west", "building", [-7.0, 0.0, 10.0])]
 }
 
 fn nested() -> Vec<Candidate> {
@@ -86,6 +86,12 @@ fn mapped_and_found() -> Vec<Candidate> {
 #[case(mapped_and_found(), "", &["found"])]
 fn a_click_means(#[case] candidates: Vec<Candidate>, #[case] hint: &str, #[case] ids: &[&str]) {
     assert_eq!(meant(hint, &candidates), ids);
+}
+
+#[test]
+fn one_at_the_edge_of_the_radius_is_only_offered() {
+    let resolution = resolve(RADIUS, "this tree", &[square("far", "tree", [9.0, 0.0, 4.0])]);
+    assert_eq!(resolution, Resolution::Ambiguous { ids: vec!["far".to_owned()] });
 }
 
 #[test]

@@ -27,6 +27,7 @@ fn read(text: &str) -> Vec<(String, String)> {
 #[case("id,coordinates\nA,\"43.55, -7.25\"\n")]
 #[case("WKT,id\nPOINT (-7.25 43.55),A\n")]
 #[case("id;Länge;Breite;X;Y\nA;8;4;-7,25;43,55\n")]
+#[case("id,lat,lon\nA,43.55,7.25-\n")]
 #[case("PK,id,lat,lon\n1,A,43.55,-7.25\n")]
 #[case(r#"{"type":"Feature","properties":{"id":"A"},"geometry":{"type":"Point","coordinates":[-7.25,43.55,9]}}"#)]
 #[case(

@@ -30,6 +30,15 @@ const EXAMPLES: &str = "Examples:
   geoloupe search \"boats\" --imagery harbour.tif --model qwen3-vl --base-url http://localhost:11434/v1
 
 Exit status: 0 complete, 1 failed, 2 cannot be done as asked, 3 partial, 130 interrupted.";
+const SERVE_EXAMPLES: &str = "Examples:
+  geoloupe serve --imagery ortho.tif
+  geoloupe serve --host 0.0.0.0 --token SECRET --imagery sheets/ --max-calls 50";
+const WORKER_EXAMPLES: &str = "Example:
+  geoloupe worker --nats nats://queue:4222 --imagery sheets/";
+const EVAL_EXAMPLES: &str = "Examples:
+  geoloupe eval labelled/ -o scores/
+  geoloupe eval labelled/ --examples 3
+  geoloupe eval ortho.tif --truth pools.geojson --category swimming_pool";
 
 #[derive(Parser)]
 #[command(name = "geoloupe", version, about, after_help = EXAMPLES, max_term_width = 100)]
@@ -41,13 +50,16 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Serve the map page and the HTTP API
+    #[command(after_help = SERVE_EXAMPLES)]
     Serve(serve::Arguments),
     /// Search imagery, and write what is found
     #[command(after_help = EXAMPLES)]
     Search(search::Arguments),
     /// Search the cells that `search` or `serve` hands out with --nats
+    #[command(after_help = WORKER_EXAMPLES)]
     Worker(worker::Arguments),
     /// Measure an analyst against labelled imagery
+    #[command(after_help = EVAL_EXAMPLES)]
     Eval(eval::Arguments),
     /// Try the configured vision model on a drawn image
     Doctor(Options),

@@ -76,12 +76,14 @@ fn completed(mut document: Value) -> Value {
         "description": "Why it did not succeed, and the remedy",
         "content": { "application/problem+json": { "schema": schema } },
     });
-    let paths = document["paths"].as_object_mut().into_iter().flat_map(|paths| paths.values_mut());
-    for operation in paths.filter_map(Value::as_object_mut).flat_map(|path| path.values_mut()) {
-        let parts = [&operation["tags"][0], &operation["operationId"]];
-        let id = parts.into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join("_");
-        operation["operationId"] = id.into();
-        operation["responses"]["default"] = problem.clone();
+    for (path, methods) in document["paths"].as_object_mut().into_iter().flatten() {
+        let noun = path.rsplit('/').find(|part| !part.starts_with('{')).unwrap_or_default();
+        for operation in methods.as_object_mut().into_iter().flat_map(|own| own.values_mut()) {
+            let verb = operation["operationId"].as_str().unwrap_or_default();
+            operation["operationId"] =
+                if verb == noun { verb.into() } else { format!("{verb}_{noun}").into() };
+            operation["responses"]["default"] = problem.clone();
+        }
     }
     document["components"]["securitySchemes"] =
         json!({ "token": { "type": "http", "scheme": "bearer" } });

@@ -5,6 +5,7 @@
 //! coordinator has its result.
 
 mod crew;
+mod desk;
 mod options;
 mod wire;
 mod worker;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
-use geoloupe_core::{Finder, Finding, Pixel, Point, Purpose, Rect, Scale, Unit, median, plural};
+use geoloupe_core::{Finder, Finding, Pixel, Point, Purpose, Rect, Scale, Unit, plural};
 use geoloupe_search::{
     ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Ending, Eye, Outcome, Refusal, Request, Scope, Seen,
     Sink, View,
@@ -13,34 +13,20 @@ use tokio::sync::OnceCell;
 
 use super::{
     Backbone, Lesson, Patches, USUAL_THRESHOLD,
-    field::{Field, Key, Lattice, key_at, middle_of},
+    field::{Field, Key, key_at, middle_of},
     peaks::{Scorer, score_for},
     study::{Judged, Positives, Study},
+    subject::{Shown, Subject},
     tile::PATCH,
 };
 use crate::{DetectorError, turns::blocking};
 
-/// Imagery is resampled so that an example is about this many pixels wide, in half octaves.
-const TARGET_PIXELS: f64 = 42.0;
-/// Enlarging further is slow: at this, a 1024 px view is 7 × 7 tiles at most.
-const MOST_ZOOM: f64 = 1.64;
-const LEAST_PIXELS: f64 = 4.0;
-const MOST_EXAMPLES: usize = 20;
 /// The tiles nearest to the examples that are learned from.
 const STUDY_TILES: usize = 40;
 /// Of an area that can be ranked again. With the studied ones, they fill half of the cache.
 const MOST_RANKED_TILES: usize = 216;
 /// Verdicts that are learned from, of each kind. More would be slow, and add little.
 const MOST_VERDICTS: usize = 200;
-
-/// What the user has shown.
-#[derive(Clone, Debug)]
-pub enum Shown {
-    /// Boxes on this imagery.
-    Boxes(Vec<Rect<Pixel>>),
-    /// Examples from elsewhere.
-    Saved(Lesson),
-}
 
 /// The middles of the finds that the user has judged.
 #[derive(Clone, Debug, Default)]
@@ -54,17 +40,7 @@ pub struct Verdicts {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Likeness {
     subject: Subject,
-    lattice: Lattice,
     scorer: Scorer,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Subject {
-    category: String,
-    /// The usual width and height, in source pixels.
-    sides: [f64; 2],
-    /// The user's own boxes.
-    boxes: Vec<Rect<Pixel>>,
 }
 
 /// Finds what looks like the examples.
@@ -75,33 +51,8 @@ pub struct ByExample {
     /// Of saved examples, on an image with no scale.
     is_scale_assumed: bool,
     positives: Arc<Positives>,
-    /// An object's side, in patches.
-    size: f64,
     study: OnceCell<Study>,
     scorer: OnceLock<Scorer>,
-}
-
-fn check(boxes: &[Rect<Pixel>], scope: &Scope) -> Result<(), Refusal> {
-    let (extent, name) = (scope.source.grid().extent(), &scope.source.about().name);
-    if boxes.len() > MOST_EXAMPLES {
-        return Err(Refusal::new(format!(
-            "give at most {MOST_EXAMPLES} examples; three are usually enough"
-        )));
-    }
-    for own in boxes {
-        let [x, y, width, height] = own.to_array().map(f64::round);
-        if !(own.width > 0.0
-            && own.height > 0.0
-            && own.area() <= extent.area()
-            && extent.holds(own.centre()))
-        {
-            return Err(Refusal::new(format!(
-                "the example {x},{y},{width},{height} is not a box on {name}, which is {} by {} pixels. Give its left, top, width and height",
-                extent.width, extent.height
-            )));
-        }
-    }
-    Ok(())
 }
 
 impl ByExample {
@@ -115,48 +66,20 @@ impl ByExample {
         category: String,
         shown: Shown,
     ) -> Result<Self, Refusal> {
-        let scale = scope.working_scale();
-        let (sides, side, boxes) = match &shown {
-            Shown::Boxes(boxes) => {
-                check(boxes, scope)?;
-                let usual = |measure: fn(&Rect<Pixel>) -> f64| {
-                    median(boxes.iter().map(measure)).unwrap_or(0.0)
-                };
-                (
-                    [usual(|own| own.width), usual(|own| own.height)],
-                    usual(|own| own.area().sqrt()),
-                    boxes.clone(),
-                )
-            }
-            Shown::Saved(Lesson { metres: [width, height], .. }) => {
-                let sides = [width / scale.x, height / scale.y];
-                (sides, (sides[0] * sides[1]).sqrt(), Vec::new())
-            }
-        };
-        let finest = scope.finest_metres_per_pixel().unwrap_or(ASSUMED_METRES_PER_PIXEL);
-        let pixels = side * scale.mean() / finest;
-        if pixels < LEAST_PIXELS {
-            return Err(Refusal::new(format!(
-                "the examples are only {pixels:.1} pixels wide on this imagery, and need {LEAST_PIXELS}. Use sharper imagery"
-            )));
-        }
-        let half_octaves = (2.0 * (MOST_ZOOM * pixels / TARGET_PIXELS).log2()).round().max(0.0);
-        let patch_metres = PATCH as f64 * finest / MOST_ZOOM * (half_octaves / 2.0).exp2();
-        let lattice =
-            Lattice { area: scope.window, step: [patch_metres / scale.x, patch_metres / scale.y] };
+        let subject = Subject::of(scope, category, &shown)?;
+        let lattice = subject.lattice;
         let spot = |own: &Rect<Pixel>| {
             (lattice.patches(own.centre()), lattice.sides(own.width, own.height))
         };
         Ok(Self {
-            is_scale_assumed: scope.scale.is_none() && boxes.is_empty(),
+            is_scale_assumed: scope.scale.is_none() && subject.boxes.is_empty(),
             positives: Arc::new(match shown {
                 Shown::Boxes(boxes) => Positives::Marked(boxes.iter().map(spot).collect()),
                 Shown::Saved(lesson) => Positives::Saved(lesson.descriptors()),
             }),
-            subject: Subject { category, sides, boxes },
+            subject,
             field: Field::new(backbone, scope.source.clone(), lattice),
-            scale,
-            size: side * scale.mean() / patch_metres,
+            scale: scope.working_scale(),
             study: OnceCell::new(),
             scorer: OnceLock::new(),
         })
@@ -168,7 +91,8 @@ impl ByExample {
         scope: &Scope,
         likeness: Likeness,
     ) -> Result<Self, Refusal> {
-        let Likeness { subject, lattice, scorer } = likeness;
+        let Likeness { subject, scorer } = likeness;
+        let lattice = subject.lattice;
         if !scorer.is_sound() {
             return Err(Refusal::new("what was learned of the examples is damaged"));
         }
@@ -178,7 +102,6 @@ impl ByExample {
             scale: scope.working_scale(),
             is_scale_assumed: false,
             positives: Arc::new(Positives::Marked(Vec::new())),
-            size: scorer.size,
             study: OnceCell::new(),
             scorer: scorer.into(),
         })
@@ -194,7 +117,7 @@ impl ByExample {
     /// None until they are studied.
     pub fn likeness(&self) -> Option<Likeness> {
         let scorer = self.scorer.get()?.clone();
-        Some(Likeness { subject: self.subject.clone(), lattice: self.field.lattice, scorer })
+        Some(Likeness { subject: self.subject.clone(), scorer })
     }
 
     /// Whether the area's features fit in the cache.
@@ -230,8 +153,11 @@ impl ByExample {
 
     async fn studied(&self) -> Result<&Study, DetectorError> {
         let learn = async || {
-            let (tiles, positives, size) =
-                (self.field.tiles(self.study_keys()).await?, self.positives.clone(), self.size);
+            let (tiles, positives, size) = (
+                self.field.tiles(self.study_keys()).await?,
+                self.positives.clone(),
+                self.subject.size,
+            );
             let no_imagery = || {
                 DetectorError::Refused(
                     "there is no imagery at an example, or none around it".to_owned(),
@@ -276,7 +202,7 @@ impl ByExample {
                 let at = self.field.lattice.patches(point);
                 let tile = self.field.tile(key_at(at)).await?;
                 let descriptor =
-                    tile.and_then(|tile| tile.describe(at, Patches::repeat(self.size)));
+                    tile.and_then(|tile| tile.describe(at, Patches::repeat(self.subject.size)));
                 judged.extend(descriptor.map(|descriptor| Judged { at, descriptor, is_accepted }));
             }
         }
@@ -290,7 +216,7 @@ impl ByExample {
         window: Rect<Pixel>,
         threshold: f64,
     ) -> Result<Vec<Finding<Pixel>>, DetectorError> {
-        let (lattice, Subject { category, sides: [width, height], boxes }) =
+        let (lattice, Subject { category, sides: [width, height], boxes, .. }) =
             (self.field.lattice, &self.subject);
         // A higher peak just outside may stand for the same object.
         let Some(reach) = window.grown(*width, *height).intersection(lattice.area) else {

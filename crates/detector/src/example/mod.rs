@@ -8,11 +8,13 @@ mod hub;
 mod lesson;
 mod peaks;
 mod study;
+mod subject;
 mod tile;
 
-pub use analyst::{ByExample, Likeness, Shown, Verdicts};
+pub use analyst::{ByExample, Likeness, Verdicts};
 pub use backbone::{BACKBONE_NAME, Backbone};
 pub use lesson::Lesson;
+pub use subject::Shown;
 
 /// The confidence at the threshold that is chosen from the examples alone.
 pub const USUAL_THRESHOLD: f64 = 0.5;

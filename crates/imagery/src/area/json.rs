@@ -72,7 +72,7 @@ fn gather_parts(value: &Value, parts: &mut Vec<Geometry>) -> Result<(), AreaErro
     match kind_of(value).as_str() {
         "point" => parts.extend(point(coordinates)),
         "multipoint" => {
-            parts.extend(coordinates.as_array().into_iter().flatten().filter_map(point))
+            parts.extend(coordinates.as_array().into_iter().flatten().filter_map(point));
         }
         "polygon" => parts.push(polygon(&Rings::deserialize(coordinates).map_err(invalid)?)?),
         "multipolygon" => {

@@ -81,7 +81,7 @@ impl Placemark {
             (Some(Part::Exterior), ring) => self.exterior = Some(ring.ok_or_else(wrong)?),
             (Some(Part::Hole), ring) => self.holes.push(ring.ok_or_else(wrong)?),
             (_, point) => {
-                self.parts.extend(point.and_then(|own| own.points().next()).map(Geometry::from))
+                self.parts.extend(point.and_then(|own| own.points().next()).map(Geometry::from));
             }
         }
         Ok(())

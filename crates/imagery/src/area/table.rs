@@ -123,7 +123,7 @@ fn degrees(text: &str) -> Option<f64> {
     if let Ok(plain) = text.parse::<f64>() {
         return plain.is_finite().then_some(plain);
     }
-    let is_negative = text.starts_with(['-', 'S', 'W']) || text.ends_with(['S', 'W']);
+    let is_negative = text.starts_with(['-', 'S', 'W']) || text.ends_with(['-', 'S', 'W']);
     let parts = text
         .trim_matches(['-', '+', 'N', 'S', 'E', 'W'])
         .split(['°', 'º', '\'', '′', '’', '"', '″', '”', ' ', '\u{a0}']);
