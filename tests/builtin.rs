@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// For each planted thing of a category, how many features stand on it; and how many stand on none.
-fn hits(town: &Town, category: &str, result: &Value) -> (Vec<usize>, usize) {
+pub fn hits(town: &Town, category: &str, result: &Value) -> (Vec<usize>, usize) {
     let of_category =
         features(result).iter().filter(|feature| feature["properties"]["category"] == category);
     let points: Vec<_> = of_category

@@ -14,6 +14,8 @@ const TARGET = process.env.CARGO_TARGET_DIR ?? resolve(import.meta.dirname, "../
 /** About 130 m of the sample town. */
 export const BLOCK = "#map=18.6/35/-30";
 
+export const EXAMPLE_MODEL = ["--example-model", process.env.GEOLOUPE_TEST_EXAMPLE_MODEL ?? ""];
+
 export const test = base.extend({
   /** Answers any path with `mock.handle`, and keeps the requests. */
   // eslint-disable-next-line no-empty-pattern
@@ -35,7 +37,8 @@ export const test = base.extend({
   app: async ({ page }, use, testInfo) => {
     const [data, errors] = [testInfo.outputPath("data"), []];
     // A refused request is logged by the browser itself, and shown on the page.
-    const isExpected = (message) => /status of 422|ERR_CONNECTION|ERR_INCOMPLETE/.test(message);
+    const isExpected = (message) =>
+      /status of (401|422)|ERR_CONNECTION|ERR_INCOMPLETE/.test(message);
     page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
     page.on("pageerror", (error) => errors.push(String(error)));
     let server;

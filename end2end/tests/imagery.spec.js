@@ -52,7 +52,7 @@ test("an image with a world file flies the map there, and an area file bounds th
   page,
 }) => {
   await app.open(mock.asModel);
-  const picker = page.locator("input[type=file]");
+  const picker = page.locator("input[type=file][multiple]");
   await picker.setInputFiles([
     file("a.jpg", await tile(app, page)),
     file("a.jgw", "2e-6\n0\n0\n-2e-6\n10\n50\n"),

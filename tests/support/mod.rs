@@ -3,8 +3,11 @@ pub mod markers;
 pub mod model;
 pub mod server;
 
+use std::time::Duration;
+
 use axum::Router;
 use serde_json::Value;
+use tokio::process::{Child, Command};
 
 /// Serves on a free loopback port until the test ends, and gives the address.
 pub async fn serve(router: Router) -> String {
@@ -12,6 +15,22 @@ pub async fn serve(router: Router) -> String {
     let address = format!("http://{}", listener.local_addr().unwrap());
     tokio::spawn(axum::serve(listener, router).into_future());
     address
+}
+
+/// Waits for something that a test has set going.
+pub async fn until(has_happened: impl Fn() -> bool) {
+    let wait = async {
+        while !has_happened() {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_mins(3), wait).await.unwrap();
+}
+
+/// Sends a signal, such as `-TERM`, to a process that the test started.
+pub async fn signal(process: &Child, name: &str) {
+    let line = format!("kill {name} {}", process.id().unwrap());
+    assert!(Command::new("sh").args(["-c", &line]).status().await.unwrap().success());
 }
 
 pub fn features(collection: &Value) -> &Vec<Value> {

@@ -1,0 +1,238 @@
+//! Registers, OpenStreetMap, and pointing at things.
+
+use std::sync::{Arc, Mutex};
+
+use axum::{Json, Router, routing::post};
+use reqwest::Method;
+use rstest::rstest;
+use serde_json::{Value, json};
+
+use crate::api::{boats, stalling_model};
+use crate::support::{
+    assert_has,
+    binary::Sandbox,
+    features, markers,
+    model::{Model, reply, thing},
+    serve,
+    server::Server,
+};
+
+/// Three pools of 7 m, at longitudes 10.0005, 10.0015 and 10.0025 and latitude 0.999.
+async fn pools(sandbox: &Sandbox) -> (Model, String) {
+    let image = image::RgbImage::from_pixel(300, 200, [90, 110, 80].into());
+    sandbox.write("scene.tif", markers::geotiff(&image, 4326, [10.0, 1.0], 1e-5));
+    let pool = |x: f64| thing("swimming_pool", [x / 6.0 - 0.01, 0.485, 0.02, 0.03]);
+    let model = Model::saying(reply(&[1.0, 3.0, 5.0].map(pool), &[])).await;
+    let flags = format!("--imagery scene.tif {}", model.flags());
+    (model, flags)
+}
+
+fn column(result: &Value, name: &str) -> Value {
+    features(result).iter().map(|feature| feature["properties"][name].clone()).collect()
+}
+
+/// The first pool's address, and two records as far from the second as each other.
+const REGISTER: &str =
+    "id,latitude,longitude\nA-1,0.99912,10.0005\nB,0.9991,10.0015\nC,0.9989,10.0015\n";
+
+#[tokio::test]
+async fn each_find_says_whether_the_register_has_it() {
+    let sandbox = Sandbox::new();
+    let (_model, flags) = pools(&sandbox).await;
+    sandbox.write("declared.csv", REGISTER);
+    let line = format!("search pools {flags} --known declared.csv");
+    let result = sandbox.run(&line).await.json(0);
+    assert_eq!(column(&result, "known"), json!(["matched", "ambiguous", "unmatched"]));
+    assert_eq!(column(&result, "known_id")[0], "A-1");
+    assert_has(
+        &result["search"]["summary"],
+        "In the register: 1 matched, 1 ambiguous, 1 unmatched",
+    );
+    assert_has(&sandbox.run(&format!("{line} --format csv")).await.stdout, "matched,A-1");
+    let strict = sandbox.run(&format!("{line} --known-within 2")).await.json(0);
+    assert_eq!(column(&strict, "known"), json!(["unmatched", "unmatched", "unmatched"]));
+    sandbox.run(&format!("{line} -o declared.csv")).await.assert_fails(2, "is an input");
+}
+
+#[rstest]
+#[case("lat,lon\n10.0005,0.999\n", "look swapped")]
+#[case("name,town\na,b\n", "columns called latitude and longitude")]
+#[case("lat,lon\n0.999,10.0005\nsoon,10\n", "line 3")]
+#[case("x,y\n2600000,1200000\n", "does not fit its coordinate system")]
+#[case("lat,lon\n", "no record")]
+#[tokio::test]
+async fn a_register_that_would_accuse_everyone_is_refused(#[case] text: &str, #[case] cause: &str) {
+    let sandbox = Sandbox::new();
+    let (model, flags) = pools(&sandbox).await;
+    sandbox.write("declared.csv", text);
+    sandbox.run(&format!("search pools {flags} --known declared.csv")).await.assert_fails(2, cause);
+    assert!(model.calls().is_empty());
+}
+
+#[rstest]
+#[case("GPKG", "declared.gpkg -t_srs EPSG:32632")]
+#[case("KML", "declared.kml")]
+#[case("GeoJSON", "declared.json")]
+#[case("CSV", "declared.csv -lco GEOMETRY=AS_WKT")]
+#[case("", "declared.shp.zip -t_srs EPSG:3857")]
+#[tokio::test]
+#[ignore = "needs GDAL"]
+async fn a_register_may_be_any_area_format(#[case] format: &str, #[case] file: &str) {
+    let sandbox = Sandbox::new();
+    let (_model, flags) = pools(&sandbox).await;
+    sandbox.write("own.csv", REGISTER.replace("id,", "permit_id,"));
+    let format = if format.is_empty() { String::new() } else { format!("-f {format} ") };
+    let columns =
+        "-oo X_POSSIBLE_NAMES=longitude -oo Y_POSSIBLE_NAMES=latitude -oo KEEP_GEOM_COLUMNS=NO";
+    let system = if file.contains("-t_srs") { "-s_srs" } else { "-a_srs" };
+    sandbox.gdal(&format!("ogr2ogr {format}{file} own.csv {columns} {system} EPSG:4326")).await;
+    let name = file.split(' ').next().unwrap();
+    let result = sandbox.run(&format!("search pools {flags} --known {name}")).await.json(0);
+    assert_eq!(column(&result, "known"), json!(["matched", "ambiguous", "unmatched"]));
+    assert_eq!(column(&result, "known_id")[0], "A-1");
+}
+
+/// Its URL, and the forms that it was sent.
+async fn overpass(answer: Value) -> (String, Arc<Mutex<Vec<String>>>) {
+    let asked = Arc::new(Mutex::new(Vec::new()));
+    let record = asked.clone();
+    let interpret = async move |form: String| {
+        record.lock().unwrap().extend(
+            url::form_urlencoded::parse(form.as_bytes()).map(|(_, query)| query.into_owned()),
+        );
+        Json(answer)
+    };
+    (serve(Router::new().route("/", post(interpret))).await, asked)
+}
+
+/// The first pool, and one that the imagery does not show.
+fn mapped() -> Value {
+    let corners = [(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)];
+    let ring = corners.map(|(x, y)| json!({ "lon": 10.00048 + 6e-5 * f64::from(x), "lat": 0.99897 + 6e-5 * f64::from(y) }));
+    json!({ "elements": [
+        { "type": "way", "id": 1, "tags": { "leisure": "swimming_pool" }, "geometry": ring },
+        { "type": "node", "id": 2, "tags": { "leisure": "swimming_pool", "name": "Lido" }, "lon": 10.002, "lat": 0.9985 },
+    ] })
+}
+
+#[tokio::test]
+async fn mapped_objects_are_added_and_each_find_says_whether_it_is_mapped() {
+    let (sandbox, (url, asked)) = (Sandbox::new(), overpass(mapped()).await);
+    let (_model, flags) = pools(&sandbox).await;
+    let server = Server::start(&sandbox, &format!("{flags} --overpass-url {url}")).await;
+    server.search(&json!({ "query": "pools", "source": "scene" })).await;
+    assert!(asked.lock().unwrap().is_empty());
+
+    let request = json!({ "query": "my neighbour's \"pools\"];", "source": "scene", "osm": true });
+    let (route, result) = server.search(&request).await;
+    assert_eq!(column(&result, "source"), json!(["vision", "vision", "vision", "osm"]));
+    assert_eq!(column(&result, "osm"), json!(["matched", "unmatched", "unmatched", "matched"]));
+    assert_eq!(column(&result, "osm_id"), json!(["way/1", null, null, "node/2"]));
+    assert_has(&result["search"]["attribution"], "OpenStreetMap contributors");
+    let query = "[out:json][timeout:25];(nwr[\"leisure\"=\"swimming_pool\"](0.998000,10.000000,1.000000,10.003000););out geom;";
+    assert_eq!(*asked.lock().unwrap(), [query]);
+    assert_eq!(features(&server.get(&format!("{route}/export?osm=unmatched")).await).len(), 2);
+}
+
+#[tokio::test]
+async fn a_failed_look_up_is_a_warning_and_calls_nothing_unmapped() {
+    let sandbox = Sandbox::new();
+    let (url, _) =
+        overpass(json!({ "elements": [], "remark": "runtime error: Query timed out" })).await;
+    let (_model, flags) = pools(&sandbox).await;
+    let result =
+        sandbox.run(&format!("search pools {flags} --osm --overpass-url {url}")).await.json(0);
+    assert_has(&result["search"]["warnings"], "Query timed out");
+    assert_eq!(column(&result, "osm"), json!([null, null, null]));
+}
+
+#[tokio::test]
+async fn a_local_extract_stands_in_for_the_server() {
+    let sandbox = Sandbox::new();
+    let (_model, flags) = pools(&sandbox).await;
+    let point = |id, lon, properties| json!({ "type": "Feature", "id": id, "properties": properties, "geometry": { "type": "Point", "coordinates": [lon, 0.999] } });
+    let all = [
+        point("node/1", 10.0005, json!({ "leisure": "swimming_pool" })),
+        point(
+            "node/2",
+            10.0015,
+            json!({ "other_tags": "\"access\"=>\"private\",\"leisure\"=>\"swimming_pool\"" }),
+        ),
+        point("node/3", 10.0025, json!({ "natural": "tree" })),
+    ];
+    sandbox
+        .write("osm.geojson", json!({ "type": "FeatureCollection", "features": all }).to_string());
+    let result = sandbox.run(&format!("search pools {flags} --osm-file osm.geojson")).await.json(0);
+    assert_eq!(column(&result, "osm_id"), json!(["node/1", "node/2", null]));
+}
+
+#[tokio::test]
+async fn a_click_is_resolved_among_the_features_that_stand() {
+    let sandbox = Sandbox::new();
+    let (_model, flags) = pools(&sandbox).await;
+    let server = Server::start(&sandbox, &flags).await;
+    let (route, result) =
+        server.search(&json!({ "query": "pools", "source": "scene", "known": REGISTER })).await;
+    assert_eq!(column(&result, "known")[0], "matched");
+    let resolve = async |lon: f64, radius: f64, hint: &str| {
+        let click = json!({ "at": [lon, 0.999], "radius_m": radius, "hint": hint });
+        server.send(Method::POST, &format!("{route}/resolve"), &click).await.1
+    };
+    assert_eq!(
+        resolve(10.00055, 8.0, "this pool").await,
+        json!({ "status": "grounded", "id": "1-1-1" })
+    );
+    assert_eq!(resolve(10.001, 80.0, "this pool").await["status"], "ambiguous");
+    server
+        .send(Method::PATCH, &format!("{route}/features/1-1-1"), &json!({ "review": "rejected" }))
+        .await;
+    assert_eq!(resolve(10.00055, 8.0, "this pool").await["status"], "unresolved");
+}
+
+#[tokio::test]
+async fn a_find_that_is_reviewed_early_is_still_compared() {
+    let (sandbox, model) = (Sandbox::new(), stalling_model().await);
+    let server = Server::start(&sandbox, &model.flags()).await;
+    let mut request = boats();
+    request["known"] = "lat,lon\n35.0012,-29.998\n".into();
+    let route = server.begin(&request).await;
+    server.events_until(&route, 0, "feature").await;
+    let feature = format!("{route}/features/1-1-1");
+    server.send(Method::PATCH, &feature, &json!({ "review": "accepted" })).await;
+    server.send(Method::POST, &format!("{route}/cancel"), &Value::Null).await;
+    let own = &server.get(&feature).await["properties"];
+    assert_eq!((&own["review"], &own["known"]), (&json!("accepted"), &json!("unmatched")));
+}
+
+#[tokio::test]
+async fn the_detectors_finds_are_compared_only_with_their_own_kind() {
+    let (sandbox, (url, _)) = (Sandbox::new(), overpass(json!({ "elements": [] })).await);
+    let line = format!("search 'pools and cars' --imagery sample --osm --overpass-url {url}");
+    let result = sandbox.run(&line).await.json(0);
+    for own in features(&result).iter().map(|feature| &feature["properties"]) {
+        assert_eq!(own["osm"].is_null(), own["category"] == "vehicle");
+    }
+}
+
+#[tokio::test]
+async fn eval_replays_clicks() {
+    let sandbox = Sandbox::new();
+    let (model, _) = pools(&sandbox).await;
+    let boxes = [47, 147, 247, 147]
+        .map(|x| json!({ "image_id": x, "category_id": 1, "bbox": [x, 97, 6, 6] }));
+    let boxes = boxes.into_iter().enumerate().map(|(index, mut own)| {
+        own["image_id"] = (index / 3).into();
+        own
+    });
+    let images = [0, 1].map(|id| json!({ "id": id, "file_name": "scene.tif" }));
+    let categories = [json!({ "id": 1, "name": "swimming_pool" })];
+    sandbox.write("labels.json", json!({ "images": images, "annotations": boxes.collect::<Vec<_>>(), "categories": categories }).to_string());
+    let scores = sandbox.run(&format!("eval . --clicks --json {}", model.flags())).await.json(0);
+    let [nearest, words] = [&scores[0], &scores[3]];
+    assert_eq!((&nearest["clicks"], &nearest["clicks_on_nothing"]), (&json!(5), &json!(1)));
+    assert_eq!(
+        (&nearest["wrong_target_rate"], &words["wrong_target_rate"]),
+        (&json!(0.2), &json!(0.0))
+    );
+    assert_eq!(words["top_1"], 1.0);
+}
