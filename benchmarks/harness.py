@@ -4,10 +4,12 @@ import json
 import os
 import subprocess
 import tempfile
+import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 from urllib.request import ProxyHandler, Request, build_opener
@@ -28,16 +30,50 @@ def timed(command: Sequence[str | Path]) -> tuple[float, float]:
     return time.perf_counter() - started, usage.ru_maxrss / 1024
 
 
+class MockModel:
+    """A model server on loopback that takes `seconds` over each reply."""
+
+    def __init__(self, reply: Callable[[bytes], dict[str, object]], seconds: float) -> None:
+        self.calls = 0
+        model = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self) -> None:
+                model.calls += 1
+                content = json.dumps(reply(self.rfile.read(int(self.headers["Content-Length"]))))
+                time.sleep(seconds)
+                self.send_response(200)
+                self.end_headers()
+                self.wfile.write(
+                    json.dumps({"choices": [{"message": {"content": content}}]}).encode()
+                )
+
+            def log_message(self, *_: object) -> None:
+                """Keeps the figures readable."""
+
+        ThreadingHTTPServer.request_queue_size = 128
+        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        self.flags = ["--model", "mock", "--base-url", f"http://127.0.0.1:{server.server_port}/v1"]
+
+
 @dataclass(frozen=True)
 class Server:
     url: str
     pid: int
 
-    def call(self, path: str, body: object = None, **headers: str) -> Any:  # noqa: ANN401
+    def call(
+        self, path: str, body: object = None, method: str | None = None, **headers: str
+    ) -> Any:  # noqa: ANN401
         """Posts a dict as JSON and a file as it is; gets without a body."""
         if isinstance(body, dict):
             body, headers = json.dumps(body).encode(), {"Content-Type": "application/json"}
-        return _DIRECT.open(Request(self.url + path, body, headers))  # type: ignore[arg-type]
+        return _DIRECT.open(Request(self.url + path, body, headers, method=method))  # type: ignore[arg-type]
+
+    def seconds_for(self, path: str, body: object = None) -> float:
+        started = time.perf_counter()
+        self.call(path, body).read()
+        return time.perf_counter() - started
 
     def search(self, request: dict[str, object]) -> tuple[float, float, dict[str, Any]]:
         """Seconds to the first feature and to the end, and the report."""
