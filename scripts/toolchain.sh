@@ -2,6 +2,8 @@
 # Sourced from the repository's root. Gets what a fresh machine lacks, or says what to install.
 
 TOOLS="$PWD/target/tools"
+# Debian puts nats-server here.
+PATH="$PATH:/usr/sbin"
 
 fail() {
   echo "error: $*" >&2
