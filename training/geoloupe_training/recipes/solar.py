@@ -11,7 +11,7 @@ NET = NetSpec(
     gsd_m=0.2,
     heads=(
         Head(SOLAR, "mask", threshold=0.83, max_gsd_m=0.6, min_area_m2=2.0),
-        Head(POOL, "mask", 0.9, max_gsd_m=0.6, min_area_m2=4.0, box_margin_m=0.6, loss_weight=0.4),
+        Head(POOL, "mask", 0.88, max_gsd_m=0.6, min_area_m2=4.0, box_margin_m=0.6, loss_weight=0.4),
         Head(VEHICLE, "centres", threshold=0.45, max_gsd_m=0.35, loss_weight=0.5),
     ),
     width=64,

@@ -32,4 +32,6 @@ POINTS = Stage(
 
 LONGER = replace(POINTS, name="tree-2", steps=2600, learning_rate=1.2e-3, start_from=POINTS.name)
 
-STAGES = (POINTS, LONGER)
+LONGEST = replace(LONGER, name="tree-3", steps=3000, learning_rate=8e-4, start_from=LONGER.name)
+
+STAGES = (POINTS, LONGER, LONGEST)
