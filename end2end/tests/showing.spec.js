@@ -41,13 +41,16 @@ test("an unknown thing is found from one box, tuned, saved and found again by na
   expect(found).toBeGreaterThan(1);
   await app.expectAccessible();
 
-  await page.getByLabel("Threshold").fill("0.9");
-  await expect(legend).not.toContainText(`${found} lidos`);
-  await page.locator("#results").focus();
-  const reranked = page.waitForResponse(/rerank/);
-  for (const key of ["j", "r"]) await page.keyboard.press(key);
-  expect((await reranked).ok()).toBe(true);
-  await page.getByLabel("Threshold").fill("0.5");
+  const rerankAfter = async (act) => {
+    const [response] = await Promise.all([page.waitForResponse(/rerank/), act()]);
+    return response.json();
+  };
+  const slid = await rerankAfter(() => page.getByLabel("Threshold").fill("0.7"));
+  expect(slid.threshold).toBe(0.7);
+  await app.rows.first().click();
+  const judged = await rerankAfter(() => page.keyboard.press("r"));
+  expect(parseInt(judged.summary.replace("Found", ""))).toBeLessThan(found);
+  await expect(page.locator(".status")).toContainText(judged.summary);
   await page.getByRole("button", { name: "Save examples" }).click();
   await expect(page.getByText("Saved. Search for “lidos”")).toBeVisible();
 
@@ -55,8 +58,13 @@ test("an unknown thing is found from one box, tuned, saved and found again by na
   await page.getByRole("button", { name: "Find lidos" }).click();
   await expect(app.status).toHaveText("Complete", { timeout: 120_000 });
   await app.rows.last().click();
+  const before = new URL(page.url()).hash.split("search=")[1];
   await page.getByRole("button", { name: "More like this" }).click();
-  await expect(page.getByRole("option", { name: /100% sure/ })).toBeVisible({ timeout: 120_000 });
+  await expect(page).not.toHaveURL(new RegExp(before));
+  await expect(page.getByRole("region", { name: "Selected feature" })).toBeHidden();
+  await expect(app.status).toHaveText("Complete", { timeout: 120_000 });
+  await app.rows.last().click();
+  await expect(page.getByText("You marked it as an example")).toBeVisible();
 });
 
 test("finds are compared with a register and with OpenStreetMap, and filtered by that", async ({
