@@ -1,4 +1,4 @@
-"""Fifty searches at once, each with a listener, while health is asked every 10 ms.
+"""Rounds of fifty searches at once, each with a listener, while health is asked every 10 ms.
 
 Usage: load.py IMAGE
 """
@@ -7,11 +7,12 @@ import json
 import statistics
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 from harness import MockModel, Server, serving
 
 SEARCHES = 50
+SECONDS = 15
 BOATS = 20
 
 
@@ -35,20 +36,28 @@ def listen(server: Server, source: str) -> int:
     return len(ids)
 
 
+def ask_health(server: Server, seconds: float) -> list[float]:
+    waits, end = [], time.perf_counter() + seconds
+    while time.perf_counter() < end:
+        waits.append(server.seconds_for("/api/health") * 1000)
+        time.sleep(0.01)
+    return waits
+
+
 def main(image: str) -> None:
     model = MockModel(reply, seconds=1)
     flags = ["--imagery", image, "--concurrency", str(SEARCHES), *model.flags]
-    with serving(*flags) as server, ThreadPoolExecutor(SEARCHES) as pool:
-        source, started = json.load(server.call("/api/sources"))[0]["id"], time.perf_counter()
-        listeners = [pool.submit(listen, server, source) for _ in range(SEARCHES)]
-        waits = []
-        while not all(listener.done() for listener in listeners):
-            waits.append(server.seconds_for("/api/health") * 1000)
-            time.sleep(0.01)
-        events = sum(listener.result() for listener in listeners)
-        print(f"{events} events and none lost, in {time.perf_counter() - started:.1f} s")
-        p99, peak = statistics.quantiles(waits, n=100)[98], server.peak_megabytes()
-        print(f"health, {len(waits)} times: p99 {p99:.0f} ms, most {max(waits):.0f}; {peak:.0f} MB")
+    # Health is asked from a process of its own, or it would time this one's threads.
+    with serving(*flags) as server, ProcessPoolExecutor(1) as apart:
+        source, events = json.load(server.call("/api/sources"))[0]["id"], []
+        health = apart.submit(ask_health, server, SECONDS)
+        with ThreadPoolExecutor(SEARCHES) as pool:
+            while not health.done():
+                events += list(pool.map(lambda _: listen(server, source), range(SEARCHES)))
+        waits, peak = health.result(), server.peak_megabytes()
+    p99 = statistics.quantiles(waits, n=100, method="inclusive")[98]
+    print(f"{len(events)} searches, {sum(events)} events and none lost; {peak:.0f} MB")
+    print(f"health, {len(waits)} times: p99 {p99:.0f} ms, most {max(waits):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ use crate::{
     manifest::Head,
     net::Net,
     query::{Query, Vocabulary},
-    turns::in_turn,
+    turns::{give_way, in_turn},
 };
 
 /// Without a limit in the manifest, imagery may be this many times coarser than the net's own.
@@ -111,6 +111,7 @@ impl Analyst for Builtin {
             (net.clone(), heads.iter().filter(|head| asked(head)).cloned().collect());
         let is_second = brief.purpose == Purpose::Verify;
         let metres = net.spec.gsd_m;
+        let _place = give_way(brief.is_bulk).await;
         let detected = match in_turn(move || detect(&net, heads, &view.image, is_second)).await {
             Ok(detected) => detected,
             Err(error) => return Ending::Failed(error.to_string()).into(),

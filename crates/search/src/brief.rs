@@ -42,6 +42,8 @@ pub struct Brief<'a> {
     pub earlier: Vec<Earlier>,
     /// Whether `earlier` is drawn on the image, as marks numbered from 1.
     pub is_marked: bool,
+    /// Whether it is one of a large search's many looks, which should give way to others.
+    pub is_bulk: bool,
     /// Every request to a model is taken from this.
     pub calls: &'a Calls<'a>,
 }

@@ -223,6 +223,7 @@ impl<'a> Stage<'a> {
             categories: &region.request.categories,
             earlier: known.within(region.window).filter(wholly_in).map(earlier).collect(),
             is_marked: false,
+            is_bulk: self.cell > 0,
             calls,
         }
     }

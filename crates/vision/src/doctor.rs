@@ -67,6 +67,7 @@ async fn trial(model: &Model) -> Result<Option<BoxFormat>, String> {
         categories: &[],
         earlier: Vec::new(),
         is_marked: false,
+        is_bulk: false,
         calls: &calls,
     };
     let question = Question {

@@ -2,13 +2,16 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError},
     time::{Duration, Instant},
 };
 
 use clap::{Args, value_parser};
 use geoloupe_core::{Event, Status};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
+use tokio::{
+    runtime::{Handle, Runtime},
+    sync::{OwnedSemaphorePermit, Semaphore, watch},
+};
 use tokio_util::sync::CancellationToken;
 
 use super::Server;
@@ -19,6 +22,12 @@ use crate::{
 
 /// How often a search that another process runs is checked on.
 const POLL: Duration = Duration::from_millis(500);
+
+/// Searches have threads of their own, so that requests are answered however busy they are.
+fn search_threads() -> Handle {
+    static RUNTIME: LazyLock<Option<Runtime>> = LazyLock::new(|| Runtime::new().ok());
+    RUNTIME.as_ref().map_or_else(Handle::current, |runtime| runtime.handle().clone())
+}
 
 #[derive(Args, Clone, Copy)]
 pub struct Limits {
@@ -127,7 +136,7 @@ impl Server {
     ) {
         let ((ring, news), cancel) = (watch::channel(()), CancellationToken::new());
         self.runs.running().insert(id.clone(), Run { cancel: cancel.clone(), news });
-        tokio::spawn(async move {
+        search_threads().spawn(async move {
             let work =
                 tokio::spawn(self.clone().follow(id.clone(), Arc::new(job), cancel, ring.clone()));
             let own_fault = |_| Err(Error::Failed("the program met a fault of its own".to_owned()));

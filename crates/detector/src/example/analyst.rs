@@ -19,7 +19,10 @@ use super::{
     subject::{Shown, Subject},
     tile::PATCH,
 };
-use crate::{DetectorError, turns::blocking};
+use crate::{
+    DetectorError,
+    turns::{blocking, give_way},
+};
 
 /// The tiles nearest to the examples that are learned from.
 const STUDY_TILES: usize = 40;
@@ -262,6 +265,7 @@ impl Analyst for ByExample {
         let Some(scorer) = self.scorer.get().cloned() else {
             return Ending::Failed("the examples were not studied".to_owned()).into();
         };
+        let _place = give_way(brief.is_bulk).await;
         match self.find(scorer, view.window.stitch(view.focus), USUAL_THRESHOLD).await {
             Ok(findings) => {
                 for finding in findings {

@@ -15,7 +15,7 @@ use crate::{
     pixels::{crop, paste},
 };
 
-const CACHE_BYTES: usize = 160 << 20;
+const CACHE_BYTES: usize = 96 << 20;
 /// Strips are cached in slices this wide, or one window of a wide file would flush the cache.
 const SLICE_WIDTH: u32 = 8192;
 

@@ -200,6 +200,7 @@ mod tests {
             categories: &["solar panel".to_owned()],
             earlier: earlier.to_vec(),
             is_marked: matches!(marks, Marks::Candidates(_)),
+            is_bulk: false,
             calls: &budget.promise().unwrap(),
         };
         for_look(
