@@ -15,8 +15,8 @@ use serde::Deserialize;
 use tokio::sync::mpsc;
 use tokio_stream::{StreamExt, wrappers::ReceiverStream};
 
-use super::{Server, Shared};
-use crate::error::Result;
+use super::{Server, Shared, runs::search_threads};
+use crate::error::{Result, blocking};
 
 const BATCH: u32 = 200;
 
@@ -44,14 +44,17 @@ pub(super) async fn stream(
         headers.get("last-event-id").and_then(|value| value.to_str().ok()?.trim().parse().ok());
     let after = last.or(start.after).unwrap_or(0);
     // This status tells a browser not to reconnect.
-    if server.store.search(&id)?.report.status != Status::Running
-        && server.store.events(&id, after, 1, true)?.is_empty()
-    {
+    let (store, search) = (server.store.clone(), id.clone());
+    let is_over = move || {
+        Ok(store.search(&search)?.report.status != Status::Running
+            && store.events(&search, after, 1, true)?.is_empty())
+    };
+    if blocking(is_over).await? {
         return Ok(StatusCode::NO_CONTENT.into_response());
     }
     let with_features = start.features.unwrap_or(true);
     let (sender, receiver) = mpsc::channel(16);
-    tokio::spawn(async move {
+    search_threads().spawn(async move {
         tokio::select! { _ = relay(&server, &id, after, with_features, &sender) => {}, () = sender.closed() => {} }
     });
     let events = Sse::new(ReceiverStream::new(receiver).map(Ok::<_, Infallible>))

@@ -23,8 +23,9 @@ use crate::{
 /// How often a search that another process runs is checked on.
 const POLL: Duration = Duration::from_millis(500);
 
-/// Searches have threads of their own, so that requests are answered however busy they are.
-fn search_threads() -> Handle {
+/// Searches and their listeners have threads of their own, since they wait on the store and on the
+/// cores. Other requests are answered however busy those are.
+pub(super) fn search_threads() -> Handle {
     static RUNTIME: LazyLock<Option<Runtime>> = LazyLock::new(|| Runtime::new().ok());
     RUNTIME.as_ref().map_or_else(Handle::current, |runtime| runtime.handle().clone())
 }

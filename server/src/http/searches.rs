@@ -1,6 +1,6 @@
 //! Starting, listing and ending searches.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use axum::{
     Json,
@@ -16,7 +16,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Shared, edit::short_text};
+use super::{Server, Shared, edit::short_text, runs::search_threads};
 use crate::{
     engine::{CellFolder, Order},
     error::{Error, Result},
@@ -72,8 +72,15 @@ pub(super) async fn request(
 )]
 pub(super) async fn create(
     State(server): Shared,
-    Json(mut request): Json<SearchRequest>,
+    Json(request): Json<SearchRequest>,
 ) -> Result<Response> {
+    search_threads()
+        .spawn(begin(server, request))
+        .await
+        .map_err(Error::failed_to("start the search"))?
+}
+
+async fn begin(server: Arc<Server>, mut request: SearchRequest) -> Result<Response> {
     let place = server.runs.admit()?;
     let (order, capture_file) = server.order(&mut request).await?;
     let job = server.engine.prepare(order).await?;
