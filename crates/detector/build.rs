@@ -3,8 +3,9 @@
 use std::{env, error::Error, fmt::Write, fs, path::Path};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed=weights");
     let folder = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("weights");
+    // By its whole path, which the table holds, so that a checkout that has moved is noticed.
+    println!("cargo::rerun-if-changed={}", folder.display());
     let mut table = String::from("&[");
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
