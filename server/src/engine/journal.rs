@@ -116,9 +116,8 @@ impl Journal for CellFolder {
 
     fn keep(&self, number: usize, result: &CellResult) -> std::result::Result<(), String> {
         let bytes = serde_json::to_vec(result).map_err(|error| error.to_string())?;
-        // Without the cell's number, so that one warning stands for all.
         write_atomically(&self.path(number), &bytes, Readers::Usual)
-            .map_err(|error| error.to_string().rsplit(": ").next().unwrap_or_default().to_owned())
+            .map_err(|error| without_paths(&error.to_string()).to_owned())
     }
 
     fn calls(&self) -> u32 {
@@ -130,6 +129,12 @@ impl Journal for CellFolder {
     }
 }
 
+/// Only the system's reason, so that one warning stands for all the cells.
+fn without_paths(error: &str) -> &str {
+    let error = error.split(" at path ").next().unwrap_or(error);
+    error.rsplit(": ").next().unwrap_or(error)
+}
+
 fn forget_old_commands(cells: &Path) {
     for entry in fs::read_dir(cells).into_iter().flatten().flatten() {
         let age =
@@ -137,5 +142,14 @@ fn forget_old_commands(cells: &Path) {
         if entry.file_name().to_string_lossy().starts_with(COMMAND) && age > Some(KEEP_COMMANDS) {
             fs::remove_dir_all(entry.path()).ok();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_full_disk_reads_the_same_for_every_cell() {
+        let error = r#"cannot write cells/7.json: No space left on device at path "cells/.tmpT4""#;
+        assert_eq!(super::without_paths(error), "No space left on device");
     }
 }
