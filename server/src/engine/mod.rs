@@ -23,7 +23,7 @@ pub use imagery::{Opened, SAMPLE, sample_for};
 pub use job::{Ended, Job};
 pub use journal::{CellFolder, Keeping};
 use model_slot::ModelSlot;
-pub use options::{DEFAULT_MAX_CALLS, MOST_CALLS, Options};
+pub use options::{MOST_CALLS, Options};
 
 use references::References;
 pub use references::{USUAL_KNOWN_WITHIN, tallies};
@@ -111,7 +111,7 @@ impl Engine {
             extent,
             analyst: self.options.analyst,
             thorough: false,
-            max_calls: self.options.max_calls.unwrap_or(DEFAULT_MAX_CALLS),
+            max_calls: self.options.usual_calls(),
             scene_summary: false,
             refine: false,
             thread: Vec::new(),

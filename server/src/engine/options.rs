@@ -8,7 +8,7 @@ use geoloupe_net::AllowedHost;
 use geoloupe_vision::{BoxFormat, Grounding, Settings};
 use url::Url;
 
-pub const DEFAULT_MAX_CALLS: u32 = 20;
+const DEFAULT_MAX_CALLS: u32 = 20;
 pub const MOST_CALLS: u32 = 10_000;
 
 #[derive(Args, Clone)]
@@ -140,6 +140,11 @@ impl Options {
             dirs::data_local_dir().map_or_else(|| ".geoloupe".into(), |data| data.join("geoloupe"))
         };
         self.data_dir.clone().unwrap_or_else(usual)
+    }
+
+    /// The budget of a search that asks for no other.
+    pub fn usual_calls(&self) -> u32 {
+        self.max_calls.unwrap_or(DEFAULT_MAX_CALLS)
     }
 
     pub fn asks_osm(&self) -> bool {

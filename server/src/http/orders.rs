@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use super::Server;
 use crate::{
-    engine::{DEFAULT_MAX_CALLS, MOST_CALLS, Order},
+    engine::{MOST_CALLS, Order},
     error::{Error, Result, blocking},
 };
 
@@ -113,7 +113,7 @@ impl Server {
         let mut order = self.engine.order(&request.query, source, extent);
         order.analyst = request.analyst.unwrap_or(order.analyst);
         order.max_calls =
-            request.max_calls.or(cap).unwrap_or(DEFAULT_MAX_CALLS).min(cap.unwrap_or(MOST_CALLS));
+            request.max_calls.unwrap_or(order.max_calls).min(cap.unwrap_or(MOST_CALLS));
         (order.thorough, order.refine, order.scene_summary) =
             (request.thorough, request.refine, request.scene_summary);
         order.like = examples_of(request, order.source.grid())?;

@@ -6,7 +6,7 @@ use geoloupe_core::{Status, api::SearchRequest};
 
 use super::Server;
 use crate::{
-    engine::{CellFolder, DEFAULT_MAX_CALLS, Job},
+    engine::{CellFolder, Job},
     error::{Error, Result},
 };
 
@@ -33,9 +33,7 @@ impl Server {
         // Its last run may still hold the stored cells.
         self.runs.stop(id).await;
         let request = self.store.request(id)?;
-        if max_calls
-            > request.max_calls.or(self.engine.options.max_calls).or(Some(DEFAULT_MAX_CALLS))
-        {
+        if max_calls > request.max_calls.or(Some(self.engine.options.usual_calls())) {
             self.store.set_request(id, &SearchRequest { max_calls, ..request })?;
         }
         let job = self.job_of(id).await?;
