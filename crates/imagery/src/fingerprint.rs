@@ -1,13 +1,8 @@
 //! Telling whether imagery is still the same, or the same on another machine.
 
-use std::{
-    fs::File,
-    io,
-    path::PathBuf,
-    sync::{Mutex, PoisonError},
-    time::SystemTime,
-};
+use std::{fs::File, io, path::PathBuf, time::SystemTime};
 
+use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
 /// A hash of these parts, in hexadecimal.
@@ -47,7 +42,7 @@ impl Content {
             Self::File(path, last) => (path, last),
             Self::Remote { digest, .. } | Self::Memory { digest } => return Ok(digest.clone()),
         };
-        let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = last.lock();
         let mut file = File::open(path)?;
         let metadata = file.metadata()?;
         let stamp = (metadata.len(), metadata.modified()?);

@@ -4,11 +4,12 @@ use std::{
     collections::VecDeque,
     fs,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError, Weak},
+    sync::{Arc, Weak},
 };
 
 use geoloupe_core::Size;
 use image::RgbaImage;
+use parking_lot::Mutex;
 
 use crate::{
     ImageryError,
@@ -37,7 +38,7 @@ impl PictureFile {
     }
 
     fn image(&self) -> Result<Arc<RgbaImage>, ImageryError> {
-        let mut decoded = self.decoded.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut decoded = self.decoded.lock();
         if let Some(image) = decoded.upgrade() {
             return Ok(image);
         }
@@ -47,7 +48,7 @@ impl PictureFile {
             return Err(ImageryError::Damaged { name: self.name.clone(), cause });
         }
         *decoded = Arc::downgrade(&image);
-        let mut held = HELD.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut held = HELD.lock();
         // One that no open file points to any more can go at once.
         held.retain(|other| Arc::weak_count(other) > 0);
         held.push_front(image.clone());

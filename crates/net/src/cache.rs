@@ -2,10 +2,10 @@ use std::{
     fs,
     io::{self, Write},
     path::PathBuf,
-    sync::{Mutex, PoisonError},
     time::{Duration, SystemTime},
 };
 
+use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
 /// A folder of answers that stays under a size limit by dropping the oldest.
@@ -40,7 +40,7 @@ impl DiskCache {
     }
 
     fn try_put(&self, key: &str, bytes: &[u8]) -> io::Result<()> {
-        let mut used = self.used_bytes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut used = self.used_bytes.lock();
         fs::create_dir_all(&self.folder)?;
         let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
         file.write_all(bytes)?;

@@ -1,11 +1,12 @@
 use std::{
     collections::HashMap,
     ops::Range,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, OnceLock},
     time::Duration,
 };
 
 use bytes::{Bytes, BytesMut};
+use parking_lot::Mutex;
 use reqwest::{
     Client, Method, Request, Response, StatusCode,
     header::{AUTHORIZATION, CONTENT_RANGE, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION, RANGE},
@@ -221,7 +222,7 @@ impl Net {
     }
 
     fn slots(&self, url: &Url) -> Arc<Semaphore> {
-        let mut hosts = self.0.hosts.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut hosts = self.0.hosts.lock();
         hosts.entry(host_of(url)).or_insert_with(|| Arc::new(Semaphore::new(GETS_PER_HOST))).clone()
     }
 

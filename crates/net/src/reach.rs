@@ -1,12 +1,8 @@
 //! Where a redirect may lead.
 
-use std::{
-    collections::HashSet,
-    net::IpAddr,
-    str::FromStr,
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::{collections::HashSet, net::IpAddr, str::FromStr};
 
+use parking_lot::{Mutex, MutexGuard};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Url};
 
@@ -116,7 +112,7 @@ impl Reach {
     }
 
     fn strangers(&self) -> MutexGuard<'_, HashSet<String>> {
-        self.strangers.lock().unwrap_or_else(PoisonError::into_inner)
+        self.strangers.lock()
     }
 }
 

@@ -1,12 +1,13 @@
 //! The whole search's allowance of model requests.
 
 use std::sync::{
-    Arc, Mutex, MutexGuard, PoisonError,
+    Arc,
     atomic::{AtomicBool, Ordering},
 };
 
 use async_trait::async_trait;
 use geoloupe_core::Tokens;
+use parking_lot::{Mutex, MutexGuard};
 
 /// Counts requests and tokens, and never lets the requests pass the limit.
 pub struct Budget {
@@ -77,7 +78,7 @@ impl Budget {
     }
 
     fn account(&self) -> MutexGuard<'_, Account> {
-        self.account.lock().unwrap_or_else(PoisonError::into_inner)
+        self.account.lock()
     }
 }
 

@@ -1,12 +1,13 @@
 //! One look: read the crop, show it to the analyst, and map what it sees back to the source.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use geoloupe_core::{
     Entry, Event, Finding, Ledger, Look, Pixel, Point, Purpose, Rect, RegionProgress, RegionState,
 };
 use geoloupe_imagery::Patch;
 use image::RgbaImage;
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::{
     Analyst, Brief, Budget, Calls, Earlier, Ending, Eye, Request, Search, Seen, View,
@@ -47,7 +48,7 @@ pub(crate) struct Sighting {
 
 impl<'a> Stage<'a> {
     pub(crate) fn state(&self) -> MutexGuard<'_, State<'a>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 
     pub(crate) fn warn(&self, text: String) {
@@ -150,12 +151,12 @@ impl<'a> Stage<'a> {
 
         let sighting = Mutex::new(Sighting::default());
         let sink = |seen| {
-            self.note(look, seen, &mut sighting.lock().unwrap_or_else(PoisonError::into_inner));
+            self.note(look, seen, &mut sighting.lock());
         };
         let brief = self.brief(look.pass, region, known, calls);
         let outcome = self.analyst.look(self.view(region, image), &brief, &sink).await;
 
-        let mut sighting = sighting.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut sighting = sighting.into_inner();
         if outcome.is_complete {
             sighting.requests.clear();
         }

@@ -1,14 +1,12 @@
 //! The passes of a search.
 
-use std::{
-    collections::HashSet,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{collections::HashSet, sync::Arc};
 
 use futures::{StreamExt, stream};
 use geoloupe_core::{
     Event, Feature, Ledger, Look, MAX_PASSES, Pixel, Purpose, Report, Scene, Status, counted,
 };
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -340,8 +338,7 @@ impl Stage<'_> {
                 "Most of the area was seen only at {seen} m/px, though the imagery has {finest:.2}. Small things may have been missed: use --thorough, or search a smaller area."
             ));
         }
-        let State { board, tally, .. } =
-            self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let State { board, tally, .. } = self.state.into_inner();
         let status = if is_cancelled { Status::Cancelled } else { tally.status() };
         let (features, (calls, tokens)) = (board.into_features(), self.budget.used());
         let is_off_imagery = status == Status::Failed && tally.first_failure.is_none();

@@ -4,7 +4,7 @@ use std::{
     fs,
     io::{self, IsTerminal},
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
     time::Instant,
 };
 
@@ -12,6 +12,7 @@ use clap::Args;
 use geoloupe_core::{Event, GeometryKind, Pixel, Rect, Status};
 use geoloupe_detector::Verdicts;
 use geoloupe_search::{Finished, Search};
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{Exit, announce_model, imagery::Ground, interruption, progress::Progress, to_stdout};
@@ -146,11 +147,11 @@ async fn follow(engine: &Engine, job: &Job, fresh: bool) -> Result<(Ended, Timel
     let (progress, started, timeline) =
         (Progress::new(), Instant::now(), Mutex::new(Timeline::default()));
     let listener = |event: Event| {
-        timeline.lock().unwrap_or_else(PoisonError::into_inner).note(started.elapsed(), &event);
+        timeline.lock().note(started.elapsed(), &event);
         progress.show(&event);
     };
     let ended = engine.run(job, &Keeping::ForCommand { fresh }, &listener, &cancel).await?;
-    Ok((ended, timeline.into_inner().unwrap_or_else(PoisonError::into_inner)))
+    Ok((ended, timeline.into_inner()))
 }
 
 fn describe(job: &Job) -> Result<()> {

@@ -1,15 +1,12 @@
 //! The model in use: from the flags, else the settings dialog, else `OPENAI_API_KEY`.
 
-use std::{
-    fs,
-    path::PathBuf,
-    sync::{Arc, PoisonError, RwLock},
-};
+use std::{fs, path::PathBuf, sync::Arc};
 
 use geoloupe_core::api::ModelSettings;
 use geoloupe_imagery::decode_text;
 use geoloupe_net::{Net, is_loopback};
 use geoloupe_vision::{Connection, Environment, Model, Settings};
+use parking_lot::RwLock;
 use secrecy::ExposeSecret;
 use url::Url;
 
@@ -50,7 +47,7 @@ impl ModelSlot {
     }
 
     pub fn get(&self) -> Option<Arc<Model>> {
-        self.current.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.current.read().clone()
     }
 
     /// The model that these settings describe, without putting it to use.
@@ -106,7 +103,7 @@ impl ModelSlot {
     fn set(&self, connection: Option<Connection>) {
         let model = connection
             .map(|connection| Arc::new(Model::new(connection, self.settings, self.net.clone())));
-        *self.current.write().unwrap_or_else(PoisonError::into_inner) = model;
+        *self.current.write() = model;
     }
 
     fn saved(&self) -> Result<Option<ModelSettings>> {

@@ -1,7 +1,7 @@
 //! What zooming buys: the same analyst under four ways of searching.
 
 use std::sync::{
-    Arc, Mutex, PoisonError,
+    Arc,
     atomic::{AtomicBool, Ordering},
 };
 
@@ -13,6 +13,7 @@ use geoloupe_search::{
     Seen, Sink, Support, View,
 };
 use image::RgbaImage;
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::error::Result;
@@ -65,7 +66,7 @@ struct Hobbled {
 
 impl Hobbled {
     fn enlarged(&self, view: &View, pass: u8) -> Result<RgbaImage> {
-        let mut capture = self.capture.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut capture = self.capture.lock();
         if pass == 1 {
             capture.clone_from(&view.image);
         }

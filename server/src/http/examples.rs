@@ -1,9 +1,6 @@
 //! Searches by example: re-ranking by the user's verdicts, and saving the examples.
 
-use std::{
-    num::NonZeroUsize,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
+use std::{num::NonZeroUsize, sync::Arc};
 
 use axum::{
     Json,
@@ -17,6 +14,7 @@ use geoloupe_core::{
 use geoloupe_detector::{ByExample, USUAL_THRESHOLD, Verdicts};
 use geoloupe_search::{Scope, summary};
 use lru::LruCache;
+use parking_lot::{Mutex, MutexGuard};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -40,7 +38,7 @@ impl Default for Studies {
 
 impl Studies {
     pub(super) fn jobs(&self) -> MutexGuard<'_, LruCache<String, Arc<Job>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{Arc, LazyLock, OnceLock},
     time::{Duration, Instant},
 };
 
 use clap::{Args, value_parser};
 use geoloupe_core::{Event, Status};
+use parking_lot::{Mutex, MutexGuard};
 use tokio::{
     runtime::{Handle, Runtime},
     sync::{OwnedSemaphorePermit, Semaphore, watch},
@@ -95,7 +96,7 @@ impl Runs {
     }
 
     fn running(&self) -> MutexGuard<'_, HashMap<String, Run>> {
-        self.running.lock().unwrap_or_else(PoisonError::into_inner)
+        self.running.lock()
     }
 }
 

@@ -6,13 +6,9 @@ mod runners;
 mod searches;
 mod uploads;
 
-use std::{
-    fs,
-    path::Path,
-    sync::{Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{fs, path::Path, time::Duration};
 
+use parking_lot::{Mutex, MutexGuard};
 use runners::Runners;
 use rusqlite::{Connection, Row, Transaction, TransactionBehavior, types::Type};
 use serde::de::DeserializeOwned;
@@ -47,7 +43,7 @@ impl Store {
     }
 
     fn connection(&self) -> MutexGuard<'_, Connection> {
-        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+        self.connection.lock()
     }
 
     /// All of it happens, or none.

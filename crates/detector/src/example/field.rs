@@ -3,7 +3,7 @@
 use std::{
     num::NonZeroUsize,
     sync::{
-        Arc, LazyLock, Mutex, MutexGuard, PoisonError,
+        Arc, LazyLock,
         atomic::{AtomicU64, Ordering},
     },
 };
@@ -12,6 +12,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use geoloupe_core::{Pixel, Point, Rect};
 use geoloupe_imagery::Source;
 use lru::LruCache;
+use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 
@@ -35,7 +36,7 @@ type Kept = LruCache<(u64, Key), Slot>;
 
 fn kept() -> MutexGuard<'static, Kept> {
     static KEPT: LazyLock<Mutex<Kept>> = LazyLock::new(|| LruCache::new(TILES_KEPT).into());
-    KEPT.lock().unwrap_or_else(PoisonError::into_inner)
+    KEPT.lock()
 }
 
 /// How patches lie on the source's grid.

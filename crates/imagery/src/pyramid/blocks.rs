@@ -1,13 +1,14 @@
 //! Decoded blocks, kept in one bounded cache for all images.
 
 use std::sync::{
-    Arc, LazyLock, Mutex, MutexGuard, PoisonError,
+    Arc, LazyLock,
     atomic::{AtomicU64, Ordering},
 };
 
 use geoloupe_core::{Pixel, Rect};
 use image::RgbaImage;
 use lru::LruCache;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::Layer;
 use crate::{
@@ -30,7 +31,7 @@ struct Cache {
 fn cache() -> MutexGuard<'static, Cache> {
     static CACHE: LazyLock<Mutex<Cache>> =
         LazyLock::new(|| Mutex::new(Cache { slices: LruCache::unbounded(), bytes: 0 }));
-    CACHE.lock().unwrap_or_else(PoisonError::into_inner)
+    CACHE.lock()
 }
 
 impl Cache {

@@ -3,11 +3,12 @@
 mod blocks;
 mod overview;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use blocks::Blocks;
 use geoloupe_core::{Pixel, Rect, Size};
 use image::RgbaImage;
+use parking_lot::Mutex;
 
 use crate::{ImageryError, resample};
 
@@ -88,7 +89,7 @@ impl Level {
     }
 
     fn coarser(&self) -> Result<Arc<Self>, ImageryError> {
-        let mut slot = self.coarser.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.coarser.lock();
         if let Some(level) = &*slot {
             return Ok(level.clone());
         }

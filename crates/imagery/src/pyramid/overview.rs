@@ -3,12 +3,12 @@
 use std::{
     fs::File,
     io::{self, Read, Seek, SeekFrom, Write},
-    sync::{Mutex, PoisonError},
     thread,
 };
 
 use geoloupe_core::Size;
 use image::RgbaImage;
+use parking_lot::Mutex;
 
 use super::Layer;
 use crate::{ImageryError, Patch};
@@ -32,7 +32,7 @@ impl Overview {
         let block = layer.block_size().height;
         let band = if block.is_multiple_of(STEP) { block } else { block * STEP };
         let tops = Mutex::new((0..height).step_by(band as usize));
-        let next = || tops.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let next = || tops.lock().next();
         let work = || -> Result<(), ImageryError> {
             while let Some(top) = next() {
                 let rows = shrink_band(layer, top, height.min(top + band))?;
@@ -54,7 +54,7 @@ impl Overview {
         y: u32,
         act: impl FnOnce(&mut File) -> io::Result<()>,
     ) -> Result<(), ImageryError> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = self.file.lock();
         let offset = (u64::from(y) * u64::from(self.size.width) + u64::from(x)) * 4;
         file.seek(SeekFrom::Start(offset)).and_then(|_| act(&mut file)).map_err(no_room)
     }

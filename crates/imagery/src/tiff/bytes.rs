@@ -5,11 +5,11 @@ use std::{
     io::{self, Read, Seek, SeekFrom},
     num::NonZeroUsize,
     path::PathBuf,
-    sync::{Mutex, PoisonError},
 };
 
 use geoloupe_net::{Net, NetError};
 use lru::LruCache;
+use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use url::Url;
 
@@ -68,7 +68,7 @@ impl RemoteFile {
     }
 
     fn range(&self, start: u64) -> Result<bytes::Bytes, NetError> {
-        let ranges = || self.ranges.lock().unwrap_or_else(PoisonError::into_inner);
+        let ranges = || self.ranges.lock();
         if let Some(range) = ranges().get(&start) {
             return Ok(range.clone());
         }

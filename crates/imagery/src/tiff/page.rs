@@ -1,11 +1,9 @@
 //! One image of a TIFF file, as raw samples.
 
-use std::{
-    io::BufReader,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{io::BufReader, sync::Arc};
 
 use geoloupe_core::Size;
+use parking_lot::Mutex;
 use tiff::{
     TiffError, TiffResult,
     decoder::{ChunkType, Decoder, DecodingResult, Limits, ifd::Value},
@@ -207,7 +205,7 @@ impl Page {
     }
 
     fn with_reader<T>(&self, act: impl FnOnce(&mut Reader) -> TiffResult<T>) -> TiffResult<T> {
-        let readers = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
+        let readers = || self.readers.lock();
         let idle = readers().pop();
         let mut reader = idle.map_or_else(|| reader(&self.file, &self.directory), Ok)?;
         let result = act(&mut reader);

@@ -2,13 +2,14 @@
 
 use std::{
     num::NonZeroUsize,
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use geoloupe_net::{DiskCache, Net, NetError};
 use image::RgbaImage;
 use lru::LruCache;
+use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use url::Url;
 
@@ -46,7 +47,7 @@ impl Fetcher {
 
     pub(super) async fn get(&self, url: Url) -> Answer {
         let cell = {
-            let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut recent = self.recent.lock();
             let fresh = || (Instant::now(), Arc::default());
             let slot = recent.get_or_insert_mut(url.clone(), fresh);
             if slot.0.elapsed() > KEEP_IN_MEMORY {

@@ -3,7 +3,7 @@
 mod coordinator;
 mod pace;
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use geoloupe_core::{Entry, Tokens};
@@ -118,8 +118,7 @@ impl Search {
         let stage =
             Stage { cell: task.number, ..search.stage(self.analyst.as_ref(), &budget, &|_| {}) };
         stage.play().await;
-        let State { board, lattice, mut tally } =
-            stage.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let State { board, lattice, mut tally } = stage.state.into_inner();
         tally.seen = lattice.seen(scope);
         // A neighbour's second look decides on its own objects. A model's boxes are too loose to
         // tell whose they are.

@@ -1,10 +1,8 @@
 //! The request's body, without the parameters that this server has refused.
 
-use std::{
-    collections::HashSet,
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::collections::HashSet;
 
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 
 use super::{Fault, Model, Question};
@@ -81,6 +79,6 @@ impl Parameters {
     }
 
     fn refused(&self) -> MutexGuard<'_, HashSet<&'static str>> {
-        self.refused.lock().unwrap_or_else(PoisonError::into_inner)
+        self.refused.lock()
     }
 }
