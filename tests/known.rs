@@ -92,6 +92,31 @@ async fn a_register_may_be_any_area_format(#[case] format: &str, #[case] file: &
     assert_eq!(column(&result, "known_id")[0], "A-1");
 }
 
+#[tokio::test]
+#[ignore = "needs GDAL"]
+async fn a_shapefiles_deleted_row_shifts_no_id_and_its_unknown_datum_is_a_warning() {
+    let sandbox = Sandbox::new();
+    let (_model, flags) = pools(&sandbox).await;
+    sandbox.write("own.csv", REGISTER.replace("A-1", "gone,0.999,10.0025\nA-1"));
+    let columns = "-oo X_POSSIBLE_NAMES=longitude -oo Y_POSSIBLE_NAMES=latitude";
+    sandbox.gdal(&format!("ogr2ogr own.shp own.csv {columns}")).await;
+    let mut table = std::fs::read(sandbox.path("own.dbf")).unwrap();
+    let first_row = u16::from_le_bytes([table[8], table[9]]);
+    table[usize::from(first_row)] = b'*';
+    let system = r#"GEOGCS["Old",DATUM["D_Old",SPHEROID["Bessel",6377397.155,299.15]],PRIMEM["Greenwich",0],UNIT["Degree",0.0174532925199433]]"#;
+    let mut archive = zip::ZipWriter::new(std::fs::File::create(sandbox.path("own.zip")).unwrap());
+    let shapes = std::fs::read(sandbox.path("own.shp")).unwrap();
+    for (name, bytes) in [("a.shp", shapes), ("a.dbf", table), ("a.prj", system.into())] {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut archive, &bytes).unwrap();
+    }
+    archive.finish().unwrap();
+    let result = sandbox.run(&format!("search pools {flags} --known own.zip")).await.json(0);
+    assert_eq!(column(&result, "known"), json!(["matched", "ambiguous", "unmatched"]));
+    assert_eq!(column(&result, "known_id")[0], "A-1");
+    assert_has(&result["search"]["warnings"], "The datum of the register is unknown");
+}
+
 /// Its URL, and the forms that it was sent.
 async fn overpass(answer: Value) -> (String, Arc<Mutex<Vec<String>>>) {
     let asked = Arc::new(Mutex::new(Vec::new()));

@@ -135,6 +135,39 @@ async fn what_is_not_imagery_is_a_gap_and_never_blank_ground(
 }
 
 #[tokio::test]
+async fn a_services_resolution_is_its_best_in_the_area_and_no_finer_than_its_entry_says() {
+    let middle = LonLat::new(8.0005, 47.000_35).to_mercator();
+    let (template, _) = service(move |tile @ (zoom, x, y)| {
+        let is_bay = geoloupe_imagery::Tile { zoom, x, y }.bounds().holds(middle) && zoom > 16;
+        if is_bay { StatusCode::NOT_FOUND.into_response() } else { draw(tile, 256) }
+    })
+    .await;
+    let (sandbox, line) = (Sandbox::new(), format!("search pools {AREA} --dry-run --imagery"));
+    sandbox.run(&format!("{line} {template}#max_zoom=20")).await.json(0);
+    let entry =
+        format!("[[service]]\nname = 'blurred'\ntemplate = '{template}'\nmetres_per_pixel = 3");
+    sandbox.write("data/catalogue.toml", entry);
+    sandbox.run(&format!("{line} blurred")).await.assert_fails(2, "too coarse, at 3.00 m/px");
+}
+
+#[tokio::test]
+async fn a_remote_file_that_stops_being_served_is_not_called_damaged() {
+    let file = markers::geotiff(&markers::scene(), 4326, [8.0, 47.0007], 2e-6);
+    let (length, start) = (file.len(), file[..128 << 10].to_vec());
+    let part = async move |headers: HeaderMap| {
+        if !headers["range"].as_bytes().starts_with(b"bytes=0-") {
+            return StatusCode::FORBIDDEN.into_response();
+        }
+        let range = format!("bytes 0-{}/{length}", start.len() - 1);
+        (StatusCode::PARTIAL_CONTENT, [("content-range", range)], start).into_response()
+    };
+    let run =
+        search(&Sandbox::new(), &(serve(Router::new().fallback(part)).await + "/a.tif")).await;
+    run.assert_fails(2, "403");
+    assert!(!run.stderr.contains("damaged"), "{}", run.stderr);
+}
+
+#[tokio::test]
 async fn a_users_catalogue_adds_a_named_service_whose_credit_travels() {
     let (sandbox, (template, _)) = (Sandbox::new(), service(|tile| draw(tile, 256)).await);
     sandbox.write(

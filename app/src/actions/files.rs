@@ -4,7 +4,7 @@ use geo::BoundingRect;
 use geoloupe_core::{
     Bbox, LonLat,
     api::{Placement, SourceInfo},
-    polygons,
+    polygons, sidecar,
 };
 use gloo_net::http::Method;
 use leptos::prelude::*;
@@ -25,8 +25,7 @@ fn extension(file: &File) -> String {
 }
 
 fn is_sidecar(file: &File) -> bool {
-    let extension = extension(file);
-    extension.ends_with('w') || ["prj", "wld", "xml"].contains(&extension.as_str())
+    sidecar::is_name(&file.name())
 }
 
 impl State {
@@ -53,13 +52,8 @@ impl State {
                     self.take_register(file.clone()).await?;
                 } else {
                     let name = file.name();
-                    let stem = format!(
-                        "{}.",
-                        name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem)
-                    );
-                    let sidecars = files
-                        .iter()
-                        .filter(|other| is_sidecar(other) && other.name().starts_with(&stem));
+                    let sidecars =
+                        files.iter().filter(|other| sidecar::belongs_to(&other.name(), &name));
                     self.take_image(sidecars.chain([file]).cloned().collect()).await?;
                 }
             }
@@ -68,7 +62,10 @@ impl State {
     }
 
     async fn take_area(self, file: File) -> Answer<()> {
-        let area = api::post_file("/api/areas", file).await?;
+        let mut area: geojson::Geometry = api::post_file("/api/areas", file).await?;
+        self.warn_of(
+            area.foreign_members.take().as_ref().and_then(|members| members.get("warning")),
+        );
         let bounds = polygons(&area).and_then(|shape| shape.bounding_rect());
         if let Some(bbox) = bounds.and_then(|bounds| {
             Bbox::enclosing([bounds.min(), bounds.max()].map(|at| LonLat::new(at.x, at.y)))
@@ -82,10 +79,14 @@ impl State {
     pub async fn take_register(self, file: File) -> Answer<()> {
         let name = file.name();
         let records: serde_json::Value = api::post_file("/api/registers", file).await?;
-        self.problem.set(None);
+        self.warn_of(records.get("warning"));
         self.announcement.set(format!("The next search is compared with {name}"));
         self.register.set(Some(Register { name, records: records.into() }));
         Ok(())
+    }
+
+    fn warn_of(self, warning: Option<&serde_json::Value>) {
+        self.problem.set(warning.and_then(serde_json::Value::as_str).map(problem));
     }
 
     async fn take_image(self, files: Vec<File>) -> Answer<()> {

@@ -14,6 +14,7 @@ pub mod pointing;
 mod report;
 #[cfg(feature = "openapi")]
 mod schemas;
+pub mod sidecar;
 mod space;
 mod words;
 

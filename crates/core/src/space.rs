@@ -59,6 +59,13 @@ impl Scale {
     pub fn mean(self) -> f64 {
         (self.x * self.y).sqrt()
     }
+
+    /// The size at which a window has this long side, and square pixels on the ground.
+    pub fn fitted(self, window: Rect<Pixel>, side: u32) -> Size {
+        let (width, height) = (window.width * self.x, window.height * self.y);
+        let gain = f64::from(side) / width.max(height);
+        Size::nearest(width * gain, height * gain)
+    }
 }
 
 /// A position in the space `S`.

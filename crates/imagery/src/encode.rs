@@ -1,4 +1,9 @@
-use base64::{Engine, engine::general_purpose::STANDARD};
+//! Images as files and as `data:` URLs.
+
+use base64::{
+    Engine,
+    engine::general_purpose::{STANDARD, STANDARD_NO_PAD},
+};
 use image::{
     RgbaImage,
     codecs::png::{CompressionType, FilterType, PngEncoder},
@@ -36,4 +41,13 @@ pub fn png(image: &RgbaImage) -> Result<Vec<u8>, ImageryError> {
     let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Sub);
     image.write_with_encoder(encoder).map_err(ImageryError::processing)?;
     Ok(bytes)
+}
+
+/// The file in a base64 `data:` URL.
+pub fn data_url_bytes(data_url: &str) -> Result<Vec<u8>, ImageryError> {
+    let refuse = |cause: &str| ImageryError::Capture(cause.to_owned());
+    let parts = data_url.split_once(";base64,").filter(|(head, _)| head.starts_with("data:"));
+    let (_, text) = parts.ok_or_else(|| refuse("`image` must be a base64 `data:` URL"))?;
+    let text: Vec<u8> = text.bytes().filter(|c| !c.is_ascii_whitespace() && *c != b'=').collect();
+    STANDARD_NO_PAD.decode(text).map_err(|_| refuse("`image` is not valid base64"))
 }

@@ -13,6 +13,10 @@ pub enum ImageryError {
          `gdal_translate -of COG INPUT OUTPUT.tif`"
     )]
     UnknownFormat { name: String },
+    #[error(
+        "{name} is not a GeoTIFF, and nothing else is read from a URL. Download it, and open the copy"
+    )]
+    RemoteFormat { name: String },
     #[error("{name} is damaged or cut short: {cause}")]
     Damaged { name: String, cause: String },
     #[error(

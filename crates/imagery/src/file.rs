@@ -59,8 +59,7 @@ pub(crate) async fn open_lazily(
     blocking(move || {
         let name = options.name.clone().unwrap_or_else(|| path.display().to_string());
         let mut about = About::image(name);
-        let (pyramid, mut placing) = decode(&path, &mut about)?;
-        sidecar::complete(&mut placing, &path)?;
+        let (pyramid, placing) = decode(&path, &mut about)?;
         if let (None, Some(short)) = (&options.name, path.file_name()) {
             about.name = short.to_string_lossy().into_owned();
         }
@@ -80,7 +79,14 @@ pub async fn open_remote(
     let (file, options) = (RemoteFile::open(net.clone(), url.clone()).await?, options.clone());
     blocking(move || {
         let content = file.content();
-        let (pyramid, placing) = tiff::open(Arc::new(file), &mut about)?;
+        let file = Arc::new(file);
+        let opened = tiff::open(file.clone(), &mut about);
+        // A tag that did not arrive would look like one that the file lacks.
+        file.take_failure().map_or(Ok(()), Err)?;
+        let (pyramid, placing) = opened.map_err(|error| match error {
+            ImageryError::UnknownFormat { name } => ImageryError::RemoteFormat { name },
+            error => error,
+        })?;
         into_source(pyramid, placing, &options, about, content)
     })
     .await
@@ -95,15 +101,21 @@ fn decode(path: &Path, about: &mut About) -> Result<(Pyramid, Placing), ImageryE
     file.take(16).read_to_end(&mut start).map_err(unreadable)?;
     match picture::format_of(&start) {
         _ if start.is_empty() => Err(ImageryError::Empty { name }),
-        None => tiff::open(Arc::new(LocalFile { path: path.to_owned(), length }), about),
+        None => {
+            let file = Arc::new(LocalFile { path: path.to_owned(), length });
+            let (pyramid, mut placing) = tiff::open(file, about)?;
+            sidecar::complete(&mut placing, path).map(|()| (pyramid, placing))
+        }
         Some(_) if length > MAX_PICTURE_BYTES => {
             let cause = "it is past the limit of 400 MB for a file that is not tiled".to_owned();
             Err(ImageryError::NeedsConverting { name, cause })
         }
-        Some(_) => Ok((
-            Pyramid::new(Box::new(PictureFile::open(path, &name)?), Vec::new()),
-            Placing::default(),
-        )),
+        Some(_) => {
+            let (picture, mut placing) = (PictureFile::open(path, &name)?, Placing::default());
+            sidecar::complete(&mut placing, path)?;
+            placing.transform = placing.transform.map(|stored| picture.upright(stored));
+            Ok((Pyramid::new(Box::new(picture), Vec::new()), placing))
+        }
     }
 }
 

@@ -1,12 +1,12 @@
 use geoloupe_core::{EARTH_CIRCUMFERENCE_M, LonLat, Mercator, Pixel, Point, Rect, Size};
 
-use crate::Crs;
+use crate::{Crs, crs::mercator_metres};
 
 type Matrix = [[f64; 3]; 3];
 
 /// Ties a pixel grid to the Earth.
 #[derive(Clone, Debug)]
-pub struct Georef {
+pub(crate) struct Georef {
     crs: Crs,
     /// The first pixel's corner. Kept out of the matrices, where it would swamp small terms.
     origin: [f64; 2],
@@ -17,18 +17,18 @@ pub struct Georef {
 impl Georef {
     /// From GDAL's six numbers: `x = t0 + column·t1 + row·t2`, `y = t3 + column·t4 + row·t5`.
     /// None if they squash the image to a line.
-    pub fn affine(crs: Crs, t: [f64; 6]) -> Option<Self> {
+    pub(crate) fn affine(crs: Crs, t: [f64; 6]) -> Option<Self> {
         Self::new(crs, [t[0], t[3]], [[t[1], t[2], 0.0], [t[4], t[5], 0.0], [0.0, 0.0, 1.0]])
     }
 
     /// An upright Web Mercator grid whose pixel `(0, 0)` is at `corner`, with `world` pixels
     /// around the equator.
-    pub fn mercator(corner: Point<Mercator>, world: f64) -> Self {
+    pub(crate) fn mercator(corner: Point<Mercator>, world: f64) -> Self {
         let step = EARTH_CIRCUMFERENCE_M / world;
         let diagonal = |step: f64| [[step, 0.0, 0.0], [0.0, -step, 0.0], [0.0, 0.0, 1.0]];
         Self {
             crs: Crs::web_mercator(),
-            origin: [corner.x - 0.5, 0.5 - corner.y].map(|side| side * EARTH_CIRCUMFERENCE_M),
+            origin: mercator_metres(corner),
             to_map: diagonal(step),
             to_pixel: diagonal(1.0 / step),
         }
@@ -36,7 +36,7 @@ impl Georef {
 
     /// For an image of a Web Mercator map, from its top-left, top-right, bottom-right and
     /// bottom-left corners. None unless they go clockwise round a convex shape.
-    pub fn from_corners(size: Size, corners: [LonLat; 4]) -> Option<Self> {
+    pub(crate) fn from_corners(size: Size, corners: [LonLat; 4]) -> Option<Self> {
         let crs = Crs::web_mercator();
         let mut lon = corners[0].lon;
         let mut points = [[0.0; 2]; 4];
@@ -67,13 +67,13 @@ impl Georef {
     }
 
     /// Where a pixel is. None outside the projection's domain.
-    pub fn place(&self, pixel: Point<Pixel>) -> Option<LonLat> {
+    pub(crate) fn place(&self, pixel: Point<Pixel>) -> Option<LonLat> {
         let [x, y] = apply(self.to_map, [pixel.x, pixel.y]);
         self.crs.unproject([x + self.origin[0], y + self.origin[1]])
     }
 
     /// The pixel at a place. The inverse of [`Self::place`].
-    pub fn locate(&self, place: LonLat) -> Option<Point<Pixel>> {
+    pub(crate) fn locate(&self, place: LonLat) -> Option<Point<Pixel>> {
         let [x, y] = self.crs.project(place)?;
         let [x, y] = apply(self.to_pixel, [x - self.origin[0], y - self.origin[1]]);
         Some(Point::new(x, y))

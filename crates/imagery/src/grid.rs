@@ -1,4 +1,4 @@
-use geoloupe_core::{Bbox, LonLat, Pixel, Point, Rect, Scale};
+use geoloupe_core::{Bbox, Feature, LonLat, Mercator, Pixel, Point, Rect, Scale};
 
 use crate::{Georef, georef::rim};
 
@@ -15,18 +15,15 @@ pub struct Grid {
 
 impl Grid {
     /// Pixels with a place on Earth. None if their middle has none.
-    pub fn placed(extent: Rect<Pixel>, georef: Georef) -> Option<Self> {
+    pub(crate) fn placed(extent: Rect<Pixel>, georef: Georef) -> Option<Self> {
         let centre = georef.place(extent.centre()).filter(|centre| centre.lat.abs() <= 90.0)?;
         let grid = Self { extent, georef: Some(georef), centre_lon: centre.lon, given_scale: None };
         grid.scale_at(extent.centre()).is_some().then_some(grid)
     }
 
-    /// An upright Web Mercator grid, as [`Georef::mercator`] makes it.
-    pub fn mercator(
-        extent: Rect<Pixel>,
-        corner: Point<geoloupe_core::Mercator>,
-        world: f64,
-    ) -> Self {
+    /// An upright Web Mercator grid, whose pixel `(0, 0)` is at `corner`, with `world` pixels
+    /// around the equator.
+    pub fn mercator(extent: Rect<Pixel>, corner: Point<Mercator>, world: f64) -> Self {
         let centre_lon = (corner.x + extent.centre().x / world) * 360.0 - 180.0;
         Self {
             extent,
@@ -36,8 +33,15 @@ impl Grid {
         }
     }
 
+    /// The same, with `centre` in its middle.
+    pub(crate) fn centred(extent: Rect<Pixel>, centre: LonLat, world: f64) -> Self {
+        let (middle, half) = (centre.to_mercator(), extent.centre());
+        let corner = Point::new(middle.x - half.x / world, middle.y - half.y / world);
+        Self::mercator(extent, corner, world)
+    }
+
     /// Pixels with no position, and perhaps a scale.
-    pub fn unplaced(extent: Rect<Pixel>, metres_per_pixel: Option<f64>) -> Self {
+    pub(crate) fn unplaced(extent: Rect<Pixel>, metres_per_pixel: Option<f64>) -> Self {
         Self {
             extent,
             georef: None,
@@ -105,13 +109,23 @@ impl Grid {
         self.bbox_of(self.extent)
     }
 
+    /// The pixels around a feature.
+    pub fn bounds_of(&self, feature: &Feature) -> Option<Rect<Pixel>> {
+        let placed = feature.bbox.and_then(|[west, south, east, north]| {
+            let east = LonLat::new(east, 0.0).near(west).lon;
+            let corners = [[west, north], [east, north], [east, south], [west, south]];
+            Rect::enclosing(corners.into_iter().filter_map(|corner| self.locate(corner.into())))
+        });
+        feature.properties.pixel_box.map(Rect::from).or(placed)
+    }
+
     /// Where a pixel of this grid lies on another.
-    pub fn carry(&self, pixel: Point<Pixel>, onto: &Self) -> Option<Point<Pixel>> {
+    pub(crate) fn carry(&self, pixel: Point<Pixel>, onto: &Self) -> Option<Point<Pixel>> {
         self.georef.as_ref()?.carry(pixel, onto.georef.as_ref()?, onto.centre_lon)
     }
 
     /// The box on another grid around a window of this one.
-    pub fn carry_window(&self, window: Rect<Pixel>, onto: &Self) -> Option<Rect<Pixel>> {
+    pub(crate) fn carry_window(&self, window: Rect<Pixel>, onto: &Self) -> Option<Rect<Pixel>> {
         self.georef.as_ref()?.carry_window(window, onto.georef.as_ref()?, onto.centre_lon)
     }
 

@@ -1,7 +1,6 @@
 //! Sources of imagery: files, tile services, captures and the sample town.
 
 mod area;
-mod capture;
 mod crs;
 mod encode;
 mod error;
@@ -18,6 +17,7 @@ mod placing;
 mod pyramid;
 mod raster;
 mod resample;
+mod restated;
 mod sidecar;
 mod source;
 mod text;
@@ -28,18 +28,19 @@ mod town;
 mod warp;
 
 pub use area::{Area, AreaError, MAX_AREA_BYTES, Register};
-pub use capture::{credited, data_url_bytes, from_pixels, placed};
 pub use crs::{Crs, CrsError};
-pub use encode::{jpeg, jpeg_data_url, png};
+pub use encode::{data_url_bytes, jpeg, jpeg_data_url, png};
 pub use error::ImageryError;
 pub use file::{FileOptions, is_image_name, open_file, open_remote};
 pub use fingerprint::digest;
 pub use folder::{all_adjoin, open_folder};
-pub use georef::Georef;
+use georef::Georef;
 pub use grid::Grid;
 pub use mosaic::Mosaic;
 pub use picture::decode_picture;
+pub use raster::from_pixels;
 pub use resample::resample;
+pub use restated::{credited, placed};
 pub use sidecar::is_sidecar;
 pub use source::{About, Patch, Source};
 pub use text::decode_text;

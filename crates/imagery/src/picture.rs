@@ -21,13 +21,38 @@ pub fn decode_picture(name: &str, bytes: &[u8]) -> Result<RgbaImage, ImageryErro
     Ok(to_bytes(image))
 }
 
-pub(crate) fn upright_size(name: &str, bytes: &[u8]) -> Result<Size, ImageryError> {
+/// Its size when upright, and how its stored pixels are turned to make it so.
+pub(crate) fn measure(name: &str, bytes: &[u8]) -> Result<(Size, Orientation), ImageryError> {
     use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
     let (decoder, orientation) = decoder(name, bytes)?;
     let (width, height) = decoder.dimensions();
     let is_on_its_side =
         matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
-    Ok(if is_on_its_side { (height, width) } else { (width, height) }.into())
+    Ok((if is_on_its_side { (height, width) } else { (width, height) }.into(), orientation))
+}
+
+/// GDAL's six numbers for the upright pixels of this size, from those for the stored pixels.
+pub(crate) fn upright_transform(stored: [f64; 6], size: Size, turn: Orientation) -> [f64; 6] {
+    let (width, height) = (f64::from(size.width), f64::from(size.height));
+    let place = |x: f64, y: f64| {
+        let (column, row) = match turn {
+            Orientation::NoTransforms => (x, y),
+            Orientation::FlipHorizontal => (width - x, y),
+            Orientation::FlipVertical => (x, height - y),
+            Orientation::Rotate180 => (width - x, height - y),
+            Orientation::Rotate90 => (y, width - x),
+            Orientation::Rotate270 => (height - y, x),
+            Orientation::Rotate90FlipH => (y, x),
+            Orientation::Rotate270FlipH => (height - y, width - x),
+        };
+        [1, 4].map(|at| column * stored[at] + row * stored[at + 1])
+    };
+    let (origin, across, down) = (place(0.0, 0.0), place(1.0, 0.0), place(0.0, 1.0));
+    let axis = |axis: usize| {
+        [stored[3 * axis] + origin[axis], across[axis] - origin[axis], down[axis] - origin[axis]]
+    };
+    let ([a, b, c], [d, e, f]) = (axis(0), axis(1));
+    [a, b, c, d, e, f]
 }
 
 fn explain(name: &str, error: &ImageError) -> ImageryError {
@@ -120,6 +145,25 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_pixel_keeps_its_place_however_the_picture_is_turned() {
+        let stored = [100.0, 0.5, 0.125, 900.0, 0.25, -2.0];
+        let place = |t: [f64; 6], x: u32, y: u32| {
+            [0, 3].map(|at| {
+                t[at] + (f64::from(x) + 0.5) * t[at + 1] + (f64::from(y) + 0.5) * t[at + 2]
+            })
+        };
+        for turn in (1..=8).filter_map(Orientation::from_exif) {
+            let marked = RgbaImage::from_fn(5, 3, |x, y| Rgba([u8::from((x, y) == (1, 0)); 4]));
+            let mut image = DynamicImage::from(marked);
+            image.apply_orientation(turn);
+            let image = image.into_rgba8();
+            let (x, y, _) = image.enumerate_pixels().find(|(_, _, pixel)| pixel[0] == 1).unwrap();
+            let upright = upright_transform(stored, image.size(), turn);
+            assert_eq!(place(upright, x, y).to_vec(), place(stored, 1, 0), "{turn:?}");
+        }
+    }
+
+    #[test]
     fn a_photo_on_its_side_is_turned_upright() {
         let stored =
             image::RgbImage::from_fn(32, 16, |x, _| [if x < 16 { 255 } else { 0 }; 3].into());
@@ -131,7 +175,7 @@ mod tests {
         stored.write_with_encoder(encoder).unwrap();
         let upright = decode_picture("photo", &bytes).unwrap();
         assert_eq!(
-            (upright_size("photo", &bytes).unwrap(), upright.size()),
+            (measure("photo", &bytes).unwrap().0, upright.size()),
             ((16, 32).into(), (16, 32).into())
         );
         assert_eq!([upright[(8, 4)], upright[(8, 28)]], [Rgba([255; 4]), Rgba([0, 0, 0, 255])]);

@@ -8,7 +8,7 @@ use std::{
 };
 
 use geoloupe_core::Size;
-use image::RgbaImage;
+use image::{RgbaImage, metadata::Orientation};
 use parking_lot::Mutex;
 
 use crate::{
@@ -26,15 +26,27 @@ pub(crate) struct PictureFile {
     path: PathBuf,
     name: String,
     size: Size,
+    turn: Orientation,
     /// Alive for as long as [`HELD`] keeps it.
     decoded: Mutex<Weak<RgbaImage>>,
 }
 
 impl PictureFile {
-    /// Checks only the header.
+    /// Checks it, and decodes no pixels.
     pub(crate) fn open(path: &Path, name: &str) -> Result<Self, ImageryError> {
-        let size = picture::upright_size(name, &read(path, name)?)?;
-        Ok(Self { path: path.to_owned(), name: name.to_owned(), size, decoded: Mutex::default() })
+        let (size, turn) = picture::measure(name, &read(path, name)?)?;
+        Ok(Self {
+            path: path.to_owned(),
+            name: name.to_owned(),
+            size,
+            turn,
+            decoded: Mutex::default(),
+        })
+    }
+
+    /// Sidecars describe the pixels as they are stored, whatever the EXIF says.
+    pub(crate) fn upright(&self, stored: [f64; 6]) -> [f64; 6] {
+        picture::upright_transform(stored, self.size, self.turn)
     }
 
     fn image(&self) -> Result<Arc<RgbaImage>, ImageryError> {

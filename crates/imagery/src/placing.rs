@@ -49,7 +49,9 @@ impl Placing {
                 return Ok(Grid::unplaced(extent, options.gsd.or((step > 0.0).then_some(step))));
             }
         };
-        about.warnings.extend(crs.datum_warning(&name));
+        about
+            .warnings
+            .extend(crs.datum_warning(&name, "Name its coordinate system with --crs EPSG:N"));
         if options.gsd.is_some() {
             about.warnings.push(format!("--gsd was not used: {name} carries its own scale."));
         }

@@ -16,6 +16,18 @@ pub(crate) struct Raster {
     pub(crate) content: Arc<Content>,
 }
 
+/// Decoded pixels as a source with no position.
+pub fn from_pixels(name: &str, image: image::RgbaImage) -> Arc<dyn Source> {
+    let content = Arc::new(Content::Memory { digest: crate::digest([image.as_raw()]) });
+    let pyramid = Arc::new(Pyramid::new(Box::new(image), Vec::new()));
+    Arc::new(Raster {
+        about: About::image(name),
+        grid: Grid::unplaced(Rect::of(pyramid.size()), None),
+        pyramid,
+        content,
+    })
+}
+
 #[async_trait]
 impl Source for Raster {
     fn about(&self) -> &About {

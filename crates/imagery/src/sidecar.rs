@@ -2,6 +2,8 @@
 
 use std::{fs, path::Path};
 
+use geoloupe_core::sidecar;
+
 use crate::{ImageryError, decode_text, placing::Placing};
 
 const MAX_BYTES: u64 = 4 << 20;
@@ -12,7 +14,8 @@ pub(crate) fn complete(placing: &mut Placing, image: &Path) -> Result<(), Imager
         return Ok(());
     }
     let own = image.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let auxiliary = read(image, &format!("{own}.aux.xml"))?.map(|(_, text)| text);
+    let written = image.extension().unwrap_or_default().to_string_lossy();
+    let auxiliary = read(image, &format!("{written}.aux.xml"))?.map(|(_, text)| text);
     let from_auxiliary = |tag| element(auxiliary.as_deref()?, tag);
     if placing.transform.is_none() {
         let given =
@@ -20,7 +23,8 @@ pub(crate) fn complete(placing: &mut Placing, image: &Path) -> Result<(), Imager
         placing.transform = world_file(image, &own)?.or(given);
     }
     let definition = read(image, "prj")?.map(|(_, text)| text).or_else(|| from_auxiliary("SRS"));
-    if let Some(definition) = definition.filter(|text| !text.trim().is_empty()) {
+    let is_needed = !matches!(placing.crs, Some(Ok(_)));
+    if let Some(definition) = definition.filter(|text| is_needed && !text.trim().is_empty()) {
         placing.crs = Some(definition.parse());
     }
     Ok(())
@@ -49,12 +53,12 @@ fn numbers(text: &str) -> Option<[f64; 6]> {
 fn element(xml: &str, tag: &str) -> Option<String> {
     let (_, rest) = xml.split_once(&format!("<{tag}"))?;
     let (text, _) = rest.split_once('>')?.1.split_once('<')?;
-    Some(text.replace("&quot;", "\""))
+    Some(quick_xml::escape::unescape(text).ok()?.into_owned())
 }
 
 /// The name and the text of the file with this extension, in either case.
 fn read(image: &Path, extension: &str) -> Result<Option<(String, String)>, ImageryError> {
-    let spellings = [extension.to_owned(), extension.to_uppercase()];
+    let spellings = [extension.to_owned(), extension.to_lowercase(), extension.to_uppercase()];
     let paths = spellings.map(|extension| image.with_extension(extension));
     let Some(path) = paths.iter().find(|path| path.is_file()) else { return Ok(None) };
     let name = path.display().to_string();
@@ -69,7 +73,6 @@ fn read(image: &Path, extension: &str) -> Result<Option<(String, String)>, Image
 
 /// Whether `path` is one of the files that could place `image`.
 pub fn is_sidecar(path: &Path, image: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_known = extension.ends_with('w') || ["wld", "prj"].contains(&extension.as_str());
-    is_known && path.with_extension("") == image.with_extension("")
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    path.parent() == image.parent() && sidecar::belongs_to(&name(path), &name(image))
 }

@@ -69,6 +69,12 @@ async fn colour_at(source: &dyn Source, east: f64, north: f64) -> [u8; 4] {
 #[case::infrared_marked_as_alpha(
     "gdal_translate -b 1 -b 2 -b 3 -b 1 -co PHOTOMETRIC=RGB -co ALPHA=YES base.tif out.tif"
 )]
+#[case::infrared_in_a_wide_collar(
+    "gdal_translate -srcwin -300 -300 760 700 -b 1 -b 2 -b 3 -b 1 -co PHOTOMETRIC=RGB -co ALPHA=YES base.tif out.tif"
+)]
+#[case::sparse_and_deep(
+    "gdal_translate -srcwin -1100 -1200 3000 3000 -ot UInt16 -scale 0 255 0 2047 -a_nodata 0 -co SPARSE_OK=YES -co TILED=YES -co BLOCKXSIZE=32 -co BLOCKYSIZE=32 base.tif out.tif"
+)]
 #[case::pixel_is_point("gdal_translate -mo AREA_OR_POINT=Point base.tif out.tif")]
 #[case::degrees("gdalwarp -t_srs EPSG:4326 -tr 0.000004 0.000004 base.tif out.tif")]
 #[case::parameters_in_feet(
@@ -123,6 +129,16 @@ async fn no_data_is_transparent(#[case] steps: &str) {
             colour_at(source.as_ref(), 42.0, 0.0).await[3]
         ],
         [255, 0]
+    );
+}
+
+#[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
+async fn gdals_sidecar_is_found_beside_a_name_in_capitals() {
+    let folder = converted("gdal_translate -of PNG base.tif IMG.PNG");
+    assert_eq!(
+        colour_at(open(&folder.path().join("IMG.PNG")).await.as_ref(), 0.0, 0.0).await[..3],
+        DISC
     );
 }
 

@@ -38,28 +38,43 @@ fn gdal(line: &str, input: &str) -> String {
 #[case::belgium(31370, [4.4, 50.8])]
 #[case::switzerland(2056, [8.5, 47.4])]
 #[case::czechia(5514, [15.8, 50.0])]
+#[case::austria(31256, [16.37, 48.2])]
+#[case::romania(3844, [26.1, 44.4])]
 #[case::new_zealand(2193, [174.8, -41.3])]
 #[case::japan(6670, [130.8, 32.8])]
 #[ignore = "needs GDAL's tools, which scripts/test installs"]
 fn lands_within_three_metres(#[case] code: u32, #[case] place: [f64; 2]) {
+    assert_lands(code, place, &["wkt_esri", "wkt_simple"], 3.0);
+}
+
+#[test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
+fn the_datums_called_mgi_are_told_apart() {
+    // One shift serves all of the former Yugoslavia, and is good to about 5 m.
+    assert_lands(6316, [20.45, 44.8], &["wkt_esri", "wkt_simple"], 6.0);
+    assert_lands(31283, [16.37, 48.2], &[], 3.0);
+}
+
+fn assert_lands(code: u32, place: [f64; 2], dialects: &[&str], metres: f64) {
     let projected = gdal(
         &format!("gdaltransform -s_srs EPSG:4326 -t_srs EPSG:{code}"),
         &format!("{} {}\n", place[0], place[1]),
     );
     let numbers: Vec<f64> =
         projected.split_whitespace().map(|number| number.parse().unwrap()).collect();
-    let texts = ["wkt_esri", "wkt_simple"]
-        .map(|dialect| gdal(&format!("gdalsrsinfo -o {dialect} EPSG:{code}"), ""));
-    for text in texts.into_iter().chain([format!("EPSG:{code}")]) {
+    let texts =
+        dialects.iter().map(|dialect| gdal(&format!("gdalsrsinfo -o {dialect} EPSG:{code}"), ""));
+    for text in texts.chain([format!("EPSG:{code}")]) {
         let crs: Crs = text.parse().unwrap();
         let off = crs.unproject([numbers[0], numbers[1]]).unwrap().distance(LonLat::from(place));
-        assert!(off < 3.0 && crs.datum_warning("it").is_none(), "{off} m off by {text}");
+        assert!(off < metres && crs.datum_warning("it", "").is_none(), "{off} m off by {text}");
     }
 }
 
 #[test]
 #[ignore = "needs GDAL's tools, which scripts/test installs"]
 fn what_is_not_understood_is_refused() {
+    assert!("EPSG:5513".parse::<Crs>().is_err());
     for code in [27572, 3031, 2053] {
         assert!(
             gdal(&format!("gdalsrsinfo -o wkt_esri EPSG:{code}"), "").parse::<Crs>().is_err(),

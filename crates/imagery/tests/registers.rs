@@ -25,6 +25,11 @@ fn read(text: &str) -> Vec<(String, String)> {
 #[case("id,lat,long\nA,\"43,55\",\"-7,25\"\n")]
 #[case("id,lat,lon\nA,43°33'00″N,7°15′W\n")]
 #[case("id,coordinates\nA,\"43.55, -7.25\"\n")]
+#[case("id;coordinates\nA;43,55 -7,25\n")]
+#[case("id,coordinates\nA,\"43,55; -7,25\"\n")]
+#[case("id;coordinates\nA;43,55, -7,25\n")]
+#[case("id;Länge;Breite;WKT\nA;8;4;POINT (-7.25 43.55)\n")]
+#[case("id;Länge;Breite\nA;-7,25;43,55\n")]
 #[case("WKT,id\nPOINT (-7.25 43.55),A\n")]
 #[case("id;Länge;Breite;X;Y\nA;8;4;-7,25;43,55\n")]
 #[case("id,lat,lon\nA,43.55,7.25-\n")]
@@ -63,6 +68,11 @@ fn endless_nesting_and_too_many_records_are_refused() {
 #[test]
 fn decimal_commas_between_commas_are_not_misread() {
     assert!(Register::read(b"lat,lon\n43,55,7,25\n").unwrap_err().to_string().contains("line 2"));
+}
+
+#[test]
+fn a_latitude_just_past_the_pole_is_a_swap() {
+    assert!(Register::read(b"lon,lat\n23.8,90.4\n").unwrap_err().to_string().contains("swapped"));
 }
 
 const SAMPLES: [&str; 3] = [

@@ -145,10 +145,7 @@ impl Scope {
 
     /// The size at which a window has this long side, and square pixels on the ground.
     pub fn fitted(&self, window: Rect<Pixel>, side: u32) -> Size {
-        let Scale { x, y } = self.working_scale();
-        let (width, height) = (window.width * x, window.height * y);
-        let gain = f64::from(side) / width.max(height);
-        Size::nearest(width * gain, height * gain)
+        self.working_scale().fitted(window, side)
     }
 
     /// Whether a finding belongs in the result.

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use geoloupe_context::Lookups;
 use geoloupe_core::{Pixel, Rect, Scene, api::AnalystChoice};
 use geoloupe_detector::{Backbone, Weights};
-use geoloupe_imagery::{Catalogue, Register, Source};
+use geoloupe_imagery::{Area, Catalogue, Register, Source};
 use geoloupe_net::{DiskCache, Net};
 use geoloupe_search::{Context, Extent, Scope, Search, Turn};
 pub use imagery::{Opened, SAMPLE, sample_for};
@@ -134,6 +134,8 @@ impl Engine {
         let scope = Scope::new(order.source.clone(), &order.extent).await?;
         let cast = self.cast(&order, &scope)?;
         let (references, doubts) = References::of(&order, &scope)?;
+        let area = if let Extent::Area(area) = &order.extent { Some(area) } else { None };
+        let placing = area.and_then(Area::warning).map(str::to_owned);
         let search = Search {
             narrator: self.narrator(&order)?,
             context: Context { thread: order.thread, scene: order.scene, ..Context::default() },
@@ -145,7 +147,7 @@ impl Engine {
             max_calls: order.max_calls,
             concurrency: self.options.concurrency.into(),
             cell_metres: self.options.cell_size,
-            warnings: cast.note.into_iter().chain(doubts).collect(),
+            warnings: cast.note.into_iter().chain(placing).chain(doubts).collect(),
         };
         let (mut plan, search) = blocking(move || Ok((search.plan()?, search))).await?;
         if cast.examples.is_some() {
@@ -157,7 +159,7 @@ impl Engine {
             examples: cast.examples,
             references,
             refine: order.refine,
-            near: if let Extent::Area(area) = &order.extent { Some(area.bbox()) } else { None },
+            near: area.map(Area::bbox),
             stays_here: order.stays_here,
         })
     }

@@ -66,7 +66,7 @@ impl References {
         })?;
         let places: Vec<_> =
             register.records.iter().filter_map(|record| record.shape.centroid()).collect();
-        let mut warnings = Vec::new();
+        let mut warnings = Vec::from_iter(register.warning.clone());
         if !places.iter().any(|at| around.holds(LonLat::new(at.x(), at.y()))) {
             if places.iter().any(|at| around.holds(LonLat::new(at.y(), at.x()))) {
                 return Err(Error::refused(

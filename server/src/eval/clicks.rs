@@ -12,7 +12,7 @@ use geoloupe_search::ASSUMED_METRES_PER_PIXEL;
 use serde::Serialize;
 
 use super::{Case, Object, Trial, Truth};
-use crate::{error::Result, export::report::bounds_on};
+use crate::error::Result;
 
 /// A click's error along each axis, and the error radius that the resolver is told.
 const SIGMA_M: f64 = 3.0;
@@ -111,7 +111,7 @@ impl Trial<'_> {
         let objects = labels(false);
         let find = |feature: &geoloupe_core::Feature| {
             let (bounds, category) =
-                (in_metres(bounds_on(grid, feature)?), feature.properties.category.clone());
+                (in_metres(grid.bounds_of(feature)?), feature.properties.category.clone());
             let closeness = |index: usize| {
                 Some((index, self.rule.closeness(bounds, objects[index], Scale::square(1.0))?))
             };

@@ -29,7 +29,6 @@ pub use truth::from_geojson;
 use crate::{
     engine::{Engine, Keeping, Order},
     error::{Error, Result},
-    export::report::bounds_on,
 };
 
 /// One image and what is truly in it.
@@ -125,7 +124,7 @@ impl Trial<'_> {
             self.query.map_or_else(|| format!("find {}", plural(self.category)), str::to_owned);
         // Every find counts, whatever it is called: a model may name a vehicle a car.
         let find = |feature: &Feature| {
-            let bounds = bounds_on(source.grid(), feature)?;
+            let bounds = source.grid().bounds_of(feature)?;
             Some(Find { bounds, confidence: feature.properties.confidence })
         };
         let (report, finds) = match self.search(case, source.clone(), &query).await {

@@ -1,7 +1,7 @@
 //! A result for people: the image with numbered marks, a manifest, and one HTML file with both.
 
-use geoloupe_core::{Feature, LonLat, Pixel, Point, Rect, rounded};
-use geoloupe_imagery::{Grid, jpeg, jpeg_data_url};
+use geoloupe_core::{Feature, Point, Rect, rounded};
+use geoloupe_imagery::{jpeg, jpeg_data_url};
 use geoloupe_search::{Scope, marks};
 use html_escape::encode_text;
 use serde_json::{Value, json};
@@ -14,23 +14,13 @@ pub const FILES: [&str; 3] = ["marked.jpg", "manifest.json", "report.html"];
 /// The image's long side is the imagery's own, within these.
 const SIDES: (f64, f64) = (1024.0, 3072.0);
 
-/// Where a feature lies on a grid.
-pub fn bounds_on(grid: &Grid, feature: &Feature) -> Option<Rect<Pixel>> {
-    let placed = feature.bbox.and_then(|[west, south, east, north]| {
-        let east = LonLat::new(east, 0.0).near(west).lon;
-        let corners = [[west, north], [east, north], [east, south], [west, south]];
-        Rect::enclosing(corners.into_iter().filter_map(|corner| grid.locate(corner.into())))
-    });
-    feature.properties.pixel_box.map(Rect::from).or(placed)
-}
-
 pub async fn files(export: &Export, scope: &Scope, timeline: &Timeline) -> Result<[Vec<u8>; 3]> {
     let window = scope.window;
     let size = scope.fitted(window, window.width.max(window.height).clamp(SIDES.0, SIDES.1) as u32);
     let mut image = scope.source.read(window, size).await?.image;
     let nowhere = Rect::around(Point::new(window.x, window.y), 0.0, 0.0);
     let boxes: Vec<_> = (export.features.iter())
-        .map(|feature| window.relative(bounds_on(scope.source.grid(), feature).unwrap_or(nowhere)))
+        .map(|feature| window.relative(scope.source.grid().bounds_of(feature).unwrap_or(nowhere)))
         .collect();
     marks::draw_boxes(&mut image, &boxes);
     let mark = |((feature, bounds), number): ((&Feature, &Rect<_>), u32)| {

@@ -22,7 +22,6 @@ use super::{Server, Shared};
 use crate::{
     engine::{Job, tallies},
     error::{Error, Result, blocking},
-    export::report::bounds_on,
 };
 
 const KEPT: NonZeroUsize = NonZeroUsize::MIN.saturating_add(7);
@@ -62,7 +61,7 @@ pub(super) async fn rerank(
     let (job, examples) = server.studied(&id).await?;
     let (scope, before) = (&job.search.scope, server.store.features(&id)?);
     let findings = examples.rerank(verdicts(scope, &before), threshold).await?;
-    let placed = |own: &'_ Feature| Some((own.id.clone(), bounds_on(scope.source.grid(), own)?));
+    let placed = |own: &'_ Feature| Some((own.id.clone(), scope.source.grid().bounds_of(own)?));
     let mut earlier: Vec<(String, Rect<Pixel>)> = before
         .iter()
         .filter(|own| own.properties.source != Finder::Osm)
@@ -98,7 +97,7 @@ pub(super) async fn rerank(
 fn verdicts(scope: &Scope, features: &[Feature]) -> Verdicts {
     let judged = |review: Review| {
         let own = features.iter().filter(|own| own.properties.review == review);
-        own.filter_map(|own| bounds_on(scope.source.grid(), own)).map(Rect::centre).collect()
+        own.filter_map(|own| scope.source.grid().bounds_of(own)).map(Rect::centre).collect()
     };
     Verdicts { accepted: judged(Review::Accepted), rejected: judged(Review::Rejected) }
 }

@@ -7,18 +7,15 @@ use axum::{
 };
 use geoloupe_core::{Pixel, Point, Rect, Scale, Size, api::stage};
 use geoloupe_imagery::{Grid, Patch, Source, Tile, jpeg, png, warp};
-use geoloupe_search::Extent;
+use geoloupe_search::{ASSUMED_METRES_PER_PIXEL, Extent};
 use serde::Deserialize;
 
 use super::Shared;
-use crate::{
-    error::{Error, Result, blocking},
-    export::report::bounds_on,
-};
+use crate::error::{Error, Result, blocking};
 
 const DEEPEST_ZOOM: u8 = 26;
-const THUMBNAIL_SIDE: f64 = 128.0;
-const CROP_SIDE: f64 = 320.0;
+const THUMBNAIL_SIDE: u32 = 128;
+const CROP_SIDE: u32 = 320;
 
 /// A map tile.
 #[utoipa::path(
@@ -97,23 +94,23 @@ pub(super) async fn thumbnail(
         return Ok(StatusCode::NO_CONTENT.into_response());
     };
     let (source, _) = server.source_of(&id).await?;
-    let bounds = bounds_on(source.grid(), &feature)
+    let bounds = source
+        .grid()
+        .bounds_of(&feature)
         .ok_or_else(|| Error::NotFound("the feature is off the imagery".to_owned()))?;
-    let Scale { x, y } = source.grid().scale_at(bounds.centre()).unwrap_or(Scale::square(0.2));
+    let Scale { x, y } = scale_at(source.as_ref(), bounds);
     let metres = ((bounds.width * x).max(bounds.height * y) * 1.8).max(12.0).max(32.0 * x);
     fitted(source.as_ref(), Rect::around(bounds.centre(), metres / x, metres / y), THUMBNAIL_SIDE)
         .await
 }
 
-async fn fitted(source: &dyn Source, window: Rect<Pixel>, side: f64) -> Result<Response> {
-    let Scale { x, y } = source.grid().scale_at(window.centre()).unwrap_or(Scale::square(1.0));
-    let gain = side / (window.width * x).max(window.height * y);
-    picture(
-        source
-            .read(window, Size::nearest(window.width * x * gain, window.height * y * gain))
-            .await?,
-    )
-    .await
+async fn fitted(source: &dyn Source, window: Rect<Pixel>, side: u32) -> Result<Response> {
+    let size = scale_at(source, window).fitted(window, side);
+    picture(source.read(window, size).await?).await
+}
+
+fn scale_at(source: &dyn Source, window: Rect<Pixel>) -> Scale {
+    source.grid().scale_at(window.centre()).unwrap_or(Scale::square(ASSUMED_METRES_PER_PIXEL))
 }
 
 async fn picture(patch: Patch) -> Result<Response> {

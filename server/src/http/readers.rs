@@ -12,7 +12,7 @@ use crate::error::{Error, Result, blocking};
 #[utoipa::path(
     post, path = "/areas",
     request_body(description = "The file", content_type = "application/octet-stream"),
-    responses((status = 200, description = "The geometry", body = Object)),
+    responses((status = 200, description = "The geometry, perhaps with a `warning`", body = Object)),
 )]
 pub(super) async fn read_area(
     State(server): Shared,
@@ -23,19 +23,29 @@ pub(super) async fn read_area(
         Area::read(&body).map_err(|error| Error::refused(format!("the area file {error}")))
     })
     .await?;
-    Ok(Json(outline_geometry(area.shape().clone())))
+    let warning =
+        area.warning().map(|text| [("warning".to_owned(), text.into())].into_iter().collect());
+    Ok(Json(geojson::Geometry {
+        foreign_members: warning,
+        ..outline_geometry(area.shape().clone())
+    }))
 }
 
 /// Turns a register's file into GeoJSON, for `known`.
 #[utoipa::path(
     post, path = "/registers",
     request_body(description = "The file", content_type = "application/octet-stream"),
-    responses((status = 200, description = "A FeatureCollection", body = Object)),
+    responses((status = 200, description = "A FeatureCollection, perhaps with a `warning`", body = Object)),
 )]
 pub(super) async fn read_register(State(server): Shared, body: Bytes) -> Result<Json<Value>> {
     let _turn = server.chores.acquire().await;
     let read = move || {
         Register::read(&body).map_err(|error| Error::refused(format!("the register {error}")))
     };
-    Ok(Json(blocking(read).await?.to_geojson()))
+    let register = blocking(read).await?;
+    let mut collection = register.to_geojson();
+    if let Some(warning) = register.warning {
+        collection["warning"] = warning.into();
+    }
+    Ok(Json(collection))
 }

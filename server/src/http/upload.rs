@@ -9,8 +9,7 @@ use axum::{
     http::{StatusCode, header},
 };
 use futures::{Stream, TryStreamExt};
-use geoloupe_core::api::SourceInfo;
-use geoloupe_imagery::is_sidecar;
+use geoloupe_core::{api::SourceInfo, sidecar};
 use serde::Deserialize;
 use tokio::{fs::File, io::AsyncWriteExt};
 
@@ -61,7 +60,7 @@ pub(super) async fn receive(
             let Some(name) = part.file_name().map(str::to_owned) else { continue };
             let file = file_for(&name);
             save(part, &landing.path().join(&file), &mut room).await?;
-            if !is_sidecar(Path::new(&file), Path::new(STEM)) && !file.ends_with(".aux.xml") {
+            if !sidecar::is_name(&file) {
                 images.push((file, name));
             }
         }

@@ -150,7 +150,7 @@ mod tests {
         #[test]
         fn a_damaged_file_is_refused_or_still_on_earth(at in 0..SQUARE.len(), damage in r"[<>/, .e0-9-]|NaN|inf") {
             let text = format!("<kml>{}{damage}{}</kml>", &SQUARE[..at], &SQUARE[at + 1..]);
-            prop_assert!(Area::read(text.as_bytes()).map_or(true, |area| area.bbox().centre().lat.abs() <= 90.5));
+            prop_assert!(Area::read(text.as_bytes()).map_or(true, |area| area.bbox().centre().lat.abs() <= 90.0));
         }
     }
 }

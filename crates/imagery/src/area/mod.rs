@@ -1,19 +1,16 @@
-//! Where to search, from the files that GIS tools save.
+//! Reading the files that GIS tools save, as an area to search or as a register.
 
 mod geopackage;
 mod json;
 mod kml;
+mod polygons;
 mod register;
 mod table;
 mod zipped;
 
-use geo::{
-    Area as _, Coord, CoordsIter, Geometry, LineString, MapCoords, MultiPolygon, Polygon, Winding,
-    unary_union,
-};
-use geoloupe_core::{Bbox, LonLat};
+use geo::{Coord, Geometry};
+pub use polygons::Area;
 pub use register::Register;
-use serde_json::Value;
 
 use crate::{Crs, CrsError, decode_text};
 
@@ -106,99 +103,17 @@ fn read_layers(bytes: &[u8]) -> Result<Vec<Layer>, AreaError> {
     }
 }
 
-/// Polygons in longitude and latitude. Longitudes run on across the antimeridian.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Area {
-    shape: MultiPolygon,
-    bbox: Bbox,
-}
-
-impl Area {
-    /// Reads a file by what its bytes are.
-    pub fn read(bytes: &[u8]) -> Result<Self, AreaError> {
-        Self::from_layers(read_layers(bytes)?)
-    }
-
-    /// From a GeoJSON geometry, Feature or collection.
-    pub fn from_geojson(value: &Value) -> Result<Self, AreaError> {
-        Self::from_layers(vec![json::from_value(value)?])
-    }
-
-    /// The box around it.
-    pub fn bbox(&self) -> Bbox {
-        self.bbox
-    }
-
-    /// The polygons.
-    pub fn shape(&self) -> &MultiPolygon {
-        &self.shape
-    }
-
-    fn from_layers(layers: Vec<Layer>) -> Result<Self, AreaError> {
-        let mut polygons = Vec::new();
-        for (shapes, crs) in layers {
-            let mut own = Vec::new();
-            gather_polygons(shapes.into_iter().flat_map(|shape| shape.parts), &mut own);
-            if own.iter().chain(&polygons).map(CoordsIter::coords_count).sum::<usize>()
-                > MAX_VERTICES
-            {
-                return Err(AreaError::TooManyVertices);
-            }
-            for polygon in own {
-                polygons.push(polygon.try_map_coords(|coord| unproject(&crs, coord))?);
-            }
-        }
-        let lon = polygons
-            .iter()
-            .find_map(|polygon| polygon.coords_iter().next())
-            .map_or(0.0, |first| first.x);
-        let mut polygons: Vec<_> = polygons.iter().map(|polygon| tidy(polygon, lon)).collect();
-        polygons.retain(|polygon| polygon.unsigned_area() > 0.0);
-        let shape =
-            if polygons.len() == 1 { MultiPolygon(polygons) } else { unary_union(&polygons) };
-        let bbox = Bbox::enclosing(shape.coords_iter().map(|coord| LonLat::new(coord.x, coord.y)));
-        Ok(Self { bbox: bbox.ok_or(AreaError::NoPolygon)?, shape })
-    }
-}
-
-impl From<Bbox> for Area {
-    fn from(bbox: Bbox) -> Self {
-        let ring: LineString = bbox.corners().map(<[f64; 2]>::from).into_iter().collect();
-        Self { shape: Polygon::new(ring, Vec::new()).into(), bbox }
-    }
-}
-
-fn gather_polygons(shapes: impl IntoIterator<Item = Geometry>, polygons: &mut Vec<Polygon>) {
-    for shape in shapes {
-        match shape {
-            Geometry::Polygon(polygon) => polygons.push(polygon),
-            Geometry::MultiPolygon(many) => polygons.extend(many),
-            Geometry::GeometryCollection(many) => gather_polygons(many.0, polygons),
-            _ => {}
-        }
-    }
+fn datum_warning(layers: &[Layer], name: &str) -> Option<String> {
+    layers.iter().find_map(|(_, crs)| crs.datum_warning(name, "Save it as WGS 84"))
 }
 
 fn unproject(crs: &Crs, Coord { x, y }: Coord) -> Result<Coord, AreaError> {
-    match crs.unproject([x, y]) {
+    // A raster's edge may pass the pole by half a pixel. A position may not.
+    match crs.unproject([x, y]).filter(|place| place.lat.abs() <= 90.0) {
         Some(place) => Ok(Coord { x: place.lon, y: place.lat }),
         None if crs.is_geographic() && x.abs() <= 90.0 && y.abs() <= 180.0 => {
             Err(AreaError::Swapped(y))
         }
         None => Err(AreaError::OffTheGlobe(x, y)),
     }
-}
-
-/// Winds the rings one way, and brings them to the side of the antimeridian that `lon` is on.
-fn tidy(polygon: &Polygon, lon: f64) -> Polygon {
-    let spans_the_world = [-180.0, 180.0]
-        .iter()
-        .all(|edge| polygon.coords_iter().any(|coord| (coord.x - edge).abs() < 1e-9));
-    let mut polygon = polygon.map_coords(|Coord { x, y }| Coord {
-        x: if spans_the_world { x } else { LonLat::new(x, y).near(lon).lon },
-        y,
-    });
-    polygon.exterior_mut(Winding::make_ccw_winding);
-    polygon.interiors_mut(|holes| holes.iter_mut().for_each(Winding::make_cw_winding));
-    polygon
 }

@@ -4,7 +4,7 @@ use geo::{Geometry, GeometryCollection, HasDimensions, MapCoords};
 use geoloupe_core::known::Record;
 use serde_json::{Value, json};
 
-use super::{AreaError, Layer, MAX_RECORDS, json, read_layers, table, unproject};
+use super::{AreaError, Layer, MAX_RECORDS, datum_warning, json, read_layers, table, unproject};
 use crate::decode_text;
 
 const MAX_ID_LETTERS: usize = 200;
@@ -16,6 +16,8 @@ pub struct Register {
     pub records: Vec<Record>,
     /// How many more have no position.
     pub unplaced: usize,
+    /// What the user should know of how it was placed.
+    pub warning: Option<String>,
 }
 
 impl Register {
@@ -47,7 +49,8 @@ impl Register {
         if layers.iter().map(|(shapes, _)| shapes.len()).sum::<usize>() > MAX_RECORDS {
             return Err(AreaError::TooManyRecords);
         }
-        let mut register = Self { records: Vec::new(), unplaced: 0 };
+        let warning = datum_warning(&layers, "the register");
+        let mut register = Self { records: Vec::new(), unplaced: 0, warning };
         for (shapes, crs) in layers {
             for mut shape in shapes {
                 shape.parts.retain(|part| !part.is_empty());

@@ -10,9 +10,11 @@ use crate::Crs;
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// Titles and notes may stand above the header.
 const MOST_ROWS_ABOVE: usize = 20;
-/// Likeliest first. The last of each may also be an object's width or length.
-const LATITUDES: &str = "latitude lat breitengrad latitud latitudine y breite";
-const LONGITUDES: &str = "longitude lon lng long längengrad longitud longitudine x länge";
+/// Likeliest first.
+const LATITUDES: &str = "latitude lat breitengrad latitud latitudine y";
+const LONGITUDES: &str = "longitude lon lng long längengrad longitud longitudine x";
+/// These are also an object's length and width, so they count only where nothing else does.
+const DOUBTFUL: [&str; 2] = ["länge", "breite"];
 /// Columns that hold a whole position: WKT, or `latitude, longitude` as maps copy it.
 const POSITIONS: &str = "wkt geometry geom coordinates coords location position latlon latlng gps";
 
@@ -81,10 +83,13 @@ impl Columns {
             names.split(' ').find_map(find)
         };
         let is_position = |cell: &str| POSITIONS.split(' ').any(|name| cell.to_lowercase() == name);
-        match (column(LONGITUDES), column(LATITUDES)) {
-            (Some(lon), Some(lat)) if lon != lat => Some(Self::Apart { lon, lat }),
-            _ => header.iter().position(is_position).map(Self::Together),
-        }
+        let apart = |[lon, lat]: [&str; 2]| {
+            let (lon, lat) = (column(lon)?, column(lat)?);
+            (lon != lat).then_some(Self::Apart { lon, lat })
+        };
+        apart([LONGITUDES, LATITUDES])
+            .or_else(|| header.iter().position(is_position).map(Self::Together))
+            .or_else(|| apart(DOUBTFUL))
     }
 
     /// None if its cells are empty.
@@ -101,7 +106,7 @@ impl Columns {
             Self::Together(both) if is_blank(cell(both)) => return Ok(None),
             Self::Apart { lon, lat } => point(cell(lon), cell(lat)),
             Self::Together(both) => wkt(cell(both)).or_else(|| {
-                let (lat, lon) = cell(both).split_once([';', ','])?;
+                let (lat, lon) = halves(cell(both))?;
                 point(lon, lat)
             }),
         };
@@ -109,6 +114,13 @@ impl Columns {
             damaged(row, "has a position that is not in degrees, such as 43.5528 and 7.0174")
         })
     }
+}
+
+/// Splits `43.55, 7.25`, `43,55; 7,25` and `43,55 7,25` at what stands once between the two.
+fn halves(text: &str) -> Option<(&str, &str)> {
+    let has_decimal_comma = text.matches(',').count() > 1;
+    let separators: &[&str] = if has_decimal_comma { &[";", ", ", " "] } else { &[";", ",", " "] };
+    text.split_once(separators.iter().find(|own| text.matches(**own).count() == 1)?)
 }
 
 fn wkt(text: &str) -> Option<Geometry> {

@@ -30,8 +30,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<Layer>, AreaError> {
                 let table = names.iter().position(|other| *other == format!("{stem}.dbf"));
                 // The shapes are whole without their table, which may be too large or unreadable.
                 let table = table.and_then(|dbf| unzip(&mut archive, dbf, &mut { budget }).ok());
-                let ids = table.and_then(ids_in).unwrap_or_default();
-                layers.push((from_shapefile(unzip(&mut archive, index, &mut budget)?, ids)?, crs));
+                let rows = table.and_then(rows_in).unwrap_or_default();
+                layers.push((from_shapefile(unzip(&mut archive, index, &mut budget)?, rows)?, crs));
             }
             _ => {}
         }
@@ -39,31 +39,43 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<Layer>, AreaError> {
     if layers.is_empty() { Err(AreaError::UnknownFormat) } else { Ok(layers) }
 }
 
-fn ids_in(table: Vec<u8>) -> Option<Vec<Option<String>>> {
-    let mut reader = dbase::ReaderBuilder::new()
-        .with_encoding(dbase::UnicodeLossy)
-        .build(Cursor::new(table))
-        .ok()?;
-    let field = id_field(reader.fields().iter().map(dbase::FieldInfo::name))?.to_owned();
-    let id = |record: dbase::Record| match record.get(&field)? {
-        FieldValue::Character(text) => text.clone(),
-        FieldValue::Numeric(number) => number.map(|number| number.to_string()),
-        FieldValue::Integer(number) => Some(number.to_string()),
-        _ => None,
-    };
-    Some(reader.read().ok()?.into_iter().map(id).collect())
+/// What the table says of one shape.
+#[derive(Default)]
+struct Row {
+    id: Option<String>,
+    /// Its shape stays in the file until that is repacked.
+    is_deleted: bool,
 }
 
-fn from_shapefile(bytes: Vec<u8>, ids: Vec<Option<String>>) -> Result<Vec<Shape>, AreaError> {
+fn rows_in(table: Vec<u8>) -> Option<Vec<Row>> {
+    let mut table =
+        dbase::File::open_with_encoding(Cursor::new(table), dbase::UnicodeLossy).ok()?;
+    let field = id_field(table.fields().iter().map(dbase::FieldInfo::name));
+    let field = field.and_then(|name| table.field_index(name));
+    let row = |index| {
+        let mut record = table.record(index)?;
+        let is_deleted = record.is_deleted().ok()?;
+        let id = match field.and_then(|field| record.read_field(field).ok()) {
+            Some(FieldValue::Character(text)) => text,
+            Some(FieldValue::Numeric(number)) => number.map(|number| number.to_string()),
+            Some(FieldValue::Integer(number)) => Some(number.to_string()),
+            _ => None,
+        };
+        Some(Row { id, is_deleted })
+    };
+    Some((0..).map_while(row).collect())
+}
+
+fn from_shapefile(bytes: Vec<u8>, rows: Vec<Row>) -> Result<Vec<Shape>, AreaError> {
     let shapes =
         shapefile::ShapeReader::new(Cursor::new(bytes)).and_then(shapefile::ShapeReader::read);
     let shapes = shapes.map_err(AreaError::invalid("Shapefile"))?;
-    let mut ids = ids.into_iter();
-    let shape = |shape: shapefile::Shape| Shape {
-        id: ids.next().flatten(),
-        parts: shape.try_into().into_iter().collect(),
+    let mut rows = rows.into_iter();
+    let shape = |shape: shapefile::Shape| {
+        let Row { id, is_deleted } = rows.next().unwrap_or_default();
+        (!is_deleted).then(|| Shape { id, parts: shape.try_into().into_iter().collect() })
     };
-    Ok(shapes.into_iter().map(shape).collect())
+    Ok(shapes.into_iter().filter_map(shape).collect())
 }
 
 fn unzip(archive: &mut Archive, index: usize, budget: &mut u64) -> Result<Vec<u8>, AreaError> {

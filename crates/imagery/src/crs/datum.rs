@@ -8,28 +8,44 @@ const CORRECTIONS: [(&str, &str); 2] = [
     ("+datum=NAD27", "+ellps=clrk66 +towgs84=-8,160,176"),
 ];
 
-/// Datums that `.prj` files name without giving a shift, and their geographic EPSG codes.
-const NAMED: [(&str, u32); 16] = [
-    ("amersfoort", 4289),
-    ("belge", 4313),
-    ("ch1903", 4150),
-    ("european1950", 4230),
-    ("europeandatum1950", 4230),
-    ("hauptdreiecksnetz", 4314),
-    ("hungarian", 4237),
-    ("jtsk", 4156),
-    ("mgi", 4312),
-    ("montemario", 4265),
-    ("northamerican1927", 4267),
-    ("northamericandatum1927", 4267),
-    ("osgb1936", 4277),
-    ("greatbritain1936", 4277),
-    ("pulkovo1942", 4284),
-    ("tokyo", 4301),
+/// National grids, by their terms, whose stock shift is a neighbour's or has its turns reversed.
+const NATIONAL: [(&[&str], &str); 2] = [
+    (&["+proj=sterea", "+lat_0=46", "+lon_0=25"], "2.329,-147.042,-92.08,-0.309,0.325,0.497,5.69"),
+    (
+        &["+pm=ferro", "+towgs84=682,-203,480,0,0,0,0"],
+        "577.326,90.129,463.919,5.137,1.474,5.297,2.4232",
+    ),
+];
+
+/// The geographic EPSG codes of the datums that `.prj` files name without giving a shift, and each
+/// one's names in Esri's and EPSG's spelling. Only a whole name counts: "MGI 1901" is 300 m from "MGI".
+const NAMED: [(u32, &[&str]); 17] = [
+    (3906, &["mgi1901"]),
+    (4150, &["ch1903"]),
+    (4156, &["sjtsk", "systemoftheunifiedtrigonometricalcadastralnetwork"]),
+    (4178, &["pulkovo1942adj1983", "pulkovo194283"]),
+    (4179, &["pulkovo1942adj1958", "pulkovo194258"]),
+    (4215, &["belge1950", "reseaunationalbelge1950"]),
+    (4230, &["european1950", "europeandatum1950"]),
+    (4237, &["hungarian1972", "hungariandatum1972"]),
+    (4265, &["montemario"]),
+    (4267, &["northamerican1927", "northamericandatum1927"]),
+    (4277, &["osgb1936", "ordnancesurveyofgreatbritain1936"]),
+    (4284, &["pulkovo1942"]),
+    (4289, &["amersfoort"]),
+    (4301, &["tokyo"]),
+    (4312, &["mgi", "militargeographischeinstitut", "militargeographischeinstitute"]),
+    (4313, &["belge1972", "reseaunationalbelge1972"]),
+    (4314, &["deutscheshauptdreiecksnetz"]),
 ];
 
 pub(super) fn corrected(definition: &str) -> String {
-    CORRECTIONS.iter().fold(definition.to_owned(), |text, (old, new)| text.replace(old, new))
+    let has = |term: &&str| definition.split_whitespace().any(|own| own == *term);
+    let national = NATIONAL.iter().find(|(terms, _)| terms.iter().all(has));
+    match (shift_of(definition), national) {
+        (Some(stock), Some((_, shift))) => definition.replace(stock, shift),
+        _ => CORRECTIONS.iter().fold(definition.into(), |text, (old, new)| text.replace(old, new)),
+    }
 }
 
 /// Whether the ellipsoid is not that of the modern datums, and no shift is given.
@@ -51,6 +67,7 @@ pub(crate) fn datum_of_code(code: u32) -> Option<String> {
 
 /// The PROJ terms for a datum, by its name in WKT.
 pub(super) fn datum_of_name(name: &str) -> Option<String> {
-    let plain: String = name.to_lowercase().matches(char::is_alphanumeric).collect();
-    datum_of_code(NAMED.iter().find(|(known, _)| plain.contains(known))?.1)
+    let name = name.to_lowercase();
+    let plain: String = name.trim_start_matches("d_").matches(char::is_alphanumeric).collect();
+    datum_of_code(NAMED.iter().find(|(_, names)| names.contains(&plain.as_str()))?.0)
 }

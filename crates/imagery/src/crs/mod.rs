@@ -6,7 +6,7 @@ mod wkt;
 use std::{str::FromStr, sync::Arc};
 
 pub(crate) use datum::datum_of_code;
-use geoloupe_core::{EARTH_CIRCUMFERENCE_M, LonLat, Point};
+use geoloupe_core::{EARTH_CIRCUMFERENCE_M, LonLat, Mercator, Point};
 use proj4rs::{Proj, adaptors::transform_xy};
 
 const WGS84: &str = "+proj=longlat +datum=WGS84";
@@ -48,20 +48,22 @@ struct Projection {
 
 impl Crs {
     /// EPSG:4326, longitude first.
-    pub fn wgs84() -> Self {
+    pub(crate) fn wgs84() -> Self {
         Self(Kind::Wgs84)
     }
 
     /// EPSG:3857.
-    pub fn web_mercator() -> Self {
+    pub(crate) fn web_mercator() -> Self {
         Self(Kind::WebMercator)
     }
 
     /// From an EPSG code.
-    pub fn from_code(code: u32) -> Result<Self, CrsError> {
+    pub(crate) fn from_code(code: u32) -> Result<Self, CrsError> {
         match code {
             4326 | 4979 => Ok(Self::wgs84()),
             3857 | 3785 | 102_100 | 102_113 | 900_913 => Ok(Self::web_mercator()),
+            // Krovak grids that count south and west, which their stock definitions leave out.
+            2065 | 5513 => Err(CrsError::UnknownCode(code)),
             _ => Self::from_proj(definition_of(code).ok_or(CrsError::UnknownCode(code))?),
         }
     }
@@ -76,12 +78,12 @@ impl Crs {
     }
 
     /// A warning, if positions rest on a datum whose shift to WGS 84 is not known.
-    pub fn datum_warning(&self, name: &str) -> Option<String> {
+    pub fn datum_warning(&self, name: &str, remedy: &str) -> Option<String> {
         let Kind::Other(projection) = &self.0 else { return None };
         datum::is_unknown(&projection.definition, &projection.own).then(|| {
             format!(
                 "The datum of {name} is unknown and was taken as WGS 84, so positions may be off \
-                 by 100 m or more. Name its coordinate system with --crs EPSG:N."
+                 by 100 m or more. {remedy}."
             )
         })
     }
@@ -113,19 +115,21 @@ impl Crs {
     }
 
     /// The coordinates of a place.
-    pub fn project(&self, place: LonLat) -> Option<[f64; 2]> {
+    pub(crate) fn project(&self, place: LonLat) -> Option<[f64; 2]> {
         let point = match &self.0 {
             Kind::Wgs84 => place.into(),
-            Kind::WebMercator => {
-                let point = place.to_mercator();
-                [point.x - 0.5, 0.5 - point.y].map(|side| side * EARTH_CIRCUMFERENCE_M)
-            }
+            Kind::WebMercator => mercator_metres(place.to_mercator()),
             Kind::Other(projection) => {
                 convert(&projection.wgs84, &projection.own, place.wrapped().into())?
             }
         };
         point.iter().all(|value| value.is_finite()).then_some(point)
     }
+}
+
+/// A point of the Web Mercator square, in the coordinates of EPSG:3857.
+pub(crate) fn mercator_metres(point: Point<Mercator>) -> [f64; 2] {
+    [point.x - 0.5, 0.5 - point.y].map(|side| side * EARTH_CIRCUMFERENCE_M)
 }
 
 fn definition_of(code: u32) -> Option<&'static str> {
@@ -196,12 +200,12 @@ mod tests {
         let crs: Crs = name.parse().unwrap();
         let off = crs.unproject(point).unwrap().distance(place.into());
         assert!(off < metres, "{off} m off");
-        assert_eq!(crs.datum_warning("a.tif"), None);
+        assert_eq!(crs.datum_warning("a.tif", "Mend it"), None);
     }
 
     #[test]
     fn an_unknown_datum_warns() {
         let crs: Crs = DUTCH_ESRI.replace("Amersfoort", "Elsewhere").parse().unwrap();
-        assert!(crs.datum_warning("a.tif").unwrap().contains("--crs"));
+        assert!(crs.datum_warning("a.tif", "Mend it").unwrap().contains("100 m"));
     }
 }

@@ -38,7 +38,9 @@ impl Cache {
     fn put(&mut self, key: Key, slice: Arc<RgbaImage>) {
         self.bytes += slice.len();
         self.bytes -= self.slices.put(key, slice).map_or(0, |old| old.len());
+        // The newest stays whatever its size, or each read of it would decode it again.
         while self.bytes > CACHE_BYTES
+            && self.slices.len() > 1
             && let Some((_, oldest)) = self.slices.pop_lru()
         {
             self.bytes -= oldest.len();

@@ -50,6 +50,7 @@ pub(crate) struct RemoteFile {
     runtime: Handle,
     /// By their first offset.
     ranges: Mutex<LruCache<u64, bytes::Bytes>>,
+    failure: Mutex<Option<NetError>>,
 }
 
 impl RemoteFile {
@@ -57,7 +58,13 @@ impl RemoteFile {
         let (first, length) = net.get_range(&url, 0..RANGE_BYTES).await?;
         let mut ranges = LruCache::new(RANGES_KEPT);
         ranges.put(0, first);
-        Ok(Self { net, url, length, runtime: Handle::current(), ranges: Mutex::new(ranges) })
+        let (runtime, failure) = (Handle::current(), Mutex::default());
+        Ok(Self { net, url, length, runtime, ranges: Mutex::new(ranges), failure })
+    }
+
+    /// Why the latest read that failed did.
+    pub(crate) fn take_failure(&self) -> Option<NetError> {
+        self.failure.lock().take()
     }
 
     /// The header lists where every block lies, so other pixels all but surely change it.
@@ -88,7 +95,10 @@ impl Bytes for RemoteFile {
         if offset >= self.length {
             return Ok(0);
         }
-        let range = self.range(offset - offset % RANGE_BYTES).map_err(io::Error::other)?;
+        let range = self.range(offset - offset % RANGE_BYTES).map_err(|error| {
+            *self.failure.lock() = Some(error.clone());
+            io::Error::other(error)
+        })?;
         range.get((offset % RANGE_BYTES) as usize..).unwrap_or_default().read(buffer)
     }
 }

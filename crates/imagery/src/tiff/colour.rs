@@ -64,14 +64,12 @@ impl Colouring {
 
     /// Also proves, at opening, that the blocks can be decoded.
     fn calibrate(&mut self, page: &Page) -> Result<(), ImageryError> {
-        let (across, down) = page.blocks();
-        let count = u64::from(across) * u64::from(down);
-        let looks = if page.bits > 8 || self.alpha.is_some() { count.min(37) } else { 1 };
+        let blocks = page.stored_blocks();
+        let count = blocks.len();
+        let looks = count.min(if page.bits > 8 || self.alpha.is_some() { 37 } else { 1 });
         let (mut colours, mut alphas, mut is_deep) = (Vec::new(), Vec::new(), false);
         for look in 0..looks {
-            let block = (2 * look + 1) * count / (2 * looks);
-            let (column, row) =
-                ((block % u64::from(across)) as u32, (block / u64::from(across)) as u32);
+            let (column, row) = blocks[(2 * look + 1) * count / (2 * looks)];
             let Some(samples) = page.read(column, row)? else { continue };
             is_deep = matches!(samples, Samples::Floats(_));
             let size = page.size_of(column, row);
@@ -79,7 +77,8 @@ impl Colouring {
             for start in (0..pixels).step_by((pixels / 4000) | 1).map(|pixel| pixel * page.bands) {
                 let colour = self.bands.map(|band| samples.get(start + band));
                 let alpha = self.alpha.map(|band| samples.get(start + band));
-                alphas.extend(alpha);
+                // The empty collar round a flight says nothing of what the band is.
+                alphas.extend(alpha.filter(|alpha| *alpha > 0.0));
                 if !self.is_nodata(colour) && alpha != Some(0.0) {
                     colours.extend(colour);
                 }
@@ -87,7 +86,7 @@ impl Colouring {
         }
         // Writers often mark near-infrared as alpha. Real alpha is nearly all off or fully on.
         let opaque = alphas.iter().copied().fold(0.0, f32::max);
-        let between = alphas.iter().filter(|alpha| **alpha > 0.0 && **alpha < opaque).count();
+        let between = alphas.iter().filter(|alpha| **alpha < opaque).count();
         self.alpha = self.alpha.filter(|_| between * 4 <= alphas.len());
         if is_deep {
             self.stretch = Stretch::fit(colours.into_iter());

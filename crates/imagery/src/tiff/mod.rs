@@ -27,7 +27,7 @@ use crate::{
 const OVERVIEW: u32 = 1;
 const MASK: u32 = 4;
 
-/// Opens the first image of a file with its overviews, and adds its credit and date to `about`.
+/// Opens the first image of a file with its overviews, and adds its credit to `about`.
 pub(crate) fn open(
     file: Arc<dyn bytes::Bytes>,
     about: &mut About,

@@ -3,10 +3,11 @@
 use std::{io::BufReader, sync::Arc};
 
 use geoloupe_core::Size;
+use geoloupe_net::NetError;
 use parking_lot::Mutex;
 use tiff::{
     TiffError, TiffResult,
-    decoder::{ChunkType, Decoder, DecodingResult, Limits, ifd::Value},
+    decoder::{ChunkType, Decoder, DecodingResult, ifd::Value},
     tags::Tag,
 };
 
@@ -145,8 +146,16 @@ impl Page {
     }
 
     /// Blocks across and down.
-    pub(super) fn blocks(&self) -> (u32, u32) {
+    fn blocks(&self) -> (u32, u32) {
         (self.size.width.div_ceil(self.block.width), self.size.height.div_ceil(self.block.height))
+    }
+
+    /// The columns and rows of the blocks that a sparse file does not leave out.
+    pub(super) fn stored_blocks(&self) -> Vec<(u32, u32)> {
+        let (across, down) = self.blocks();
+        let of_first_plane = (0..across.saturating_mul(down)).zip(&self.chunk_bytes);
+        let stored = of_first_plane.filter(|(_, bytes)| **bytes > 0);
+        stored.map(|(index, _)| (index % across, index / across)).collect()
     }
 
     pub(super) fn size_of(&self, column: u32, row: u32) -> Size {
@@ -216,10 +225,15 @@ impl Page {
 
 fn reader(file: &Arc<dyn Bytes>, directory: &Directory) -> TiffResult<Reader> {
     let view = BufReader::with_capacity(32 << 10, View::new(file.clone(), directory.clone()));
-    Ok(Decoder::new(view)?.with_limits(Limits::default()))
+    Decoder::new(view)
 }
 
 fn explain(name: &str, error: &TiffError) -> ImageryError {
+    if let TiffError::IoError(error) = error
+        && let Some(failure) = error.get_ref().and_then(|inner| inner.downcast_ref::<NetError>())
+    {
+        return failure.clone().into();
+    }
     let (name, cause) = (name.to_owned(), error.to_string());
     match error {
         TiffError::UnsupportedError(_) | TiffError::LimitsExceeded => {

@@ -83,7 +83,13 @@ impl Fetcher {
         };
         let decoded = blocking(move || {
             let image = decode_picture("the tile", &bytes)?;
-            if is_placeholder(&image) || image.width().max(image.height()) > MAX_SIDE {
+            if image.width().max(image.height()) > MAX_SIDE {
+                let host = url.host_str().unwrap_or_default();
+                return Ok(Answer::Failed(format!(
+                    "{host} sent a tile of over {MAX_SIDE} pixels a side"
+                )));
+            }
+            if is_placeholder(&image) {
                 return Ok(placeholder);
             }
             if let Some(disk) = disk {

@@ -2,17 +2,19 @@
 
 mod catalogue;
 mod fetch;
+mod service;
 mod template;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
-pub use catalogue::{Catalogue, Service};
+pub use catalogue::Catalogue;
 use fetch::{Answer, Fetcher};
 use futures::future::join_all;
 use geoloupe_core::{Pixel, Point, Rect, Size};
 use geoloupe_net::{DiskCache, Net};
 use image::RgbaImage;
+pub use service::Service;
 use template::Template;
 pub use template::Tile;
 
@@ -26,6 +28,9 @@ const MAX_TILES_PER_READ: usize = 400;
 /// A 256 px JPEG of a town is about 20 kB.
 const BYTES_PER_PIXEL: f64 = 0.3;
 
+/// Where a window's resolution is tried. Its middle may be a bay that has only coarse tiles.
+const PROBES: [(f64, f64); 5] = [(0.5, 0.5), (0.2, 0.2), (0.8, 0.8), (0.8, 0.2), (0.2, 0.8)];
+
 /// A service as a source. Its grid is the world's pixels at the deepest zoom.
 pub struct TileSource {
     about: About,
@@ -34,6 +39,8 @@ pub struct TileSource {
     fetcher: Fetcher,
     tile_size: u32,
     zooms: [u8; 2],
+    /// Where its deepest tiles are only enlarged.
+    metres_per_pixel: Option<f64>,
 }
 
 /// The image that stands for a tile: its own, or that of the ancestor `levels` up.
@@ -71,6 +78,7 @@ impl TileSource {
             fetcher: Fetcher::new(net, cache),
             tile_size: service.tile_size,
             zooms: [service.min_zoom, service.max_zoom],
+            metres_per_pixel: service.metres_per_pixel,
         })
     }
 
@@ -97,6 +105,12 @@ impl TileSource {
             }
         }
         Err(first_cause.unwrap_or_default())
+    }
+
+    /// Grid pixels to each real pixel, by the catalogue.
+    fn listed_coarseness(&self, window: Rect<Pixel>) -> f64 {
+        let listed = self.metres_per_pixel.zip(self.grid.scale_at(window.centre()));
+        listed.map_or(0.0, |(metres, scale)| metres / scale.mean())
     }
 
     fn coarseness_of(&self, tile: Tile, found: &Found) -> f64 {
@@ -135,6 +149,7 @@ impl Source for TileSource {
     async fn read(&self, window: Rect<Pixel>, size: Size) -> Result<Patch, ImageryError> {
         let mut patch = Patch::from(RgbaImage::new(size.width, size.height));
         let Some(visible) = window.intersection(self.grid.extent()) else { return Ok(patch) };
+        patch.coarseness = patch.coarseness.max(self.listed_coarseness(visible));
         let zoom = self.zoom_for(window.width / f64::from(size.width));
         let span = self.span(zoom);
         let in_tiles =
@@ -192,9 +207,20 @@ impl Source for TileSource {
     }
 
     async fn coarseness_in(&self, window: Rect<Pixel>) -> f64 {
-        let (zoom, centre) = (self.zooms[1], window.centre());
+        let zoom = self.zooms[1];
         let index = |pixel: f64| (pixel / self.span(zoom)).floor() as i64;
-        let tile = tile_at(zoom, index(centre.x), index(centre.y));
-        self.find(tile).await.map_or(1.0, |found| self.coarseness_of(tile, &found))
+        let mut best = None;
+        for (x, y) in PROBES {
+            let at = window.point_at(Point::new(x, y));
+            let tile = tile_at(zoom, index(at.x), index(at.y));
+            // A service that fails is the search's to report.
+            let Ok(found) = self.find(tile).await else { break };
+            let own = self.coarseness_of(tile, &found);
+            best = Some(best.map_or(own, |best: f64| best.min(own)));
+            if found.levels == 0 {
+                break;
+            }
+        }
+        best.unwrap_or(1.0).max(self.listed_coarseness(window))
     }
 }

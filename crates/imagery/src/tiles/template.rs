@@ -1,9 +1,9 @@
 //! URL templates: XYZ, TMS, quadkeys, WMTS, WMS, ArcGIS and static maps.
 
-use geoloupe_core::{EARTH_CIRCUMFERENCE_M, LonLat, Mercator, Point, Rect};
+use geoloupe_core::{LonLat, Mercator, Point, Rect};
 use url::Url;
 
-use crate::ImageryError;
+use crate::{ImageryError, crs::mercator_metres};
 
 /// A square of the Web Mercator map. Rows count from the north.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,9 +44,9 @@ impl Template {
         let text =
             ["%7B", "%7b"].iter().fold(text.to_owned(), |text, open| text.replace(open, "{"));
         let template = Self { text: text.replace("%7D", "}").replace("%7d", "}"), tile_size };
-        let url = |x, y| template.url(Tile { zoom: 8, x, y });
-        let first = url(0, 0)?;
-        if first == url(12, 0)? || first == url(0, 12)? {
+        let url = |zoom, x, y| template.url(Tile { zoom, x, y });
+        let first = url(8, 0, 0)?;
+        if [url(9, 0, 0)?, url(8, 12, 0)?, url(8, 0, 12)?].contains(&first) {
             let cause =
                 "it needs {z}, {x} and {y}; or {quadkey}; or {bbox}; or {lon}, {lat} and {zoom}";
             return Err(ImageryError::Template(cause.to_owned()));
@@ -114,11 +114,7 @@ impl Template {
         let in_degrees =
             ["rs=epsg:4326", "crs=crs:84", "bboxsr=4326"].iter().any(|term| self.says(term));
         let project = |point: Point<Mercator>| {
-            if in_degrees {
-                LonLat::from_mercator(point).into()
-            } else {
-                [point.x - 0.5, 0.5 - point.y].map(|side| side * EARTH_CIRCUMFERENCE_M)
-            }
+            if in_degrees { LonLat::from_mercator(point).into() } else { mercator_metres(point) }
         };
         let [_, [east, north], _, [west, south]] = tile.bounds().corners().map(project);
         [west, south, east, north]
@@ -160,6 +156,7 @@ mod tests {
     #[rstest]
     #[case("http://localhost/{z}/{x}.png", "{y}")]
     #[case("http://localhost/{z}/{x}/{y}?key={token}", "{token}")]
+    #[case("http://localhost/19/{x}/{y}.png", "{z}")]
     #[case("file:///{z}/{x}/{y}", "http")]
     fn names_what_is_wrong(#[case] template: &str, #[case] cause: &str) {
         assert!(Template::new(template, 256).err().unwrap().to_string().contains(cause));

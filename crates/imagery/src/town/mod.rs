@@ -56,15 +56,14 @@ impl Town {
         let step = f64::from(METRES_PER_PIXEL);
         let extent = Rect::of(Size::nearest(f64::from(WIDTH_M) / step, f64::from(HEIGHT_M) / step));
         let world = EARTH_CIRCUMFERENCE_M * centre.lat.clamp(-85.0, 85.0).to_radians().cos() / step;
-        let (middle, half) = (centre.to_mercator(), extent.centre());
-        let corner = Point::new(middle.x - half.x / world, middle.y - half.y / world);
+
         let about = About {
             attribution: "Synthetic imagery drawn by geoloupe: not a real place".to_owned(),
             kind: SourceKind::Synthetic,
             is_one_image: false,
             ..About::image("Sample town (synthetic)")
         };
-        Self { about, grid: Grid::mercator(extent, corner, world), seed, sketch: OnceLock::new() }
+        Self { about, grid: Grid::centred(extent, centre, world), seed, sketch: OnceLock::new() }
     }
 
     /// The ground truth, for tests and training. It is not part of [`Source`], so no analyst can

@@ -1,36 +1,11 @@
-//! Images that the user places: a browser's canvas, or a screenshot.
+//! A source's pixels with another place or credit, as for a browser's canvas or a screenshot.
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
-use geoloupe_core::{LonLat, Pixel, Point, Rect, Size, api::Placement};
+use geoloupe_core::{LonLat, Pixel, Rect, Size, api::Placement};
 
-use crate::{
-    About, Georef, Grid, ImageryError, Patch, Source, fingerprint::Content, pyramid::Pyramid,
-    raster::Raster,
-};
-
-/// The file in a base64 `data:` URL.
-pub fn data_url_bytes(data_url: &str) -> Result<Vec<u8>, ImageryError> {
-    let refuse = |cause: &str| ImageryError::Capture(cause.to_owned());
-    let parts = data_url.split_once(";base64,").filter(|(head, _)| head.starts_with("data:"));
-    let (_, text) = parts.ok_or_else(|| refuse("`image` must be a base64 `data:` URL"))?;
-    let text: Vec<u8> = text.bytes().filter(|c| !c.is_ascii_whitespace() && *c != b'=').collect();
-    STANDARD_NO_PAD.decode(text).map_err(|_| refuse("`image` is not valid base64"))
-}
-
-/// Decoded pixels as a source with no position.
-pub fn from_pixels(name: &str, image: image::RgbaImage) -> Arc<dyn Source> {
-    let content = Arc::new(Content::Memory { digest: crate::digest([image.as_raw()]) });
-    let pyramid = Arc::new(Pyramid::new(Box::new(image), Vec::new()));
-    Arc::new(Raster {
-        about: About::image(name),
-        grid: Grid::unplaced(Rect::of(pyramid.size()), None),
-        pyramid,
-        content,
-    })
-}
+use crate::{About, Georef, Grid, ImageryError, Patch, Source};
 
 /// The same source, with this credit.
 pub fn credited(source: Arc<dyn Source>, attribution: &str) -> Arc<dyn Source> {
@@ -60,10 +35,7 @@ pub fn placed(
         }
         Placement::View { centre, .. } if !on_map(&centre) => return refuse(swapped),
         Placement::View { centre, zoom } if (0.0..=26.0).contains(&zoom) => {
-            let (world, middle, half) =
-                (256.0 * zoom.exp2(), centre.to_mercator(), extent.centre());
-            let corner = Point::new(middle.x - half.x / world, middle.y - half.y / world);
-            Grid::mercator(extent, corner, world)
+            Grid::centred(extent, centre, 256.0 * zoom.exp2())
         }
         Placement::View { .. } => return refuse("the zoom must be from 0 to 26"),
         Placement::Scale(metres) if (1e-4..=1e5).contains(&metres) => {
@@ -76,7 +48,6 @@ pub fn placed(
     Ok(Arc::new(Restated { about: source.about().clone(), grid, source }))
 }
 
-/// A source's pixels, with something else said about them.
 struct Restated {
     about: About,
     source: Arc<dyn Source>,
@@ -99,5 +70,13 @@ impl Source for Restated {
 
     async fn fingerprint(&self, window: Rect<Pixel>) -> Result<String, ImageryError> {
         self.source.fingerprint(window).await
+    }
+
+    fn download_bytes(&self, pixels: f64, coarseness: f64) -> f64 {
+        self.source.download_bytes(pixels, coarseness)
+    }
+
+    async fn coarseness_in(&self, window: Rect<Pixel>) -> f64 {
+        self.source.coarseness_in(window).await
     }
 }
