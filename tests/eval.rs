@@ -43,6 +43,8 @@ async fn a_coco_folder_is_scored_and_a_failed_search_counts_as_misses() {
         .iter()
         .for_each(|(name, value)| assert_eq!(scores[name], *value, "{name}"));
     assert_has(&sandbox.read("out/errors.html"), "fails.png: 0 false, 1 missed");
+    sandbox.run("eval set --bbox 1,2,3,4").await.assert_fails(2, "need --truth");
+    sandbox.run("eval set --truth a.json --limit 1").await.assert_fails(2, "cannot be used with");
     sandbox.run("eval set").await.assert_fails(2, "does not know “boats”");
 }
 

@@ -4,12 +4,15 @@ use std::{
     fs,
     io::{self, Read, Write},
     path::Path,
+    time::Duration,
 };
 
 use geoloupe_imagery::{Area, MAX_AREA_BYTES, Register};
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
+
+const MAX_SETTINGS_BYTES: u64 = 16 << 20;
 
 /// Who may read a new file.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,23 +23,32 @@ pub enum Readers {
 
 /// The file holds either what it held before or all of `bytes`, whatever happens.
 pub fn write_atomically(path: &Path, bytes: &[u8], readers: Readers) -> Result<()> {
-    let write = || -> io::Result<()> {
-        // A link is followed, and a pipe or a device is written to rather than replaced.
-        let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let existing = path.metadata().ok();
-        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            return fs::write(path, bytes);
-        }
-        let mut file = temporary_beside(path, readers)?;
-        if let (Some(existing), Readers::Usual) = (existing, readers) {
-            file.as_file().set_permissions(existing.permissions())?;
-        }
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().map_err(Error::failed_to(format!("write {}", path.display())))
+    replace(path, bytes, readers).map_err(Error::failed_to(format!("write {}", path.display())))
+}
+
+/// The same, with the system's own error.
+pub fn replace(path: &Path, bytes: &[u8], readers: Readers) -> io::Result<()> {
+    // A link is followed, and a pipe or a device is written to rather than replaced.
+    let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let existing = path.metadata().ok();
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let mut file = temporary_beside(path, readers)?;
+    if let (Some(existing), Readers::Usual) = (existing, readers) {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Makes a folder of outputs, and checks each of the files that it is to hold.
+pub fn check_output_folder(folder: &Path, names: &[&str], inputs: &[&Path]) -> Result<()> {
+    fs::create_dir_all(folder)
+        .map_err(|error| Error::refused(format!("cannot make {}: {error}", folder.display())))?;
+    names.iter().try_for_each(|name| check_output(&folder.join(name), inputs))
 }
 
 /// Refuses, before any work is done, an output that would replace an input or cannot be written.
@@ -76,25 +88,41 @@ fn temporary_beside(path: &Path, readers: Readers) -> io::Result<NamedTempFile> 
     )
 }
 
-/// Up to `limit` bytes and one more, so that the caller can tell a file that is too long.
-pub fn read_up_to(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+/// Refuses a file that is longer than `limit`, without reading all of it.
+pub fn read_within(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let (name, mut bytes) = (path.display(), Vec::new());
     let read = fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
-    read.map_err(|error| Error::refused(format!("cannot open {}: {error}", path.display())))?;
+    read.map_err(|error| Error::refused(format!("cannot open {name}: {error}")))?;
+    if bytes.len() as u64 > limit {
+        return Err(Error::refused(format!(
+            "{name} is past the limit of {} MB. Simplify it, or keep only what is needed",
+            limit >> 20
+        )));
+    }
     Ok(bytes)
 }
 
+/// A file of the data folder. One that is there but cannot be read is not taken for missing.
+pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    path.exists().then(|| read_within(path, MAX_SETTINGS_BYTES)).transpose()
+}
+
 pub fn read_area(path: &Path) -> Result<Area> {
-    let area = Area::read(&read_up_to(path, MAX_AREA_BYTES)?);
+    let area = Area::read(&read_within(path, MAX_AREA_BYTES)?);
     area.map_err(|error| Error::refused(format!("the area {} {error}", path.display())))
 }
 
 pub fn read_register(path: &Path) -> Result<Register> {
-    let register = Register::read(&read_up_to(path, MAX_AREA_BYTES)?);
+    let register = Register::read(&read_within(path, MAX_AREA_BYTES)?);
     register.map_err(|error| Error::refused(format!("the register {} {error}", path.display())))
 }
 
-/// Random, and safe in a URL or a file's name.
-pub fn new_id() -> String {
-    std::iter::repeat_with(|| fastrand::digit(36)).take(12).collect()
+/// Removes the folders whose names start with `prefix`, and that have lain untouched for `age`.
+pub fn remove_stale(parent: &Path, prefix: &str, age: Duration) {
+    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+        let own = entry.metadata().ok().and_then(|own| own.modified().ok()?.elapsed().ok());
+        if entry.file_name().to_string_lossy().starts_with(prefix) && own > Some(age) {
+            fs::remove_dir_all(entry.path()).ok();
+        }
+    }
 }

@@ -8,6 +8,7 @@ mod export;
 mod files;
 mod http;
 mod library;
+mod names;
 mod queue;
 mod store;
 

@@ -101,7 +101,12 @@ impl Properties {
 
 /// A GeoJSON polygon or multipolygon, for the `geo` algorithms.
 pub fn polygons(geometry: &Geometry) -> Option<MultiPolygon> {
-    match geo::Geometry::try_from(geometry.clone()).ok()? {
+    multipolygon(geometry.clone().try_into().ok()?)
+}
+
+/// None for a shape that is not one polygon or several.
+pub fn multipolygon(shape: geo::Geometry) -> Option<MultiPolygon> {
+    match shape {
         geo::Geometry::Polygon(one) => Some(one.into()),
         many => many.try_into().ok(),
     }

@@ -69,8 +69,13 @@ impl Pair {
 }
 
 /// A verdict for each feature; none for one with no position.
-pub fn compare(features: &[Feature], records: &[Record], within_m: f64) -> Vec<Option<Verdict>> {
-    let pairs = pairs(features, records, within_m);
+pub fn compare<'a>(
+    features: impl IntoIterator<Item = &'a Feature>,
+    records: &[Record],
+    within_m: f64,
+) -> Vec<Option<Verdict>> {
+    let features: Vec<_> = features.into_iter().collect();
+    let pairs = pairs(&features, records, within_m);
     let (mut of_find, mut of_record) =
         (vec![Vec::new(); features.len()], vec![Vec::new(); records.len()]);
     for pair in &pairs {
@@ -115,11 +120,11 @@ pub fn compare(features: &[Feature], records: &[Record], within_m: f64) -> Vec<O
             ids,
         })
     };
-    features.iter().enumerate().map(verdict).collect()
+    features.into_iter().enumerate().map(verdict).collect()
 }
 
 /// Nearest first.
-fn pairs(features: &[Feature], records: &[Record], within_m: f64) -> Vec<Pair> {
+fn pairs(features: &[&Feature], records: &[Record], within_m: f64) -> Vec<Pair> {
     let indexed = |(index, record): (usize, &Record)| {
         let bounds = record.shape.bounding_rect()?;
         let corners = Rectangle::<[f64; 2]>::from_corners(bounds.min().into(), bounds.max().into());

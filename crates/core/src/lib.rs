@@ -20,7 +20,7 @@ mod words;
 
 pub use bbox::{Bbox, BboxError};
 pub use event::{CellProgress, Event, Purpose, RegionProgress, RegionState};
-pub use feature::{Feature, GeometryKind, Properties, Review, polygons};
+pub use feature::{Feature, GeometryKind, Properties, Review, multipolygon, polygons};
 pub use filter::Filter;
 pub use finding::{Finder, Finding};
 pub use ledger::{Entry, Ledger, Look};

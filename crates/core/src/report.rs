@@ -132,6 +132,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// What to call the search, until it is renamed.
+    pub fn title(&self) -> &str {
+        if self.query.is_empty() { "What stands out" } else { &self.query }
+    }
+
     /// Makes it that of a search that runs again.
     pub fn reopen(&mut self) {
         (self.status, self.error) = (Status::Running, None);

@@ -1,6 +1,6 @@
 //! `geoloupe eval`.
 
-use std::{fs, path::PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use indicatif::ProgressBar;
@@ -14,7 +14,7 @@ use crate::{
         Case, Labelled, Outcome, Rule, Strategy, Trial, errors_page, examples, from_geojson,
         join_into_scenes, table,
     },
-    files::{Readers, check_output, write_atomically},
+    files::{Readers, check_output_folder, write_atomically},
 };
 
 const FILES: [&str; 2] = ["scores.json", "errors.html"];
@@ -37,10 +37,10 @@ pub struct Arguments {
     #[arg(long)]
     query: Option<String>,
     /// The images to score, or `all`
-    #[arg(long, default_value = "test")]
+    #[arg(long, default_value = "test", conflicts_with = "truth")]
     split: String,
     /// Score only the first N images
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), conflicts_with = "truth")]
     limit: Option<u32>,
     /// When a find is right: iou:0.5, metres:6, point or within [default: by category]
     #[arg(long = "match", value_name = "RULE")]
@@ -76,12 +76,7 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments) -> Result<Exit> {
     let engine = Engine::new(arguments.options.clone())?;
     if let Some(folder) = &arguments.output {
-        fs::create_dir_all(folder).map_err(|error| {
-            Error::refused(format!("cannot make {}: {error}", folder.display()))
-        })?;
-        FILES.iter().try_for_each(|name| {
-            check_output(&folder.join(name), arguments.truth.as_deref().as_slice())
-        })?;
+        check_output_folder(folder, &FILES, arguments.truth.as_deref().as_slice())?;
     }
     let Labelled { category, cases, is_synthetic } = arguments.load(&engine).await?;
     announce_model(&engine);
@@ -157,6 +152,11 @@ impl Arguments {
         if let Some(truth) = &self.truth {
             let (source, extent) = self.ground.open(engine, &self.data).await?;
             return from_geojson(source, extent, truth, category).await;
+        }
+        if self.ground.says_where() {
+            return Err(Error::refused(
+                "--bbox, --area and --crs need --truth: a folder's images are scored whole",
+            ));
         }
         let mut labelled =
             Labelled::read(self.data.as_ref(), category, &self.split, self.ground.gsd)?;

@@ -33,6 +33,11 @@ pub(super) fn metres(text: &str) -> std::result::Result<f64, &'static str> {
 }
 
 impl Ground {
+    /// Whether a flag other than `--gsd` is given.
+    pub fn says_where(&self) -> bool {
+        self.bbox.is_some() || self.area.is_some() || self.crs.is_some()
+    }
+
     pub async fn open(&self, engine: &Engine, imagery: &str) -> Result<(Arc<dyn Source>, Extent)> {
         let extent = match (self.bbox, &self.area) {
             (Some(bbox), _) => Extent::Area(bbox.into()),

@@ -1,7 +1,6 @@
 //! `geoloupe search`.
 
 use std::{
-    fs,
     io::{self, IsTerminal},
     path::{Path, PathBuf},
     sync::Arc,
@@ -20,7 +19,7 @@ use crate::{
     engine::{Ended, Engine, Job, Keeping, Options, Order, USUAL_KNOWN_WITHIN},
     error::{Error, Result},
     export::{Export, Format, Timeline, report},
-    files::{Readers, check_output, read_register, write_atomically},
+    files::{Readers, check_output, check_output_folder, read_register, write_atomically},
     queue::QueueOptions,
 };
 
@@ -100,7 +99,7 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
         return describe(&job).map(|()| Exit::Complete);
     }
     arguments.check_outputs(format)?;
-    engine.broker = arguments.queue.connect(engine.options.offline).await?;
+    engine.broker = arguments.queue.connect(&engine.net).await?;
     if job.plan.has_cells() {
         eprintln!("Searching {}.", job.plan.estimate);
     }
@@ -150,7 +149,7 @@ async fn follow(engine: &Engine, job: &Job, fresh: bool) -> Result<(Ended, Timel
         timeline.lock().note(started.elapsed(), &event);
         progress.show(&event);
     };
-    let ended = engine.run(job, &Keeping::ForCommand { fresh }, &listener, &cancel).await?;
+    let ended = engine.run(job, Some(&Keeping::ForCommand { fresh }), &listener, &cancel).await?;
     Ok((ended, timeline.into_inner()))
 }
 
@@ -218,11 +217,8 @@ impl Arguments {
             }
             None => {}
         }
-        let Some(folder) = &self.report else { return Ok(()) };
-        fs::create_dir_all(folder).map_err(|error| {
-            Error::refused(format!("cannot make {}: {error}", folder.display()))
-        })?;
-        report::FILES.iter().try_for_each(|name| check_output(&folder.join(name), &inputs))
+        let check = |folder| check_output_folder(folder, &report::FILES, &inputs);
+        self.report.as_deref().map_or(Ok(()), check)
     }
 
     async fn write(

@@ -55,7 +55,7 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
         )));
     }
     let mut engine = Engine::new(options)?;
-    engine.broker = queue.connect(engine.options.offline).await?;
+    engine.broker = queue.connect(&engine.net).await?;
     engine.model.is_local = token.is_none();
     let server = Arc::new(Server::open(engine, &imagery, limits).await?);
     let listener = TcpListener::bind(&addresses[..]).await.map_err(unusable)?;

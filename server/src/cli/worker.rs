@@ -7,7 +7,7 @@ use super::{Exit, announce_model, interruption, to_stdout};
 use crate::{
     engine::{Engine, Options},
     error::{Error, Result},
-    files::new_id,
+    names::new_id,
     queue::{QueueOptions, Worker},
 };
 
@@ -34,7 +34,7 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
     for text in &imagery {
         engine.open(text, &files).await?;
     }
-    let broker = queue.connect(engine.options.offline).await?;
+    let broker = queue.connect(&engine.net).await?;
     let broker = broker.ok_or_else(|| Error::refused("a worker needs a queue: give --nats URL"))?;
     let (name, interrupted) = (name.unwrap_or_else(new_id), interruption());
     announce_model(&engine);

@@ -68,6 +68,11 @@ impl Engine {
         })
     }
 
+    /// Whether the `hybrid` analyst could take this order.
+    pub fn suits_hybrid(&self, order: Order, scope: &Scope) -> bool {
+        self.cast(&Order { analyst: AnalystChoice::Hybrid, ..order }, scope).is_ok()
+    }
+
     /// The examples that were marked, or else those that are saved under the query's words.
     fn shown(&self, order: &Order) -> Result<Option<Shown>> {
         match (order.like.is_empty(), order.analyst) {

@@ -8,7 +8,7 @@ use geoloupe_search::Search;
 use super::{Engine, Options};
 use crate::{
     error::{Error, Result},
-    files::read_up_to,
+    files::read_within,
 };
 
 const MAX_EXTRACT_BYTES: u64 = 256 << 20;
@@ -19,13 +19,7 @@ pub(super) fn osm_source(options: &Options) -> Result<OsmSource> {
     };
     let refuse =
         |cause| Error::refused(format!("the OpenStreetMap extract {} {cause}", path.display()));
-    let bytes = read_up_to(path, MAX_EXTRACT_BYTES)?;
-    if bytes.len() as u64 > MAX_EXTRACT_BYTES {
-        return Err(refuse(format!(
-            "is past the limit of {} MB. Cut it to your area",
-            MAX_EXTRACT_BYTES >> 20
-        )));
-    }
+    let bytes = read_within(path, MAX_EXTRACT_BYTES)?;
     Ok(OsmSource::Extract(Extract::read(&decode_text(&bytes)).map_err(refuse)?.into()))
 }
 

@@ -1,6 +1,6 @@
 //! What a SOURCE argument means: a file, a folder, a URL or a name.
 
-use std::{fs, path::Path, sync::Arc};
+use std::{path::Path, sync::Arc};
 
 use geoloupe_core::{LonLat, api::SourceKind, listed};
 use geoloupe_imagery::{
@@ -11,7 +11,10 @@ use geoloupe_search::Extent;
 use url::Url;
 
 use super::Engine;
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    files::read_if_present,
+};
 
 pub const SAMPLE: &str = "sample";
 
@@ -24,9 +27,9 @@ pub enum Opened {
 
 pub(super) fn catalogue(data_dir: &Path) -> Result<Catalogue> {
     let (built_in, own) = (Catalogue::built_in()?, data_dir.join("catalogue.toml"));
-    Ok(match fs::read(&own) {
-        Ok(bytes) => built_in.extended(&own.display().to_string(), &bytes)?,
-        Err(_) => built_in,
+    Ok(match read_if_present(&own)? {
+        Some(bytes) => built_in.extended(&own.display().to_string(), &bytes)?,
+        None => built_in,
     })
 }
 

@@ -64,11 +64,12 @@ impl Stored {
 }
 
 impl Engine {
-    /// The last event is `done`, unless it fails before anything is looked at.
+    /// The last event is `done`, unless it fails before anything is looked at. Without `keeping`,
+    /// no cell is stored or handed out.
     pub async fn run(
         &self,
         job: &Job,
-        keeping: &Keeping,
+        keeping: Option<&Keeping>,
         listener: Listener<'_>,
         cancel: &CancellationToken,
     ) -> Result<Ended> {
@@ -76,7 +77,10 @@ impl Engine {
         let ready = async {
             self.add_context(&mut search).await;
             self.study(job, listener).await?;
-            self.find_helpers(job, &mut search, keeping).await
+            match keeping.filter(|_| job.plan.has_cells()) {
+                Some(keeping) => self.find_helpers(job, &mut search, keeping).await,
+                None => Ok(Helpers::default()),
+            }
         };
         let Helpers { journal, crew } =
             cancel.run_until_cancelled(ready).await.transpose()?.unwrap_or_default();
@@ -119,9 +123,6 @@ impl Engine {
         search: &mut Search,
         keeping: &Keeping,
     ) -> Result<Helpers> {
-        if !job.plan.has_cells() || matches!(keeping, Keeping::Nowhere) {
-            return Ok(Helpers::default());
-        }
         let (spec, scope) = (self.spec(job), &search.scope);
         let ground =
             (job.plan.plots().collect::<Vec<_>>(), scope.source.grid().footprint(scope.window));
@@ -134,7 +135,7 @@ impl Engine {
                     .push(format!("This search cannot be resumed if it is interrupted: {cause}."));
                 None
             }
-            opened => opened?.map(Arc::new),
+            opened => Some(Arc::new(opened?)),
         };
         if let Some(stored) =
             journal.as_ref().map(|journal| journal.count()).filter(|count| *count > 0)

@@ -11,7 +11,7 @@ use geoloupe_search::{CellResult, Journal, Turn};
 
 use crate::{
     error::{Error, Result},
-    files::{Readers, write_atomically},
+    files::{Readers, remove_stale, replace, write_atomically},
 };
 
 /// Nobody deletes the folder of a command that is never run again.
@@ -21,8 +21,6 @@ const COMMAND: &str = "command-";
 /// Whose progress it is.
 #[derive(Clone, Debug)]
 pub enum Keeping {
-    /// It is not kept.
-    Nowhere,
     /// Any command with the same spec and imagery takes it up, unless it is to start afresh.
     ForCommand { fresh: bool },
     /// The server's search with this id.
@@ -37,13 +35,12 @@ pub struct CellFolder {
 
 impl CellFolder {
     /// `key` stands for the spec, the cells and the imagery.
-    pub(super) fn open(data: &Path, keeping: &Keeping, key: &str) -> Result<Option<Self>> {
+    pub(super) fn open(data: &Path, keeping: &Keeping, key: &str) -> Result<Self> {
         let name = match keeping {
-            Keeping::Nowhere => return Ok(None),
             Keeping::ForCommand { .. } => format!("{COMMAND}{key}"),
             Keeping::ForSearch(id) => id.clone(),
         };
-        forget_old_commands(&data.join("cells"));
+        remove_stale(&data.join("cells"), COMMAND, KEEP_COMMANDS);
         let folder = data.join("cells").join(name);
         let unusable = Error::failed_to(format!("use {}", folder.display()));
         let own = Self::lock(folder).map_err(&unusable)?;
@@ -54,9 +51,9 @@ impl CellFolder {
             Ok(stored) if stored != key => Err(Error::Conflict(
                 "the imagery, the weights or the model have changed since it began".to_owned(),
             )),
-            Ok(_) => Ok(Some(own)),
+            Ok(_) => Ok(own),
             Err(_) => write_atomically(&own.folder.join("key"), key.as_bytes(), Readers::Usual)
-                .map(|()| Some(own)),
+                .map(|()| own),
         }
     }
 
@@ -116,8 +113,9 @@ impl Journal for CellFolder {
 
     fn keep(&self, number: usize, result: &CellResult) -> std::result::Result<(), String> {
         let bytes = serde_json::to_vec(result).map_err(|error| error.to_string())?;
-        write_atomically(&self.path(number), &bytes, Readers::Usual)
-            .map_err(|error| without_paths(&error.to_string()).to_owned())
+        // Only the kind, so that one warning stands for all the cells.
+        replace(&self.path(number), &bytes, Readers::Usual)
+            .map_err(|error| error.kind().to_string())
     }
 
     fn calls(&self) -> u32 {
@@ -126,30 +124,5 @@ impl Journal for CellFolder {
 
     fn count_call(&self) -> std::result::Result<(), String> {
         (&self.calls).write_all(b".").map_err(|error| error.to_string())
-    }
-}
-
-/// Only the system's reason, so that one warning stands for all the cells.
-fn without_paths(error: &str) -> &str {
-    let error = error.split(" at path ").next().unwrap_or(error);
-    error.rsplit(": ").next().unwrap_or(error)
-}
-
-fn forget_old_commands(cells: &Path) {
-    for entry in fs::read_dir(cells).into_iter().flatten().flatten() {
-        let age =
-            entry.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
-        if entry.file_name().to_string_lossy().starts_with(COMMAND) && age > Some(KEEP_COMMANDS) {
-            fs::remove_dir_all(entry.path()).ok();
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_full_disk_reads_the_same_for_every_cell() {
-        let error = r#"cannot write cells/7.json: No space left on device at path "cells/.tmpT4""#;
-        assert_eq!(super::without_paths(error), "No space left on device");
     }
 }

@@ -8,6 +8,7 @@ mod job;
 mod journal;
 mod model_slot;
 mod options;
+mod osm;
 mod references;
 mod spec;
 
@@ -24,7 +25,6 @@ pub use job::{Ended, Job};
 pub use journal::{CellFolder, Keeping};
 use model_slot::ModelSlot;
 pub use options::{MOST_CALLS, Options};
-
 use references::References;
 pub use references::{USUAL_KNOWN_WITHIN, tallies};
 pub use spec::Spec;
@@ -47,7 +47,8 @@ pub struct Engine {
     pub backbone: Arc<Backbone>,
     /// Where cells are handed out, if not searched here.
     pub broker: Option<Broker>,
-    net: Net,
+
+    pub net: Net,
     cache: Arc<DiskCache>,
 }
 

@@ -11,24 +11,28 @@ use url::Url;
 const DEFAULT_MAX_CALLS: u32 = 20;
 pub const MOST_CALLS: u32 = 10_000;
 
+const LOOKING: &str = "Looking";
+const MODEL: &str = "Vision model";
+const OUTSIDE: &str = "Outside services and storage";
+
 #[derive(Args, Clone)]
 #[expect(clippy::struct_excessive_bools, reason = "they are switches")]
 pub struct Options {
     /// Who looks: auto, vision, builtin or hybrid
-    #[arg(long, env = "GEOLOUPE_ANALYST", default_value = "auto", value_name = "NAME", value_parser = analyst, help_heading = "Looking")]
+    #[arg(long, env = "GEOLOUPE_ANALYST", default_value = "auto", value_name = "NAME", value_parser = analyst, help_heading = LOOKING)]
     pub analyst: AnalystChoice,
     /// Your own ONNX net or its manifest, in place of the built-in detector's
-    #[arg(long, env = "GEOLOUPE_WEIGHTS", value_name = "FILE", help_heading = "Looking")]
+    #[arg(long, env = "GEOLOUPE_WEIGHTS", value_name = "FILE", help_heading = LOOKING)]
     pub weights: Option<PathBuf>,
     /// A folder with the model.safetensors of facebook/dinov2-small, to find by example [default: downloaded]
-    #[arg(long, env = "GEOLOUPE_EXAMPLE_MODEL", value_name = "DIR", help_heading = "Looking")]
+    #[arg(long, env = "GEOLOUPE_EXAMPLE_MODEL", value_name = "DIR", help_heading = LOOKING)]
     pub example_model: Option<PathBuf>,
-    /// The side of the cells that a large area is cut into [default: about 500]
-    #[arg(long, env = "GEOLOUPE_CELL_SIZE", value_name = "METRES", value_parser = cell_size, help_heading = "Looking")]
+    /// The side of the cells that a large area is cut into [default: up to about 750]
+    #[arg(long, env = "GEOLOUPE_CELL_SIZE", value_name = "METRES", value_parser = cell_size, help_heading = LOOKING)]
     pub cell_size: Option<f64>,
 
     /// The vision model. Its key is read from GEOLOUPE_API_KEY, or OPENAI_API_KEY for OpenAI
-    #[arg(long, env = "GEOLOUPE_MODEL", value_name = "NAME", help_heading = "Vision model")]
+    #[arg(long, env = "GEOLOUPE_MODEL", value_name = "NAME", help_heading = MODEL)]
     #[allow(clippy::doc_markdown, reason = "this is help text")]
     pub model: Option<String>,
     /// Its OpenAI-compatible server, such as http://localhost:11434/v1
@@ -37,7 +41,7 @@ pub struct Options {
         env = "GEOLOUPE_BASE_URL",
         hide_env_values = true,
         value_name = "URL",
-        help_heading = "Vision model"
+        help_heading = MODEL
     )]
     #[allow(clippy::doc_markdown, rustdoc::bare_urls, reason = "this is help text")]
     pub base_url: Option<String>,
@@ -46,30 +50,30 @@ pub struct Options {
         long,
         env = "GEOLOUPE_GROUNDING",
         default_value = "boxes",
-        help_heading = "Vision model"
+        help_heading = MODEL
     )]
     pub grounding: Grounding,
     /// How it writes boxes: normalized, pixels, xyxy1000 or yxyx1000 [default: by model]
-    #[arg(long, env = "GEOLOUPE_BOX_FORMAT", value_name = "FORMAT", help_heading = "Vision model")]
+    #[arg(long, env = "GEOLOUPE_BOX_FORMAT", value_name = "FORMAT", help_heading = MODEL)]
     pub box_format: Option<BoxFormat>,
     /// The long side of the images that it is sent [default: by model]
-    #[arg(long, env = "GEOLOUPE_IMAGE_SIDE", value_name = "PIXELS", value_parser = value_parser!(u32).range(256..=4096), help_heading = "Vision model")]
+    #[arg(long, env = "GEOLOUPE_IMAGE_SIDE", value_name = "PIXELS", value_parser = value_parser!(u32).range(256..=4096), help_heading = MODEL)]
     pub image_side: Option<u32>,
     /// How long one reply may take
-    #[arg(long, env = "GEOLOUPE_MODEL_TIMEOUT", default_value = "120", value_name = "SECONDS", value_parser = seconds, help_heading = "Vision model")]
+    #[arg(long, env = "GEOLOUPE_MODEL_TIMEOUT", default_value = "120", value_name = "SECONDS", value_parser = seconds, help_heading = MODEL)]
     pub model_timeout: Duration,
     /// The most requests that one search may send, retries included [default: 20]
-    #[arg(long, env = "GEOLOUPE_MAX_CALLS", value_name = "N", value_parser = value_parser!(u32).range(0..=i64::from(MOST_CALLS)), help_heading = "Vision model")]
+    #[arg(long, env = "GEOLOUPE_MAX_CALLS", value_name = "N", value_parser = value_parser!(u32).range(0..=i64::from(MOST_CALLS)), help_heading = MODEL)]
     pub max_calls: Option<u32>,
     /// Requests at a time
-    #[arg(long, env = "GEOLOUPE_CONCURRENCY", default_value_t = 4, value_name = "N", value_parser = value_parser!(u16).range(1..=256), help_heading = "Vision model")]
+    #[arg(long, env = "GEOLOUPE_CONCURRENCY", default_value_t = 4, value_name = "N", value_parser = value_parser!(u16).range(1..=256), help_heading = MODEL)]
     pub concurrency: u16,
     /// Refuse scene summaries, which cost a call each
-    #[arg(long, env = "GEOLOUPE_NO_SCENE_SUMMARY", value_parser = BoolishValueParser::new(), help_heading = "Vision model")]
+    #[arg(long, env = "GEOLOUPE_NO_SCENE_SUMMARY", value_parser = BoolishValueParser::new(), help_heading = MODEL)]
     pub no_scene_summary: bool,
 
     /// Reach nothing but this machine
-    #[arg(long, env = "GEOLOUPE_OFFLINE", value_parser = BoolishValueParser::new(), help_heading = "Outside services and storage")]
+    #[arg(long, env = "GEOLOUPE_OFFLINE", value_parser = BoolishValueParser::new(), help_heading = OUTSIDE)]
     pub offline: bool,
     /// A private host that a redirect, or the model settings of the page, may name. May be repeated
     #[arg(
@@ -77,11 +81,11 @@ pub struct Options {
         env = "GEOLOUPE_ALLOW_HOST",
         value_name = "HOST[:PORT]",
         value_delimiter = ',',
-        help_heading = "Outside services and storage"
+        help_heading = OUTSIDE
     )]
     pub allow_host: Vec<AllowedHost>,
     /// Compare the finds with OpenStreetMap, and add what it has
-    #[arg(long, env = "GEOLOUPE_OSM", value_parser = BoolishValueParser::new(), help_heading = "Outside services and storage")]
+    #[arg(long, env = "GEOLOUPE_OSM", value_parser = BoolishValueParser::new(), help_heading = OUTSIDE)]
     osm: bool,
     /// The Overpass server for that
     #[arg(
@@ -89,7 +93,7 @@ pub struct Options {
         env = "GEOLOUPE_OVERPASS_URL",
         default_value = "https://overpass-api.de/api/interpreter",
         value_name = "URL",
-        help_heading = "Outside services and storage"
+        help_heading = OUTSIDE
     )]
     pub overpass_url: Url,
     /// A GeoJSON extract of OpenStreetMap, in place of a server. Implies --osm
@@ -97,7 +101,7 @@ pub struct Options {
         long,
         env = "GEOLOUPE_OSM_FILE",
         value_name = "FILE",
-        help_heading = "Outside services and storage"
+        help_heading = OUTSIDE
     )]
     pub osm_file: Option<PathBuf>,
     /// The Photon server for place names
@@ -106,14 +110,14 @@ pub struct Options {
         env = "GEOLOUPE_PLACES_URL",
         default_value = "https://photon.komoot.io",
         value_name = "URL",
-        help_heading = "Outside services and storage"
+        help_heading = OUTSIDE
     )]
     pub places_url: Url,
     /// Look up no place names
-    #[arg(long, env = "GEOLOUPE_NO_PLACES", value_parser = BoolishValueParser::new(), help_heading = "Outside services and storage")]
+    #[arg(long, env = "GEOLOUPE_NO_PLACES", value_parser = BoolishValueParser::new(), help_heading = OUTSIDE)]
     pub no_places: bool,
     /// Tell the model the week's headlines about the place
-    #[arg(long, env = "GEOLOUPE_NEWS", value_parser = BoolishValueParser::new(), help_heading = "Outside services and storage")]
+    #[arg(long, env = "GEOLOUPE_NEWS", value_parser = BoolishValueParser::new(), help_heading = OUTSIDE)]
     pub news: bool,
     /// The GDELT server for those
     #[arg(
@@ -121,7 +125,7 @@ pub struct Options {
         env = "GEOLOUPE_NEWS_URL",
         default_value = "https://api.gdeltproject.org/api/v2/doc/doc",
         value_name = "URL",
-        help_heading = "Outside services and storage"
+        help_heading = OUTSIDE
     )]
     pub news_url: Url,
     /// Where searches, uploads, settings and the cache are kept [default: your data folder]
@@ -129,7 +133,7 @@ pub struct Options {
         long,
         env = "GEOLOUPE_DATA_DIR",
         value_name = "DIR",
-        help_heading = "Outside services and storage"
+        help_heading = OUTSIDE
     )]
     pub data_dir: Option<PathBuf>,
 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::{Case, Image, Object, Truth, matching::is_thin};
 use crate::{
     error::{Error, Result},
-    files::read_up_to,
+    files::read_within,
 };
 
 const LABEL_FILES: [&str; 3] = ["labels.json", "image_labels.json", "_annotations.coco.json"];
@@ -78,7 +78,7 @@ impl Labelled {
             ))
         })?;
         let refuse = |cause: String| Error::refused(format!("{} {cause}", path.display()));
-        let file: File = serde_json::from_str(&decode_text(&read_up_to(&path, MAX_BYTES)?))
+        let file: File = serde_json::from_str(&decode_text(&read_within(&path, MAX_BYTES)?))
             .map_err(|error| refuse(format!("is not a COCO file: {error}")))?;
         let names: Vec<_> =
             file.categories.iter().map(|category| category_name(&category.name)).collect();

@@ -8,7 +8,7 @@ use geoloupe_search::Scope;
 use html_escape::encode_text;
 
 use super::{Outcome, Truth, matching::Verdict};
-use crate::{error::Result, export::report::page};
+use crate::{error::Result, export::html::page};
 
 const MOST_IMAGES: usize = 48;
 const KEY: &str = "<p>Thin white: a hit. Orange: a false alarm. Dashed blue: a miss.</p>";

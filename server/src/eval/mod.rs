@@ -27,7 +27,7 @@ use tokio_util::sync::CancellationToken;
 pub use truth::from_geojson;
 
 use crate::{
-    engine::{Engine, Keeping, Order},
+    engine::{Engine, Order},
     error::{Error, Result},
 };
 
@@ -153,10 +153,6 @@ impl Trial<'_> {
             job.plan = job.search.plan()?;
         }
         job.check_budget()?;
-        Ok(self
-            .engine
-            .run(&job, &Keeping::Nowhere, &|_| {}, &CancellationToken::new())
-            .await?
-            .finished)
+        Ok(self.engine.run(&job, None, &|_| {}, &CancellationToken::new()).await?.finished)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use geoloupe_core::{Status, rounded};
+use geoloupe_core::{Status, median, rounded};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -65,13 +65,9 @@ impl Scores {
         let share = |part: f64, whole: usize| {
             (whole > 0 && objects > 0).then(|| rounded(part / whole as f64, 3))
         };
-        let mut errors: Vec<_> = judged
-            .iter()
-            .filter_map(
-                |(_, verdict)| if let Verdict::Hit(metres) = verdict { *metres } else { None },
-            )
-            .collect();
-        errors.sort_by(f64::total_cmp);
+        let errors = judged.iter().filter_map(|(_, verdict)| {
+            if let Verdict::Hit(metres) = verdict { *metres } else { None }
+        });
         let images = |is_positive: bool, has_find: bool| {
             let fits = |outcome: &&Outcome<'_>| {
                 outcome.is_positive() == is_positive
@@ -101,7 +97,7 @@ impl Scores {
             recall: share(hits as f64, objects),
             f1: share(2.0 * hits as f64, ranked.len() + objects),
             average_precision: share(summed_precision(&ranked), objects),
-            median_position_error_m: errors.get(errors.len() / 2).map(|metres| rounded(*metres, 2)),
+            median_position_error_m: median(errors).map(|metres| rounded(metres, 2)),
             duplicates: judged.iter().filter(|(_, verdict)| *verdict == Verdict::Duplicate).count(),
             empty_images: images(false, false),
             empty_images_with_a_false_alarm: images(false, true),

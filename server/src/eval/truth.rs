@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::{Case, Image, Labelled, Object, Truth};
 use crate::{
     error::{Error, Result},
-    files::read_up_to,
+    files::read_within,
 };
 
 /// A feature with `doubtful` or `ignore` set counts neither way.
@@ -22,7 +22,7 @@ pub async fn from_geojson(
     category: Option<&str>,
 ) -> Result<Labelled> {
     let refuse = |cause: String| Error::refused(format!("the truth {} {cause}", path.display()));
-    let text = decode_text(&read_up_to(path, MAX_AREA_BYTES)?);
+    let text = decode_text(&read_within(path, MAX_AREA_BYTES)?);
     let collection: geojson::FeatureCollection = serde_json::from_str(&text)
         .map_err(|error| refuse(format!("is not a GeoJSON FeatureCollection: {error}")))?;
     let own_category = |feature: &geojson::Feature| {

@@ -27,8 +27,7 @@ pub(super) fn write(export: &Export) -> String {
         .chain(&export.report.warnings)
         .chain(&export.report.attribution);
     let about = balloon(&about.cloned().collect::<Vec<_>>().join(" "));
-    let title =
-        escape(if export.report.query.is_empty() { "geoloupe" } else { &export.report.query });
+    let title = escape(export.report.title());
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <kml xmlns="http://www.opengis.net/kml/2.2"><Document><name>{title}</name><description>{about}</description>

@@ -2,6 +2,7 @@
 
 mod csv;
 mod geopackage;
+pub mod html;
 mod kml;
 pub mod report;
 mod table;
@@ -29,6 +30,15 @@ pub enum Format {
 impl Format {
     pub fn of_name(path: &Path) -> Option<Self> {
         Self::from_str(path.extension()?.to_str()?, true).ok()
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Geojson => "geojson",
+            Self::Csv => "csv",
+            Self::Kml => "kml",
+            Self::Gpkg => "gpkg",
+        }
     }
 
     pub fn media_type(self) -> &'static str {

@@ -6,7 +6,7 @@ use geoloupe_search::{Scope, marks};
 use html_escape::encode_text;
 use serde_json::{Value, json};
 
-use super::{Export, Timeline, table};
+use super::{Export, Timeline, html::page, table};
 use crate::error::Result;
 
 /// In the order in which [`files`] gives them.
@@ -88,14 +88,5 @@ fn html(export: &Export, marks: &[Value], timeline: &Timeline, image_url: &str) 
             marks.iter().map(row).collect::<String>()
         ),
     ];
-    page(if report.query.is_empty() { "What stands out" } else { &report.query }, &body.join("\n"))
-}
-
-/// A whole HTML file around a body that is already escaped.
-pub fn page(title: &str, body: &str) -> String {
-    let (title, style) = (encode_text(title), include_str!("report.css"));
-    format!(
-        "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\n\
-         <title>{title}</title>\n<style>\n{style}</style>\n<h1>{title}</h1>\n{body}\n</html>\n"
-    )
+    page(report.title(), &body.join("\n"))
 }

@@ -11,7 +11,7 @@ use geoloupe_search::outline_geometry;
 
 use crate::{
     error::{Error, Result},
-    files::new_id,
+    names::new_id,
 };
 
 const MAX_LETTERS: usize = 1000;

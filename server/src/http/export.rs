@@ -15,6 +15,7 @@ use super::{Server, Shared};
 use crate::{
     error::{Error, Result, blocking},
     export::{Export, Format, Timeline, report},
+    names::slug,
 };
 
 #[derive(Default, Deserialize, utoipa::IntoParams)]
@@ -39,10 +40,10 @@ pub(super) async fn download(
 ) -> Result<Response> {
     blocking(move || {
         let (title, export) = gather(&server, &id, &choice, &filter)?;
-        let extension = format!("{:?}", choice.format).to_lowercase();
+
         Ok(attachment(
             &title,
-            &extension,
+            choice.format.extension(),
             choice.format.media_type(),
             export.to_bytes(choice.format)?,
         ))
@@ -68,20 +69,17 @@ pub(super) async fn report(
         timeline.note(event.at, &Event::from_wire(&event.name, &event.data)?);
     }
     let files = report::files(&export, &server.scope_of(&id).await?, &timeline).await?;
-    let zip = || -> zip::result::ZipResult<Vec<u8>> {
-        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, bytes) in report::FILES.iter().zip(files) {
-            archive.start_file(name, SimpleFileOptions::default())?;
-            archive.write_all(&bytes)?;
-        }
-        Ok(archive.finish()?.into_inner())
-    };
-    Ok(attachment(
-        &title,
-        "zip",
-        "application/zip",
-        zip().map_err(Error::failed_to("zip the report"))?,
-    ))
+    let archive = blocking(|| zipped(files).map_err(Error::failed_to("zip the report"))).await?;
+    Ok(attachment(&title, "zip", "application/zip", archive))
+}
+
+fn zipped(files: [Vec<u8>; 3]) -> zip::result::ZipResult<Vec<u8>> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in report::FILES.iter().zip(files) {
+        archive.start_file(name, SimpleFileOptions::default())?;
+        archive.write_all(&bytes)?;
+    }
+    Ok(archive.finish()?.into_inner())
 }
 
 fn gather(server: &Server, id: &str, choice: &Choice, filter: &Filter) -> Result<(String, Export)> {
@@ -98,16 +96,7 @@ fn gather(server: &Server, id: &str, choice: &Choice, filter: &Filter) -> Result
 
 /// Only letters and digits of the title reach the header.
 fn attachment(title: &str, extension: &str, media_type: &str, bytes: Vec<u8>) -> Response {
-    let words: Vec<_> = title
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .take(8)
-        .collect();
-    let stem: String = if words.is_empty() {
-        "geoloupe".to_owned()
-    } else {
-        words.join("-").to_lowercase().chars().take(80).collect()
-    };
+    let stem: String = slug(title).as_deref().unwrap_or("geoloupe").chars().take(60).collect();
     let disposition = format!("attachment; filename=\"{stem}.{extension}\"");
     ([(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &disposition)], bytes)
         .into_response()

@@ -144,6 +144,6 @@ async fn apply(
 }
 
 async fn image_grid(server: &Server, id: &str) -> Option<Grid> {
-    let (source, _) = server.source_of(id).await.ok()?;
+    let source = server.source_of(id).await.ok()?;
     source.about().is_one_image.then(|| source.grid().clone())
 }

@@ -67,7 +67,7 @@ pub(super) async fn crop(
     Path(id): Path<String>,
     Query(window): Query<Window>,
 ) -> Result<Response> {
-    let (source, _) = server.source_of(&id).await?;
+    let source = server.source_of(&id).await?;
     let asked = [window.x, window.y, window.width, window.height];
     let window = Rect::from(asked)
         .intersection(source.grid().extent())
@@ -93,7 +93,7 @@ pub(super) async fn thumbnail(
     let Ok(feature) = server.store.feature(&id, &feature) else {
         return Ok(StatusCode::NO_CONTENT.into_response());
     };
-    let (source, _) = server.source_of(&id).await?;
+    let source = server.source_of(&id).await?;
     let bounds = source
         .grid()
         .bounds_of(&feature)

@@ -17,6 +17,7 @@ mod runs;
 mod searches;
 mod settings;
 mod sources;
+mod stored;
 mod upload;
 
 use std::sync::Arc;

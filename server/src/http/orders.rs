@@ -9,8 +9,7 @@ use geoloupe_core::{
 use geoloupe_imagery::{
     Area, Grid, Register, Source, credited, data_url_bytes, decode_picture, from_pixels, placed,
 };
-use geoloupe_search::{Extent, Scope, Turn};
-
+use geoloupe_search::{Extent, Turn};
 use serde_json::Value;
 
 use super::Server;
@@ -21,6 +20,11 @@ use crate::{
 
 /// Earlier turns say little about the present one.
 const MAX_THREAD: usize = 8;
+
+/// The route is there, so a body that names something unknown gets no 404.
+fn as_refusal(error: Error) -> Error {
+    if let Error::NotFound(cause) = error { Error::refused(cause) } else { error }
+}
 
 fn register_of(known: &Value) -> Result<Arc<Register>> {
     let register = known
@@ -44,7 +48,7 @@ fn examples_of(request: &SearchRequest, grid: &Grid) -> Result<Vec<Rect<Pixel>>>
         .collect()
 }
 
-fn extent_of(request: &SearchRequest) -> Result<Extent> {
+pub(super) fn extent_of(request: &SearchRequest) -> Result<Extent> {
     match (request.bbox, &request.area, request.window) {
         (None, None, None) => Ok(Extent::Whole),
         (Some(bbox), None, None) => Ok(Extent::Area(bbox.into())),
@@ -57,58 +61,14 @@ fn extent_of(request: &SearchRequest) -> Result<Extent> {
 }
 
 impl Server {
-    /// Also gives a capture's file. A follow-up that names no place looks where its parent did.
+    /// Also gives a capture's file.
     pub(super) async fn order(
         &self,
         request: &mut SearchRequest,
     ) -> Result<(Order, Option<Vec<u8>>)> {
-        let unknown =
-            |error| if let Error::NotFound(cause) = error { Error::refused(cause) } else { error };
-        if let Some(parent) = &request.parent {
-            let earlier = self.store.request(parent).map_err(unknown)?;
-            if request.capture.is_none()
-                && request
-                    .source
-                    .as_ref()
-                    .is_none_or(|source| Some(source) == earlier.source.as_ref())
-            {
-                if matches!(extent_of(request)?, Extent::Whole) {
-                    (request.bbox, request.area, request.window) =
-                        (earlier.bbox, earlier.area, earlier.window);
-                }
-                request.source = earlier.source;
-            }
-        }
+        self.inherit_place(request).map_err(as_refusal)?;
         let extent = extent_of(request)?;
-        let (source, file) = match (&request.capture, &request.source) {
-            (Some(capture), source) => {
-                let credit = source
-                    .as_deref()
-                    .map(|id| self.library.info(id))
-                    .transpose()
-                    .map_err(unknown)?;
-                let (source, file) = open_capture(capture.clone()).await?;
-                (
-                    credited(source, &credit.map(|info| info.attribution).unwrap_or_default()),
-                    Some(file),
-                )
-            }
-            (None, Some(id)) => {
-                if matches!(extent, Extent::Whole)
-                    && self.library.info(id).map_err(unknown)?.size.is_none()
-                {
-                    return Err(Error::refused(
-                        "a tile service needs an area: give `bbox` or `area`",
-                    ));
-                }
-                (self.library.source(id, &extent).await.map_err(unknown)?, None)
-            }
-            (None, None) => {
-                return Err(Error::refused(
-                    "give a `source` from GET /api/sources, or a `capture`",
-                ));
-            }
-        };
+        let (source, file) = self.imagery(request, &extent).await.map_err(as_refusal)?;
         let cap = self.engine.options.max_calls;
         let mut order = self.engine.order(&request.query, source, extent);
         order.analyst = request.analyst.unwrap_or(order.analyst);
@@ -125,6 +85,44 @@ impl Server {
             file.is_some() || request.source.as_ref().is_some_and(|id| !self.library.is_fixed(id));
         self.add_thread(&mut order, request.parent.clone())?;
         Ok((order, file))
+    }
+
+    /// A follow-up that names no place looks where its parent did.
+    fn inherit_place(&self, request: &mut SearchRequest) -> Result<()> {
+        let Some(parent) = &request.parent else { return Ok(()) };
+        let earlier = self.store.request(parent)?;
+        if request.capture.is_none()
+            && (request.source.is_none() || request.source == earlier.source)
+        {
+            if (request.bbox, &request.area, request.window) == (None, &None, None) {
+                (request.bbox, request.area, request.window) =
+                    (earlier.bbox, earlier.area, earlier.window);
+            }
+            request.source = earlier.source;
+        }
+        Ok(())
+    }
+
+    async fn imagery(
+        &self,
+        request: &SearchRequest,
+        extent: &Extent,
+    ) -> Result<(Arc<dyn Source>, Option<Vec<u8>>)> {
+        let named = request.source.as_deref().map(|id| self.library.info(id)).transpose()?;
+        match (&request.capture, named) {
+            (Some(capture), named) => {
+                let (source, file) = open_capture(capture.clone()).await?;
+                let credit = named.map(|info| info.attribution).unwrap_or_default();
+                Ok((credited(source, &credit), Some(file)))
+            }
+            (None, Some(info)) if matches!(extent, Extent::Whole) && info.size.is_none() => {
+                Err(Error::refused("a tile service needs an area: give `bbox` or `area`"))
+            }
+            (None, Some(info)) => Ok((self.library.source(&info.id, extent).await?, None)),
+            (None, None) => {
+                Err(Error::refused("give a `source` from GET /api/sources, or a `capture`"))
+            }
+        }
     }
 
     /// The thread ends where a search was deleted.
@@ -160,18 +158,6 @@ impl Server {
             parent = self.store.request(&info.id)?.parent;
         }
         Ok(())
-    }
-
-    /// The imagery that a stored search looked at.
-    pub(super) async fn source_of(&self, search: &str) -> Result<(Arc<dyn Source>, Extent)> {
-        let request = self.store.request(search)?;
-        let extent = extent_of(&request)?;
-        Ok((self.library.source(&request.source.unwrap_or_default(), &extent).await?, extent))
-    }
-
-    pub(super) async fn scope_of(&self, search: &str) -> Result<Scope> {
-        let (source, extent) = self.source_of(search).await?;
-        Ok(Scope::new(source, &extent).await?)
     }
 }
 

@@ -5,22 +5,9 @@ use std::sync::Arc;
 use geoloupe_core::{Status, api::SearchRequest};
 
 use super::Server;
-use crate::{
-    engine::{CellFolder, Job},
-    error::{Error, Result},
-};
+use crate::error::{Error, Result};
 
 impl Server {
-    /// The job of a stored search.
-    pub(super) async fn job_of(&self, id: &str) -> Result<Job> {
-        let mut request = self.store.request(id)?;
-        request.parent = request.parent.filter(|parent| self.store.search(parent).is_ok());
-        let (mut order, _) = self.order(&mut request).await?;
-        order.thread =
-            CellFolder::thread(&self.engine.options.data_dir(), id).unwrap_or(order.thread);
-        self.engine.prepare(order).await
-    }
-
     /// Searches the cells that failed or were not reached, perhaps with a larger budget.
     pub(super) async fn resume(self: &Arc<Self>, id: &str, max_calls: Option<u32>) -> Result<()> {
         let report = self.store.search(id)?.report;

@@ -187,8 +187,10 @@ impl Server {
             }
             ring.send_replace(());
         };
-        let ended =
-            self.engine.run(&job, &Keeping::ForSearch(id.clone()), &listener, &cancel).await?;
+        let ended = self
+            .engine
+            .run(&job, Some(&Keeping::ForSearch(id.clone())), &listener, &cancel)
+            .await?;
         if let Some(cause) = fault.into_inner() {
             return Err(Error::Failed(cause));
         }

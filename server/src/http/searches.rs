@@ -10,7 +10,7 @@ use axum::{
 };
 use geoloupe_core::{
     Cells, Report, Status,
-    api::{AnalystChoice, Estimate, Placement, SearchInfo, SearchRequest},
+    api::{Estimate, Placement, SearchInfo, SearchRequest},
 };
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -18,9 +18,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{Server, Shared, edit::short_text, runs::search_threads};
 use crate::{
-    engine::{CellFolder, Order},
+    engine::CellFolder,
     error::{Error, Result},
-    files::new_id,
+    names::new_id,
 };
 
 const LONGEST_WAIT: Duration = Duration::from_mins(10);
@@ -44,12 +44,21 @@ pub(super) async fn estimate(
     State(server): Shared,
     Json(mut request): Json<SearchRequest>,
 ) -> Result<Json<Estimate>> {
-    let _turn = server.chores.acquire().await;
-    let (order, _) = server.order(&mut request).await?;
-    let estimate = server.engine.prepare(order.clone()).await?.plan.estimate;
-    let suits_hybrid =
-        server.engine.prepare(Order { analyst: AnalystChoice::Hybrid, ..order }).await.is_ok();
-    Ok(Json(Estimate { suits_hybrid, ..estimate }))
+    on_search_threads(async move {
+        let _turn = server.chores.acquire().await;
+        let (order, _) = server.order(&mut request).await?;
+        let job = server.engine.prepare(order.clone()).await?;
+        let suits_hybrid = server.engine.suits_hybrid(order, &job.search.scope);
+        Ok(Json(Estimate { suits_hybrid, ..job.plan.estimate }))
+    })
+    .await
+}
+
+/// Fitting a detailed area takes a while, which must not hold up other requests.
+async fn on_search_threads<T: Send + 'static>(
+    work: impl Future<Output = Result<T>> + Send + 'static,
+) -> Result<T> {
+    search_threads().spawn(work).await.map_err(Error::failed_to("prepare the search"))?
 }
 
 /// The body that runs a search again.
@@ -74,10 +83,7 @@ pub(super) async fn create(
     State(server): Shared,
     Json(request): Json<SearchRequest>,
 ) -> Result<Response> {
-    search_threads()
-        .spawn(begin(server, request))
-        .await
-        .map_err(Error::failed_to("start the search"))?
+    on_search_threads(begin(server, request)).await
 }
 
 async fn begin(server: Arc<Server>, mut request: SearchRequest) -> Result<Response> {
@@ -93,17 +99,14 @@ async fn begin(server: Arc<Server>, mut request: SearchRequest) -> Result<Respon
             (search.scope.source.clone(), capture.corners.map(Placement::Corners));
         request.source = Some(server.library.uploads.keep_capture(&file, source, placement).await?);
     }
+    let report = Report { cells, ..search.opening_report() };
     let info = SearchInfo {
         id: new_id(),
-        title: if search.query.is_empty() {
-            "What stands out".to_owned()
-        } else {
-            search.query.clone()
-        },
+        title: report.title().to_owned(),
         created: Timestamp::now().strftime("%FT%TZ").to_string(),
         source: request.source.clone().unwrap_or_default(),
         bbox: search.scope.source.grid().bbox_of(search.scope.window),
-        report: Report { cells, ..search.opening_report() },
+        report,
     };
     if job.plan.has_cells() {
         CellFolder::keep_thread(

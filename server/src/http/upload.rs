@@ -55,8 +55,11 @@ pub(super) async fn receive(
         let mut form = Multipart::from_request(request, &())
             .await
             .map_err(|rejection| Error::refused(rejection.body_text()))?;
-        for _ in 0..MAX_PARTS {
+        for count in 0.. {
             let Some(part) = form.next_field().await.map_err(broken)? else { break };
+            if count == MAX_PARTS {
+                return Err(not_one_image());
+            }
             let Some(name) = part.file_name().map(str::to_owned) else { continue };
             let file = file_for(&name);
             save(part, &landing.path().join(&file), &mut room).await?;
@@ -75,9 +78,7 @@ pub(super) async fn receive(
         images.push((file_for(&name), name));
     }
     let [(file, own_name)] = &images[..] else {
-        return Err(Error::refused(
-            "upload one image at a time, with its world file and .prj if it has them",
-        ));
+        return Err(not_one_image());
     };
     let name: String = details
         .name
@@ -123,6 +124,10 @@ async fn save<E: std::fmt::Display>(
         file.write_all(&chunk).await.map_err(&unwritable)?;
     }
     file.flush().await.map_err(&unwritable)
+}
+
+fn not_one_image() -> Error {
+    Error::refused("upload one image at a time, with its world file and .prj if it has them")
 }
 
 fn broken(cause: impl std::fmt::Display) -> Error {

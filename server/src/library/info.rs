@@ -7,7 +7,7 @@ use geoloupe_core::{
 };
 use geoloupe_imagery::{Service, Source};
 
-use crate::files::new_id;
+use crate::names::new_id;
 
 const FILE_TILE_SIZE: u32 = 512;
 

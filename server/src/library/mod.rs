@@ -17,6 +17,7 @@ pub use uploads::{Upload, Uploads};
 use crate::{
     engine::{Engine, Opened, SAMPLE, sample_for},
     error::{Error, Result},
+    names::slug,
     store::Store,
 };
 
@@ -137,12 +138,7 @@ impl Library {
 
     /// Made from the name, so that stored searches find their source again after a restart.
     fn free_id(&self, name: &str) -> String {
-        let words: Vec<_> = name
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .collect();
-        let plain =
-            if words.is_empty() { "image".to_owned() } else { words.join("-").to_lowercase() };
+        let plain = slug(name).unwrap_or_else(|| "image".to_owned());
         let candidates = (1..=self.fixed.len() + 2)
             .map(|number| if number == 1 { plain.clone() } else { format!("{plain}-{number}") });
         candidates.into_iter().find(|id| id != SAMPLE && self.fixed(id).is_none()).unwrap_or(plain)

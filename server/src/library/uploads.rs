@@ -5,6 +5,7 @@ use std::{
     num::NonZeroUsize,
     path::{Path, PathBuf},
     sync::Arc,
+    time::Duration,
 };
 
 use geoloupe_core::api::{Placement, SourceInfo};
@@ -17,12 +18,17 @@ use tokio::sync::Mutex;
 use super::info;
 use crate::{
     error::{Error, Result},
-    files::new_id,
+    files::remove_stale,
+    names::new_id,
     store::Store,
 };
 
 /// An open file may hold overviews in the temporary folder, so only the latest few stay open.
 const KEPT_OPEN: NonZeroUsize = NonZeroUsize::MIN.saturating_add(7);
+
+const LANDING: &str = "landing-";
+/// A server that is killed during an upload leaves its part behind. Another's may still be arriving.
+const LONGEST_UPLOAD: Duration = Duration::from_hours(48);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Upload {
@@ -43,13 +49,14 @@ pub struct Uploads {
 
 impl Uploads {
     pub(super) fn new(folder: PathBuf, store: Arc<Store>) -> Self {
+        remove_stale(&folder, LANDING, LONGEST_UPLOAD);
         Self { folder, store, open: Mutex::new(LruCache::new(KEPT_OPEN)) }
     }
 
     /// A folder to receive files in. It vanishes unless it is kept.
     pub fn landing(&self) -> Result<TempDir> {
         let made = fs::create_dir_all(&self.folder)
-            .and_then(|()| TempDir::with_prefix_in("landing-", &self.folder));
+            .and_then(|()| TempDir::with_prefix_in(LANDING, &self.folder));
         made.map_err(Error::failed_to("make a folder for the upload"))
     }
 

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    files::new_id,
+    names::new_id,
 };
 
 /// A cell that has been begun this often is taken to be what stops its workers.

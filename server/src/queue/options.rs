@@ -4,12 +4,13 @@ use std::{path::PathBuf, time::Duration};
 
 use async_nats::{ConnectOptions, ServerAddr};
 use clap::Args;
-use geoloupe_net::is_loopback;
+use geoloupe_net::Net;
 use url::Url;
 
 use super::Broker;
 use crate::error::{Error, Result};
 
+const HEADING: &str = "Many machines";
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Args, Clone, Default)]
@@ -20,14 +21,14 @@ pub struct QueueOptions {
         env = "GEOLOUPE_NATS",
         hide_env_values = true,
         value_name = "URL",
-        help_heading = "Many machines"
+        help_heading = HEADING
     )]
     nats: Option<String>,
     /// Its .creds file
-    #[arg(long, env = "GEOLOUPE_NATS_CREDS", value_name = "FILE", help_heading = "Many machines")]
+    #[arg(long, env = "GEOLOUPE_NATS_CREDS", value_name = "FILE", help_heading = HEADING)]
     nats_creds: Option<PathBuf>,
     /// The authority that signed its certificate, if that is your own. Requires TLS
-    #[arg(long, env = "GEOLOUPE_NATS_CA", value_name = "FILE", help_heading = "Many machines")]
+    #[arg(long, env = "GEOLOUPE_NATS_CA", value_name = "FILE", help_heading = HEADING)]
     nats_ca: Option<PathBuf>,
     /// A certificate to show it
     #[arg(
@@ -35,7 +36,7 @@ pub struct QueueOptions {
         env = "GEOLOUPE_NATS_CERT",
         value_name = "FILE",
         requires = "nats_key",
-        help_heading = "Many machines"
+        help_heading = HEADING
     )]
     nats_cert: Option<PathBuf>,
     /// That certificate's key
@@ -44,25 +45,21 @@ pub struct QueueOptions {
         env = "GEOLOUPE_NATS_KEY",
         value_name = "FILE",
         requires = "nats_cert",
-        help_heading = "Many machines"
+        help_heading = HEADING
     )]
     nats_key: Option<PathBuf>,
 }
 
 impl QueueOptions {
     /// None without `--nats`.
-    pub async fn connect(&self, offline: bool) -> Result<Option<Broker>> {
+    pub async fn connect(&self, net: &Net) -> Result<Option<Broker>> {
         let Some(text) = self.nats.as_deref().filter(|text| !text.is_empty()) else {
             return Ok(None);
         };
         let wrong = || Error::refused("--nats takes a URL such as nats://localhost:4222");
         let mut url = text.parse::<ServerAddr>().map_err(|_| wrong())?.into_inner();
         let host = url.host_str().ok_or_else(wrong)?.to_owned();
-        if offline && !is_loopback(&url) {
-            return Err(Error::refused(format!(
-                "{host} is not on this machine, and --offline allows nothing else"
-            )));
-        }
+        net.check(&url).map_err(Error::refused)?;
         let options = self.secured(signed_in(&url)).await?.request_timeout(Some(REQUEST_TIMEOUT));
         // Only the server that was named is ever dialled.
         let options = options.name("geoloupe").ignore_discovered_servers();

@@ -23,7 +23,7 @@ use super::{
 use crate::{
     engine::{Engine, SAMPLE},
     error::{Error, Result},
-    files::new_id,
+    names::new_id,
 };
 
 /// Well under the usual limit of a message, even once it is escaped.

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::files::new_id;
+use crate::names::new_id;
 
 pub(super) struct Runners {
     pub(super) own: String,

@@ -1,0 +1,77 @@
+//! Asking OpenStreetMap, and making features of what it has.
+
+use geo::{BoundingRect, MapCoords};
+use geoloupe_context::Mapped;
+use geoloupe_core::{Event, Feature, Finder, Finding, LonLat, Rect, known::Known, multipolygon};
+use geoloupe_search::{Listener, Scope};
+
+use super::{Engine, Job};
+
+/// What OpenStreetMap has in the area.
+#[derive(Default)]
+pub(super) struct OnTheMap {
+    /// The categories that it was asked for. Nothing is said of others.
+    pub(super) categories: Vec<String>,
+    pub(super) mapped: Vec<Mapped>,
+    pub(super) features: Vec<Feature>,
+    pub(super) warning: Option<String>,
+}
+
+impl Engine {
+    /// Asks OpenStreetMap, and shows what it has at once. A failure is only a warning.
+    pub async fn look_up(&self, job: &Job, listener: Listener<'_>) {
+        if job.references.asks_osm && job.references.map.get().is_none() {
+            let map = self.ask_osm(job, listener).await;
+            job.references.map.get_or_init(|| map);
+        }
+    }
+
+    async fn ask_osm(&self, job: &Job, listener: Listener<'_>) -> OnTheMap {
+        let scope = &job.search.scope;
+        let found = match scope.source.grid().bbox_of(scope.window) {
+            Some(bbox) => self
+                .lookups
+                .mapped(&job.search.query, bbox)
+                .await
+                .map_err(|error| error.to_string()),
+            None => Err("the image has no position".to_owned()),
+        };
+        match found {
+            Ok((categories, mapped)) => {
+                let features: Vec<_> =
+                    mapped.iter().filter_map(|mapped| feature(scope, mapped)).collect();
+                for own in &features {
+                    listener(Event::Feature(Box::new(own.clone())));
+                }
+                OnTheMap { categories, mapped, features, warning: None }
+            }
+            Err(cause) => {
+                let text = format!("The finds were not compared with OpenStreetMap: {cause}.");
+                listener(Event::Warning { text: text.clone() });
+                OnTheMap { warning: Some(text), ..OnTheMap::default() }
+            }
+        }
+    }
+}
+
+/// None if it lies outside the area.
+fn feature(scope: &Scope, mapped: &Mapped) -> Option<Feature> {
+    let locate = |at: geo::Coord| {
+        let pixel = scope.source.grid().locate(LonLat::new(at.x, at.y)).ok_or(())?;
+        Ok::<_, ()>(geo::Coord { x: pixel.x, y: pixel.y })
+    };
+    let shape = mapped.record.shape.try_map_coords(locate).ok()?;
+    let mut finding =
+        Finding::new(Finder::Osm, &mapped.category, Rect::from(shape.bounding_rect()?));
+    finding.outline = multipolygon(shape);
+    finding.name = mapped.name.clone().unwrap_or(finding.name);
+    "OpenStreetMap has it".clone_into(&mut finding.reasoning);
+    let (has_outline, is_inside) = (finding.outline.is_some(), scope.holds(finding.point()));
+    let mut feature = geoloupe_search::feature(scope, String::new(), &finding, 0);
+    feature.id =
+        format!("osm-{}", mapped.record.id.replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
+    feature.outline = feature.outline.filter(|_| has_outline);
+    (feature.properties.osm, feature.properties.osm_id) =
+        (Some(Known::Matched), Some(mapped.record.id.clone()));
+    is_inside.then_some(feature)
+}
