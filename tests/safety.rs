@@ -67,6 +67,25 @@ async fn a_shared_server_tries_only_the_model_servers_that_it_was_given() {
 }
 
 #[tokio::test]
+async fn a_key_from_the_environment_is_lent_to_the_saved_settings_and_never_written() {
+    let (sandbox, model) = (Sandbox::new(), Model::saying(reply(&[], &[])).await);
+    let start = async || {
+        let variables = [("OPENAI_API_KEY", "sk-lent"), ("OPENAI_BASE_URL", &model.url)];
+        Server::of(sandbox.command("serve --port 0").envs(variables)).await
+    };
+    let settings = json!({ "model": "other", "base_url": model.url });
+    assert_eq!(start().await.send(Method::PUT, "/model", &settings).await.0, 200);
+    assert!(!sandbox.read("data/model.json").contains("sk-lent"));
+    start().await.search(&boats()).await;
+    let call = model.calls().pop().unwrap();
+    assert_eq!(call.body["model"], "other");
+    assert_eq!(call.headers["authorization"], "Bearer sk-lent");
+
+    sandbox.write("data/model.json", r#"{"model": "gpt-5.4"}"#);
+    assert_eq!(Server::start(&sandbox, "").await.get("/setup").await["model"], Value::Null);
+}
+
+#[tokio::test]
 async fn a_request_cannot_name_a_file() {
     let sandbox = Sandbox::new();
     crate::cells::write_scene(&sandbox, "private.tif", 0);

@@ -6,7 +6,7 @@ use reqwest::{Client, Method, RequestBuilder};
 use serde_json::Value;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
-    process::Child,
+    process::{Child, Command},
 };
 
 use super::binary::Sandbox;
@@ -22,7 +22,10 @@ pub type Event = (u32, String, Value);
 
 impl Server {
     pub async fn start(sandbox: &Sandbox, flags: &str) -> Self {
-        let mut command = sandbox.command(&format!("serve --port 0 {flags}"));
+        Self::of(&mut sandbox.command(&format!("serve --port 0 {flags}"))).await
+    }
+
+    pub async fn of(command: &mut Command) -> Self {
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let line = BufReader::new(process.stdout.take().unwrap())
             .lines()

@@ -13,7 +13,7 @@ use url::Url;
 use super::Options;
 use crate::{
     error::{Error, Result},
-    files::{Readers, write_atomically},
+    files::{Readers, read_if_present, write_atomically},
 };
 
 pub struct ModelSlot {
@@ -21,6 +21,8 @@ pub struct ModelSlot {
     file: PathBuf,
     settings: Settings,
     net: Net,
+    /// From the flags or the environment. Its key is lent to the dialog's settings, and never saved.
+    given: Option<Connection>,
     /// The server that it started with, from the flags or as it was saved.
     first: Option<Url>,
     /// Whether requests come only from this machine, and so may name a server on it.
@@ -29,17 +31,26 @@ pub struct ModelSlot {
 
 impl ModelSlot {
     pub(super) fn open(options: &Options, net: Net) -> Result<Self> {
-        let file = options.data_dir().join("model.json");
-        let (current, settings) = (RwLock::default(), options.model_settings());
-        let mut slot = Self { current, file, settings, net, first: None, is_local: false };
-        let given = |flag: &Option<String>| flag.clone().filter(|text| !text.trim().is_empty());
-        let (model, base_url) = (given(&options.model), given(&options.base_url));
-        let saved = if model.is_none() && base_url.is_none() { slot.saved()? } else { None };
-        let connection = match saved {
-            Some(saved) => Some(connect(&saved)?),
-            None => {
-                Connection::resolve(model.as_deref(), base_url.as_deref(), &Environment::current())?
+        let [model, base_url] =
+            [&options.model, &options.base_url].map(|flag| flag.as_deref().and_then(filled));
+        let mut slot = Self {
+            current: RwLock::default(),
+            file: options.data_dir().join("model.json"),
+            settings: options.model_settings(),
+            net,
+            given: Connection::resolve(model, base_url, &Environment::current())?,
+            first: None,
+            is_local: false,
+        };
+        let saved = if model.or(base_url).is_none() { slot.saved()? } else { None };
+        let connection = match saved.map(|saved| slot.connect(saved)) {
+            Some(Ok(connection)) => Some(connection),
+            // Its key may have come from a variable that is not set now.
+            Some(Err(error)) => {
+                tracing::warn!(%error, "the saved model is not used");
+                slot.given.clone()
             }
+            None => slot.given.clone(),
         };
         slot.first = connection.as_ref().map(|own| own.base_url.clone());
         slot.set(connection);
@@ -53,7 +64,7 @@ impl ModelSlot {
     /// The model that these settings describe, without putting it to use.
     pub fn trial(&self, settings: ModelSettings) -> Result<Model> {
         Ok(Model::new(
-            self.permitted(&self.with_current_key(settings))?,
+            self.permitted(self.with_saved_key(settings))?,
             self.settings,
             self.net.clone(),
         ))
@@ -61,8 +72,8 @@ impl ModelSlot {
 
     /// Puts them to use, and keeps them in a file that only its owner can read.
     pub fn save(&self, settings: ModelSettings) -> Result<()> {
-        let settings = self.with_current_key(settings);
-        let connection = self.permitted(&settings)?;
+        let settings = self.with_saved_key(settings);
+        let connection = self.permitted(settings.clone())?;
         write_atomically(&self.file, &serde_json::to_vec_pretty(&settings)?, Readers::Owner)?;
         self.set(Some(connection));
         Ok(())
@@ -83,8 +94,8 @@ impl ModelSlot {
     }
 
     /// A request may name only a server that the operator would expect to be reached.
-    fn permitted(&self, settings: &ModelSettings) -> Result<Connection> {
-        let connection = connect(settings)?;
+    fn permitted(&self, settings: ModelSettings) -> Result<Connection> {
+        let connection = self.connect(settings)?;
         let url = &connection.base_url;
         let is_first = self.first.as_ref().is_some_and(|first| first.origin() == url.origin());
         if is_first
@@ -107,7 +118,7 @@ impl ModelSlot {
     }
 
     fn saved(&self) -> Result<Option<ModelSettings>> {
-        let Ok(bytes) = fs::read(&self.file) else { return Ok(None) };
+        let Some(bytes) = read_if_present(&self.file)? else { return Ok(None) };
         serde_json::from_str(&decode_text(&bytes)).map(Some).map_err(|error| {
             Error::refused(format!(
                 "{} is damaged at line {}. Mend or delete it",
@@ -117,31 +128,35 @@ impl ModelSlot {
         })
     }
 
-    /// The key in use only ever goes to the URL that it was given for.
-    fn with_current_key(&self, settings: ModelSettings) -> ModelSettings {
-        let Some(model) = self.get().filter(|_| settings.key.is_empty()) else { return settings };
-        let current = model.connection();
-        let reused =
-            ModelSettings { key: current.key.expose_secret().to_owned(), ..settings.clone() };
-        if connect(&reused).is_ok_and(|new| new.base_url == current.base_url) {
-            reused
-        } else {
-            settings
-        }
+    fn connect(&self, settings: ModelSettings) -> Result<Connection> {
+        resolve(&with_key_of(self.given.as_ref(), settings))
+    }
+
+    fn with_saved_key(&self, settings: ModelSettings) -> ModelSettings {
+        let saved = self.saved().ok().flatten().and_then(|saved| resolve(&saved).ok());
+        with_key_of(saved.as_ref(), settings)
     }
 }
 
-/// The environment's keys take no part: they were not given for this server.
-fn connect(settings: &ModelSettings) -> Result<Connection> {
-    let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
-    let (key, url) = (given(&settings.key), given(&settings.base_url));
-    if given(&settings.model).is_none() {
-        return Err(Error::refused("give the model's name"));
-    }
+/// Fills in a blank key. A key only ever goes to the URL that it was given for.
+fn with_key_of(other: Option<&Connection>, settings: ModelSettings) -> ModelSettings {
+    let Some(other) = other.filter(|_| filled(&settings.key).is_none()) else { return settings };
+    let lent = ModelSettings { key: other.key.expose_secret().to_owned(), ..settings.clone() };
+    if resolve(&lent).is_ok_and(|own| own.base_url == other.base_url) { lent } else { settings }
+}
+
+/// By the settings alone.
+fn resolve(settings: &ModelSettings) -> Result<Connection> {
+    let unnamed = || Error::refused("give the model's name");
+    let model = filled(&settings.model).ok_or_else(unnamed)?;
+    let (key, url) = (filled(&settings.key).map(str::to_owned), filled(&settings.base_url));
     if key.is_none() && url.is_none() {
         return Err(Error::refused("give a key, or the base URL of a server that needs none"));
     }
     let environment = Environment { own_key: key.clone(), openai_key: key, openai_url: None };
-    let connection = Connection::resolve(Some(&settings.model), url.as_deref(), &environment)?;
-    connection.ok_or_else(|| Error::refused("give the model's name"))
+    Connection::resolve(Some(model), url, &environment)?.ok_or_else(unnamed)
+}
+
+fn filled(text: &str) -> Option<&str> {
+    Some(text.trim()).filter(|text| !text.is_empty())
 }
