@@ -230,7 +230,7 @@ async fn openais_key_alone_selects_the_default_model_and_says_so() {
             .env("OPENAI_BASE_URL", &model.url),
     )
     .await;
-    assert_eq!(run.json(0)["search"]["model"], geoloupe_vision::DEFAULT_MODEL);
+    assert_eq!(run.json(0)["search"]["model"], "gpt-5.4");
     assert!(run.stderr.starts_with("Vision model: gpt"));
     assert_eq!(model.calls()[0].headers["authorization"], format!("Bearer {KEY}"));
 }

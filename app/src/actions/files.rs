@@ -2,7 +2,7 @@
 
 use geo::BoundingRect;
 use geoloupe_core::{
-    Bbox, LonLat,
+    Bbox,
     api::{Placement, SourceInfo},
     polygons, sidecar,
 };
@@ -67,9 +67,7 @@ impl State {
             area.foreign_members.take().as_ref().and_then(|members| members.get("warning")),
         );
         let bounds = polygons(&area).and_then(|shape| shape.bounding_rect());
-        if let Some(bbox) = bounds.and_then(|bounds| {
-            Bbox::enclosing([bounds.min(), bounds.max()].map(|at| LonLat::new(at.x, at.y)))
-        }) {
+        if let Some(bbox) = bounds.map(Bbox::from) {
             self.jump(bbox.centre(), None, Some(bbox));
         }
         self.area.set(Some(area));

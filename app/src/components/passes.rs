@@ -1,6 +1,7 @@
 //! The passes, as a tree of crops.
 
-use geoloupe_core::{Bbox, LonLat, RegionProgress, RegionState, counted};
+use geo::BoundingRect;
+use geoloupe_core::{Bbox, RegionProgress, RegionState, counted};
 use leptos::prelude::*;
 
 use super::controls::{Check, sentence};
@@ -58,9 +59,7 @@ fn node(state: State, search: &str, key: (u8, usize)) -> AnyView {
             _ if progress.found == 0 && !text.is_empty() => String::new(),
             _ => format!("Saw {}.", counted(progress.found, "thing")),
         };
-        let bbox = Bbox::enclosing(
-            drawing::footprint(&progress).exterior().coords().map(|at| LonLat::new(at.x, at.y)),
-        )?;
+        let bbox = Bbox::from(drawing::footprint(&progress).bounding_rect()?);
         Some(view! {
             <button class="crop" class:failed=progress.error.is_some() on:click=move |_| state.fit(bbox)>
                 <img src=crop_url(&search.read_value(), &progress) alt="" loading="lazy" />

@@ -110,6 +110,14 @@ impl TryFrom<[f64; 4]> for Bbox {
     }
 }
 
+impl From<geo::Rect> for Bbox {
+    /// From the bounds of a shape in longitude and latitude.
+    fn from(bounds: geo::Rect) -> Self {
+        let (min, max) = (bounds.min(), bounds.max());
+        Self { west: min.x, south: min.y, east: max.x, north: max.y }
+    }
+}
+
 impl From<Bbox> for [f64; 4] {
     fn from(bbox: Bbox) -> Self {
         let wrap = |lon| LonLat::new(lon, 0.0).wrapped().lon;

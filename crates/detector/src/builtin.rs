@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use geoloupe_core::{Finding, Pixel, Purpose, Rect, Unit, listed, plural};
 use geoloupe_search::{
     ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Ending, Eye, Outcome, Refusal, Request, Seen, Sink,
-    Turn, View,
+    Turn, View, assumed_scale_warning,
 };
 
 use crate::{
@@ -74,9 +74,7 @@ impl Builtin {
             }
             warnings.push(format!("Some things were not sought, since {cause}."));
         }
-        if metres_per_pixel.is_none() {
-            warnings.push(format!("The image has no scale, so {ASSUMED_METRES_PER_PIXEL} m/px was assumed. Give the real one with --gsd."));
-        }
+        warnings.extend(metres_per_pixel.is_none().then(assumed_scale_warning));
         warnings.extend(query.notes.iter().cloned());
         Ok(Self { query, work, warnings })
     }

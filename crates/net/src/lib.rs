@@ -10,4 +10,4 @@ pub use cache::DiskCache;
 pub use client::{Fetched, Net};
 pub use error::{NetError, is_transient_status};
 pub use reach::{AllowedHost, is_loopback};
-pub use retry::{MAX_TRIES, backoff};
+pub use retry::backoff;

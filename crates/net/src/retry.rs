@@ -3,7 +3,7 @@ use std::time::{Duration, SystemTime};
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 
 /// Tries at one request, the first included.
-pub const MAX_TRIES: u32 = 3;
+const MAX_TRIES: u32 = 3;
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 /// Someone is watching the search, so a longer wait is reported instead of sat out.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);

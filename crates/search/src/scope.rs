@@ -10,28 +10,18 @@ use geoloupe_core::{Bbox, Finding, LonLat, Pixel, Point, Rect, Scale, Size};
 use geoloupe_imagery::{Area, Grid, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::Analyst;
+use crate::{Analyst, Refusal};
 
 /// What a detector takes an image with no scale to be.
 pub const ASSUMED_METRES_PER_PIXEL: f64 = 0.2;
 /// An area's edges are followed in steps of this many degrees, since projections bend them.
 const EDGE_STEP: f64 = 0.02;
 
-/// Why a search cannot be done as asked.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{cause}")]
-pub struct Refusal {
-    /// The cause and the remedy.
-    pub cause: String,
-    /// A query that would work instead.
-    pub suggestion: Option<String>,
-}
-
-impl Refusal {
-    /// With no other query to offer.
-    pub fn new(cause: impl std::fmt::Display) -> Self {
-        Self { cause: cause.to_string(), suggestion: None }
-    }
+/// The warning that goes with [`ASSUMED_METRES_PER_PIXEL`].
+pub fn assumed_scale_warning() -> String {
+    format!(
+        "The image has no scale, so {ASSUMED_METRES_PER_PIXEL} m/px was assumed. Give the real one with --gsd, or “Place it” on the page."
+    )
 }
 
 /// Where the user said to search.

@@ -8,7 +8,7 @@ use url::Url;
 use crate::{BoxFormat, Grounding, profile::Profile};
 
 /// The model that `OPENAI_API_KEY` alone selects.
-pub const DEFAULT_MODEL: &str = "gpt-5.4";
+const DEFAULT_MODEL: &str = "gpt-5.4";
 const OPENAI: &str = "https://api.openai.com/v1";
 const OPENROUTER: &str = "https://openrouter.ai/api/v1";
 

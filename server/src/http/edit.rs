@@ -3,8 +3,8 @@
 use geo::{BoundingRect, Translate};
 use geojson::{Geometry, GeometryValue};
 use geoloupe_core::{
-    Feature, Finder, LonLat, Properties, Review, api::Edit, category_name, display_name, polygons,
-    rounded,
+    Bbox, Feature, Finder, LonLat, Properties, Review, api::Edit, category_name, display_name,
+    polygons, rounded,
 };
 use geoloupe_imagery::Grid;
 use geoloupe_search::outline_geometry;
@@ -98,7 +98,7 @@ fn move_to(feature: &mut Feature, [x, y]: [f64; 2], grid: Option<&Grid>) -> Resu
         .as_ref()
         .and_then(BoundingRect::bounding_rect)
         .unwrap_or(geo::Rect::new((to.lon, to.lat), (to.lon, to.lat)));
-    let corners = [bounds.min(), bounds.max()].map(|corner| LonLat::new(corner.x, corner.y));
+
     let pixel_box = |own| {
         let (before, after) = (grid?.locate(from), grid?.locate(to)?);
         Some(match before.filter(|_| shape.is_some()) {
@@ -107,7 +107,7 @@ fn move_to(feature: &mut Feature, [x, y]: [f64; 2], grid: Option<&Grid>) -> Resu
         })
     };
     feature.properties.pixel_box = feature.properties.pixel_box.and_then(pixel_box);
-    feature.bbox = geoloupe_core::Bbox::enclosing(corners).map(Into::into);
+    feature.bbox = Some(Bbox::from(bounds).into());
     (feature.geometry, feature.outline) = (Some(point(to)), shape.map(outline_geometry));
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use geo::{BoundingRect, ConvexHull, Geometry};
-use geoloupe_core::{Bbox, LonLat, known::Record};
+use geoloupe_core::{Bbox, known::Record};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -70,8 +70,7 @@ impl Object {
                 Geometry::LineString(line) => line.convex_hull().into(),
                 shape => shape,
             };
-        let bounds = shape.bounding_rect()?;
-        let bbox = Bbox::enclosing([bounds.min(), bounds.max()].map(|at| LonLat::new(at.x, at.y)))?;
+        let bbox = shape.bounding_rect()?.into();
         let properties = &feature["properties"];
         let members =
             [properties, &properties["tags"]].into_iter().filter_map(Value::as_object).flatten();

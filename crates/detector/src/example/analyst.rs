@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use async_trait::async_trait;
 use geoloupe_core::{Finder, Finding, Pixel, Point, Purpose, Rect, Scale, Unit, plural};
 use geoloupe_search::{
-    ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Ending, Eye, Outcome, Refusal, Request, Scope, Seen,
-    Sink, View,
+    Analyst, Brief, Ending, Eye, Outcome, Refusal, Request, Scope, Seen, Sink, View,
+    assumed_scale_warning,
 };
 use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
@@ -255,9 +255,7 @@ impl Analyst for ByExample {
     async fn look(&self, view: View, brief: &Brief<'_>, sink: Sink<'_>) -> Outcome {
         if brief.pass == 1 {
             if self.is_scale_assumed {
-                sink(Seen::Warning(format!(
-                    "The image has no scale, so {ASSUMED_METRES_PER_PIXEL} m/px was assumed. Give the real one with --gsd."
-                )));
+                sink(Seen::Warning(assumed_scale_warning()));
             }
             self.sweeps().into_iter().map(Seen::Request).for_each(sink);
             return Ending::Whole.into();

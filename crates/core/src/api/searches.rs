@@ -1,0 +1,142 @@
+//! Asking for a search.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Bbox, LonLat, Report, counted};
+
+/// Who should look.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum AnalystChoice {
+    /// `Vision` if a model is configured, else `Builtin`.
+    #[default]
+    Auto,
+    /// A vision model.
+    Vision,
+    /// The embedded detector.
+    Builtin,
+    /// The detector proposes and the model picks.
+    Hybrid,
+}
+
+/// An image of a view, sent by the client.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Capture {
+    /// A PNG, JPEG or WebP data URL.
+    pub image: String,
+    /// Top left, top right, bottom right, bottom left.
+    #[serde(default)]
+    pub corners: Option<[LonLat; 4]>,
+}
+
+/// The body of `POST /api/searches`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct SearchRequest {
+    /// What to find. Empty describes the view.
+    pub query: String,
+    /// A source's id. Beside a capture it only gives the credits.
+    pub source: Option<String>,
+    /// Where to search.
+    pub bbox: Option<Bbox>,
+    /// Where to search, as GeoJSON.
+    pub area: Option<serde_json::Value>,
+    /// Where to search, as `[x, y, width, height]` in the source's pixels.
+    pub window: Option<[f64; 4]>,
+    /// An image to search, in place of a source.
+    pub capture: Option<Capture>,
+    /// Who should look, if not the server's default.
+    pub analyst: Option<AnalystChoice>,
+    /// Sweep all of the area closely.
+    pub thorough: bool,
+    /// The budget of model requests. It cannot pass a `--max-calls` given to the server.
+    pub max_calls: Option<u32>,
+    /// The id of the search that this one follows up.
+    pub parent: Option<String>,
+    /// Spend one more call on a summary of the scene.
+    pub scene_summary: bool,
+    /// With marks, look closely at every find.
+    pub refine: bool,
+    /// Examples to find more of, each `[x, y, width, height]` in the source's pixels.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub like: Vec<[f64; 4]>,
+    /// The same, each `[west, south, east, north]`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub like_bbox: Vec<Bbox>,
+    /// A register to compare the finds with: GeoJSON, or the text of a CSV file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known: Option<serde_json::Value>,
+    /// How many metres a record may lie from its object.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known_within: Option<f64>,
+    /// Compare the finds with OpenStreetMap, or not, whatever the server's default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub osm: Option<bool>,
+}
+
+/// What a search would take.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Estimate {
+    /// Who would look.
+    pub analyst: String,
+    /// The vision model, if one takes part.
+    pub model: Option<String>,
+    /// The size of the area, if the imagery has a scale.
+    pub area_km2: Option<f64>,
+    /// Windows in the sweep.
+    pub windows: usize,
+    /// Cells that the area is cut into, or 1.
+    pub cells: usize,
+    /// Roughly what must be downloaded, if none of it is cached.
+    pub download_mb: f64,
+    /// Model requests that are sure to be made. Zooms may add more, up to `max_calls`.
+    pub calls: u32,
+    /// The budget of model requests.
+    pub max_calls: u32,
+    /// From the server only: whether the `hybrid` analyst could take this query.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub suits_hybrid: bool,
+}
+
+impl std::fmt::Display for Estimate {
+    /// `2.5 km² in 12 cells: 180 windows, about 45 MB to download, no model calls`.
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let area = self.area_km2.map_or("the image".to_owned(), |km2| format!("{km2:.2} km²"));
+        let cells =
+            if self.cells > 1 { format!(" in {} cells", self.cells) } else { String::new() };
+        let download = match self.download_mb {
+            ..=0.0 => "nothing".to_owned(),
+            size @ ..1000.0 => format!("about {:.0} MB", size.ceil()),
+            size => format!("about {:.1} GB", size / 1000.0),
+        };
+        let calls = match self.calls {
+            0 => "no model calls".to_owned(),
+            calls => format!("at least {}", counted(calls as usize, "model call")),
+        };
+        let windows = counted(self.windows, "window");
+        write!(formatter, "{area}{cells}: {windows}, {download} to download, {calls}")
+    }
+}
+
+/// A search in the history.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SearchInfo {
+    /// For use in routes.
+    pub id: String,
+    /// The query, until it is renamed.
+    pub title: String,
+    /// When it began, in RFC 3339.
+    pub created: String,
+    /// The id of its source.
+    pub source: String,
+    /// Where it looked; none for an image with no position.
+    pub bbox: Option<Bbox>,
+    /// Its state or outcome.
+    #[serde(flatten)]
+    pub report: Report,
+}

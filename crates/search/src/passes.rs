@@ -1,0 +1,140 @@
+//! The zoom loop: up to three passes, each merged in the order of its regions.
+
+use std::collections::HashSet;
+
+use futures::{StreamExt, stream};
+use geoloupe_core::{Event, Ledger, Look, MAX_PASSES, Pixel, Purpose, counted};
+
+use crate::{
+    Ending, Eye, Request,
+    looking::{Sighting, Stage},
+    region::Region,
+};
+
+impl Stage<'_> {
+    /// All the passes.
+    pub(crate) async fn play(&self) {
+        let scope = &self.search.scope;
+        let (mut ledger, mut seen) = (Ledger::default(), Vec::new());
+        let mut regions = vec![Region::capture(scope, self.analyst.eye(1))];
+        for pass in 1..=MAX_PASSES {
+            let mut requests = self.pass(pass, &regions, &mut ledger).await;
+            seen.append(&mut regions);
+            if pass == 1 && self.search.thorough && self.state().tally.has_looked {
+                requests = self.search.sweeps(self.analyst);
+            }
+            requests.extend(self.analyst.follow_up(pass, &ledger, scope, self.budget.spare()));
+            for request in requests {
+                for region in
+                    Region::for_request(scope, self.analyst.eye(pass + 1), request, &ledger)
+                {
+                    let is_zoom = region.request.purpose == Purpose::Zoom;
+                    if !(is_zoom && seen.iter().chain(&regions).any(|other| other.shows(&region))) {
+                        regions.push(region);
+                    }
+                }
+            }
+            if regions.is_empty() {
+                break;
+            }
+        }
+        if !regions.is_empty() {
+            let more = counted(regions.len(), "more region");
+            self.warn(format!(
+                "The last pass asked to zoom into {more}. Search a smaller area to see closer."
+            ));
+        }
+    }
+
+    /// Looks at the regions side by side, and merges them in order. Gives their requests.
+    async fn pass(&self, pass: u8, regions: &[Region], ledger: &mut Ledger) -> Vec<Request<Pixel>> {
+        let is_paid = matches!(self.analyst.eye(pass), Eye::Model(_));
+        let grant =
+            |_| if is_paid { self.budget.promise() } else { Some(self.budget.unpromised()) };
+        let grants: Vec<_> = regions.iter().map_while(grant).collect();
+        let of = grants.len();
+        if of < regions.len() {
+            self.note_dropped(pass, regions.len() - of);
+        }
+        if of == 0 {
+            return Vec::new();
+        }
+        self.state().tally.passes = pass;
+        (self.listener)(Event::Pass { pass });
+        let look = |index: usize| {
+            let region = &regions[index];
+            Look {
+                cell: self.cell,
+                pass,
+                index: index + 1,
+                window: region.window,
+                coarseness: region.coarseness(),
+                extent: region.bounds,
+            }
+        };
+        let known = &*ledger;
+        let visits: Vec<_> = (grants.into_iter().enumerate())
+            .map(|(index, calls)| {
+                Box::pin(async move {
+                    (index, self.visit(look(index), of, &regions[index], known, calls).await)
+                })
+            })
+            .collect();
+        // One more than the cores, so that a crop is decoded while others are looked at.
+        let cores = std::thread::available_parallelism().map_or(2, |cores| cores.get().min(8));
+        let at_once = if is_paid { self.search.concurrency.max(1) } else { cores + 1 };
+        let mut sightings: Vec<_> = stream::iter(visits).buffer_unordered(at_once).collect().await;
+        sightings.sort_by_key(|(index, _)| *index);
+
+        let (mut requests, mut challenged) = (Vec::new(), HashSet::new());
+        for (index, sighting) in sightings {
+            self.note_ending(pass, &sighting);
+            for (position, finding) in sighting.findings.into_iter().enumerate() {
+                ledger.absorb(look(index), position, finding);
+            }
+            requests.extend(sighting.requests);
+            challenged.extend(sighting.challenged);
+        }
+        ledger.retract(self.search.scope.whole, |entry| {
+            entry.confirmed_in < pass && challenged.contains(&entry.id)
+        });
+        self.state().board.settle(ledger);
+        requests
+    }
+
+    fn note_dropped(&self, pass: u8, count: usize) {
+        let (dropped, limit) = (counted(count, "region"), self.search.max_calls);
+        let cause = format!(
+            "{dropped} of pass {pass} went unseen: the budget of {limit} model calls is spent. Raise --max-calls"
+        );
+        self.warn(format!("{cause}."));
+        let tally = &mut self.state().tally;
+        tally.is_partial = true;
+        tally.first_failure.get_or_insert(cause);
+    }
+
+    fn note_ending(&self, pass: u8, sighting: &Sighting) {
+        let mut state = self.state();
+        let tally = &mut state.tally;
+        if pass == 1 && self.analyst.eye(1) != Eye::Closed {
+            tally.overview.clone_from(&sighting.text);
+        }
+        let warning = match &sighting.ending {
+            None | Some(Ending::Whole) => return,
+            Some(Ending::Truncated(cause)) => {
+                format!("An answer in pass {pass} is incomplete: {cause}.")
+            }
+            Some(ending @ (Ending::Failed(cause) | Ending::Unreachable(cause))) => {
+                tally.is_unreachable |= matches!(ending, Ending::Unreachable(_));
+                tally.first_failure.get_or_insert_with(|| cause.clone());
+                format!("A region of pass {pass} failed: {cause}.")
+            }
+        };
+        tally.is_partial = true;
+        // When nothing was seen at all, the cause is the search's error instead.
+        if tally.has_looked {
+            drop(state);
+            self.warn(warning);
+        }
+    }
+}

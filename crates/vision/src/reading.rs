@@ -1,0 +1,225 @@
+//! What a reply means: its findings, the closer looks that it calls for, and how it ended.
+
+use std::ops::ControlFlow;
+
+use geoloupe_core::{Finding, Purpose, Rect, Unit, words};
+use geoloupe_search::{Brief, Earlier, Ending, Outcome, Request, Seen, Sink};
+use serde_json::Value;
+
+use crate::{
+    boxes::number,
+    client::Fault,
+    grounding::{Frame, Marks, marks_of, text_of},
+    reply::{Piece, Shape},
+};
+
+/// A box over this much of the image places nothing, and means "look closer".
+const WHOLE_IMAGE: f64 = 0.9;
+/// With marks: the crop around a mark, less the tenth that the loop adds, and what counts as small.
+const REFINING_CROP: f64 = 0.18 / 1.1;
+const SMALL: f64 = 0.002;
+const MAX_REPEATS: usize = 20;
+const MAX_ITEMS: usize = 500;
+const MAX_SUMMARY_BYTES: usize = 2000;
+
+/// A reply, piece by piece.
+pub(crate) struct Reading<'a> {
+    frame: Frame<'a>,
+    sink: Sink<'a>,
+    /// Each with whether a grid mark placed it too roughly.
+    findings: Vec<(Finding<Unit>, bool)>,
+    zooms: Vec<Request<Unit>>,
+    is_complete: bool,
+    boxed_everything: bool,
+    repeats: usize,
+    summary_bytes: usize,
+    /// Why an item was left out.
+    flaw: Option<String>,
+}
+
+impl<'a> Reading<'a> {
+    pub(crate) fn new(frame: Frame<'a>, sink: Sink<'a>) -> Self {
+        Self {
+            frame,
+            sink,
+            findings: Vec::new(),
+            zooms: Vec::new(),
+            is_complete: false,
+            boxed_everything: false,
+            repeats: 0,
+            summary_bytes: 0,
+            flaw: None,
+        }
+    }
+
+    pub(crate) fn take(&mut self, piece: Piece) -> ControlFlow<()> {
+        let taken = match piece {
+            Piece::Summary(text) => {
+                let room = MAX_SUMMARY_BYTES.saturating_sub(self.summary_bytes);
+                self.summary_bytes += text.len();
+                let text: String =
+                    text.chars().take(room).map(|c| if c.is_control() { ' ' } else { c }).collect();
+                if !text.is_empty() {
+                    (self.sink)(Seen::Text(text));
+                }
+                Ok(())
+            }
+            Piece::Member(key, value) if words(&key).concat().eq("iscomplete") => {
+                self.is_complete = value == true || value == "true";
+                Ok(())
+            }
+            Piece::Member(key, value) if key == "features" && !value.is_null() => {
+                Err("the model's `features` is not a list".to_owned())
+            }
+            Piece::Member(..) => Ok(()),
+            Piece::Item(list, item) if list.starts_with("zoom") => self.take_zoom(&item),
+            Piece::Item(list, item)
+                if ["features", "objects", "detections", "results"].contains(&list.as_str()) =>
+            {
+                self.take_feature(&item)
+            }
+            Piece::Item(list, _) => Err(format!(
+                "the model listed things under `{}`, which was not asked for",
+                list.escape_debug()
+            )),
+        };
+        if let Err(flaw) = taken {
+            self.flaw.get_or_insert(flaw);
+        }
+        let is_endless = self.repeats > MAX_REPEATS
+            || self.findings.len() + self.zooms.len() > MAX_ITEMS
+            || self.summary_bytes > 10 * MAX_SUMMARY_BYTES;
+        if is_endless { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn take_feature(&mut self, item: &Value) -> Result<(), String> {
+        for finding in self.frame.findings(item)? {
+            let same = |(old, _): &&mut (Finding<Unit>, bool)| {
+                old.bounds == finding.bounds && old.category == finding.category
+            };
+            if finding.revises.is_none() && finding.bounds.area() >= WHOLE_IMAGE {
+                self.boxed_everything = true;
+            } else if let Some((_, is_rough)) = self.findings.iter_mut().find(same) {
+                // Two things at one grid mark are a crowd.
+                *is_rough = true;
+                self.repeats += 1;
+            } else {
+                (self.sink)(Seen::Finding(finding.clone()));
+                let is_rough = self.is_rough(item, &finding);
+                self.findings.push((finding, is_rough));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether it is small or doubtful. `size` is in grid cells.
+    fn is_rough(&self, item: &Value, finding: &Finding<Unit>) -> bool {
+        let Marks::Grid(grid) = self.frame.marks else { return false };
+        let is_small = number(&item["size"])
+            .is_some_and(|side| side * side < SMALL * f64::from(grid.columns * grid.rows));
+        is_small
+            || marks_of(item).len() > 1
+            || finding.confidence.is_some_and(|confidence| confidence < 0.5)
+    }
+
+    fn take_zoom(&mut self, item: &Value) -> Result<(), String> {
+        let zoom = Request::new(Purpose::Zoom, self.frame.region(item)?, text_of(item, "reason"));
+        let target = Some(text_of(item, "targetObject")).filter(|target| !target.is_empty());
+        self.zooms.push(Request { categories: target.into_iter().collect(), ..zoom });
+        Ok(())
+    }
+
+    pub(crate) fn ending(&self, asked: Result<(), Fault>, shape: Shape) -> Ending {
+        let has_items = !self.findings.is_empty() || !self.zooms.is_empty();
+        match (asked, shape) {
+            (Ok(()) | Err(Fault::Length), Shape::Whole) => {
+                self.flaw.clone().map_or(Ending::Whole, Ending::Truncated)
+            }
+            (Ok(()), Shape::Unfinished) => Ending::Truncated(Fault::Broken.to_string()),
+            (Ok(()), Shape::Absent(text)) if text.is_empty() => {
+                Ending::Failed("the model's reply was empty".to_owned())
+            }
+            (Ok(()), Shape::Absent(text)) => Ending::Failed(format!(
+                "the model answered “{text}”, not the JSON that was asked for. Use a stronger vision model"
+            )),
+            (Err(fault @ Fault::Length), Shape::Unfinished) => Ending::Truncated(fault.to_string()),
+            (Err(fault), _) if has_items => Ending::Truncated(fault.to_string()),
+            (Err(fault), _) if fault.is_unreachable() => Ending::Unreachable(fault.to_string()),
+            (Err(fault), _) => Ending::Failed(fault.to_string()),
+        }
+    }
+
+    /// Sends the requests: the model's own unless it is done, and those that its finds call for.
+    pub(crate) fn conclude(
+        mut self,
+        ending: Ending,
+        brief: &Brief<'_>,
+        refines_all: bool,
+    ) -> Outcome {
+        let mut requests =
+            if self.is_complete { Vec::new() } else { std::mem::take(&mut self.zooms) };
+        if self.boxed_everything {
+            let quarter = |(x, y)| {
+                Request::new(
+                    Purpose::Zoom,
+                    Rect::new(x, y, 0.5, 0.5),
+                    "One box held the whole image: look closer",
+                )
+            };
+            requests.extend([(0.0, 0.0), (0.5, 0.0), (0.0, 0.5), (0.5, 0.5)].map(quarter));
+        }
+        if matches!(self.frame.marks, Marks::Grid(_)) {
+            requests.extend(self.refinements(refines_all));
+        }
+        let is_complete = requests.is_empty();
+        for request in requests {
+            (self.sink)(Seen::Request(request));
+        }
+        let sought = brief
+            .earlier
+            .iter()
+            .filter(|earlier| !self.boxed_everything && was_sought(earlier, brief));
+        Outcome { ending, is_complete, sought: sought.map(|earlier| earlier.id.clone()).collect() }
+    }
+
+    /// A close crop around each mark that is small, doubtful or in a crowd. Neighbours share one.
+    fn refinements(&self, refines_all: bool) -> Vec<Request<Unit>> {
+        let mut requests: Vec<Request<Unit>> = Vec::new();
+        for (finding, is_rough) in &self.findings {
+            let is_crowded = self
+                .findings
+                .iter()
+                .filter(|(other, _)| other.bounds.shared_area(finding.bounds) > 0.0)
+                .count()
+                > 1;
+            let is_covered = requests.iter().any(|request| request.region.contains(finding.bounds));
+            if (refines_all || *is_rough || is_crowded) && !is_covered {
+                let crop = Rect::around(finding.bounds.centre(), REFINING_CROP, REFINING_CROP)
+                    .clamped(Rect::WHOLE);
+                requests.push(Request::new(
+                    Purpose::Verify,
+                    crop,
+                    format!("Place “{}” exactly", finding.name),
+                ));
+            }
+        }
+        requests
+    }
+}
+
+/// Every look carries the whole query. But where that names several things or none, a zoom made
+/// for one of them says nothing of the others.
+fn was_sought(earlier: &Earlier, brief: &Brief<'_>) -> bool {
+    let (target, query) = (words(&brief.categories.join(" ")), words(brief.query));
+    let own = words(&format!("{} {}", earlier.finding.category, earlier.finding.name));
+    let is_for_one_thing = !query.is_empty()
+        && !brief.query.contains([',', '&'])
+        && !query.iter().any(|word| word == "and" || word == "or");
+    let is_the_query = is_for_one_thing
+        && (own.iter().any(|word| query.contains(word))
+            || !target.iter().any(|word| query.contains(word)));
+    brief.is_marked
+        || target.is_empty()
+        || own.iter().any(|word| target.contains(word))
+        || is_the_query
+}
