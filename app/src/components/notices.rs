@@ -1,6 +1,6 @@
 //! What stands between the user and a good search: a problem, a cost, or a poor view.
 
-use geoloupe_core::api::{AnalystChoice, Estimate, Problem, SearchRequest};
+use geoloupe_core::api::{AnalystChoice, Estimate, Problem, Remedy, SearchRequest};
 use leptos::prelude::*;
 
 use super::controls::{IconButton, icons, sentence};
@@ -45,24 +45,20 @@ fn advice(state: State) -> Option<String> {
 #[component]
 fn ProblemNotice(problem: Problem) -> impl IntoView {
     let state = State::get();
-    // The server's remedy is for the command line. Here a button does it.
-    let (cause, needs_model) = problem
-        .detail
-        .split_once(": set OPENAI_API_KEY")
-        .map_or((problem.detail.as_str(), false), |(cause, _)| (cause, true));
-    let example = cause.contains(" with --like").then(|| {
+    let cause = problem.cause.map_or(problem.detail, String::from);
+    let example = problem.remedies.contains(&Remedy::MarkExample).then(|| {
         let mark = move |_| {
             state.problem.set(None);
             state.use_tool(Tool::Example);
         };
         view! { <button class="primary" on:click=mark>"Mark an example"</button> }
     });
-    let cause = cause.replace(" with --like", "");
+
     let plain = problem.suggestion.map(|query| {
         let label = format!("Find all {query}");
         view! { <button on:click=move |_| state.submit_words(query.clone())>{label}</button> }
     });
-    let connect = needs_model.then(|| view! { <button on:click=move |_| state.dialog.set(Some(Dialog::Model))>"Connect a model"</button> });
+    let connect = problem.remedies.contains(&Remedy::ConnectModel).then(|| view! { <button on:click=move |_| state.dialog.set(Some(Dialog::Model))>"Connect a model"</button> });
     view! {
         <div class="notice error" role="alert">
             <IconButton icon=icons::CLOSE label="Dismiss" on:click=move |_| state.problem.set(None) />

@@ -10,6 +10,7 @@ pub mod known;
 mod ledger;
 mod lonlat;
 mod matching;
+pub mod names;
 pub mod pointing;
 mod report;
 #[cfg(feature = "openapi")]

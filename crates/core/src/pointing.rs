@@ -3,7 +3,7 @@
 use geo::{Area, BoundingRect, Distance, Euclidean, Geometry, Point};
 use serde::{Deserialize, Serialize};
 
-use crate::{Feature, Rect, Review, Unit, api::Click, words};
+use crate::{Feature, Rect, Review, Unit, api::Click, names, words};
 
 /// The error radius, in standard deviations of the click.
 const RADIUS_SIGMAS: f64 = 2.5;
@@ -24,14 +24,6 @@ const LOOKS: &str = "red green blue white black grey gray yellow orange brown da
     round square long old new parked";
 /// What follows one of these is not what is meant, but something near it.
 const RELATIONS: &str = "near next by behind beside under with opposite";
-/// Each category, and other words for it.
-const SYNONYMS: [(&str, &str); 5] = [
-    ("vehicle", "car van truck lorry bus"),
-    ("building", "house roof home shed barn garage"),
-    ("solar_panel", "pv array photovoltaic rooftop"),
-    ("wind_turbine", "windmill"),
-    ("storage_tank", "silo"),
-];
 const SIZES: [(&str, f64); 2] = [
     ("large larger largest big bigger biggest", 1.0),
     ("small smaller smallest little tiny", -1.0),
@@ -186,12 +178,10 @@ impl Hint {
     /// None unless every noun names the candidate. Then, how many of the looks are in its name.
     fn fit(&self, candidate: &Candidate) -> Option<usize> {
         let own = words(&format!("{} {}", candidate.category, candidate.name));
-        let is_synonym = |noun: &str| {
-            SYNONYMS
-                .iter()
-                .any(|(category, list)| *category == candidate.category && has(list, noun))
-        };
-        let is_named = self.nouns.iter().all(|noun| own.contains(noun) || is_synonym(noun));
+        let category = &candidate.category;
+        let others: Vec<_> = names::synonyms(category).chain(names::kinds(category)).collect();
+        let is_named = others.contains(&self.nouns.join(" ").as_str())
+            || self.nouns.iter().all(|noun| own.contains(noun) || others.contains(&noun.as_str()));
         is_named.then(|| self.looks.iter().filter(|word| own.contains(word)).count())
     }
 

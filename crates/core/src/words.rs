@@ -1,5 +1,19 @@
 //! Category names, and the little English needed to compare and count them.
 
+/// Nouns whose plural is the singular.
+const UNCHANGING: [&str; 10] = [
+    "aircraft",
+    "cattle",
+    "debris",
+    "deer",
+    "equipment",
+    "livestock",
+    "series",
+    "sheep",
+    "species",
+    "watercraft",
+];
+
 /// The lower-case words of a text, each made singular.
 pub fn words(text: &str) -> Vec<String> {
     let lower = text.to_lowercase();
@@ -15,7 +29,8 @@ pub fn singular(word: &str) -> String {
         "rooves" => "roof".to_owned(),
         "wharves" => "wharf".to_owned(),
         "buses" | "campuses" | "gases" | "volcanoes" => without(2),
-        "gas" | "lens" | "series" | "species" | "canvas" => word.to_owned(),
+        "gas" | "lens" | "canvas" => word.to_owned(),
+        _ if UNCHANGING.contains(&word) => word.to_owned(),
         _ if word.len() < 3 || ends(&["ss", "us", "is"]) => word.to_owned(),
         _ if word.len() > 4 && ends(&["ies"]) => without(3) + "y",
         _ if ends(&["sses", "shes", "ches", "xes"]) => without(2),
@@ -70,6 +85,7 @@ pub fn listed(items: &[String], conjunction: &str) -> String {
 pub fn plural(category: &str) -> String {
     let noun = category.replace('_', " ");
     match noun.strip_suffix('y') {
+        _ if noun.rsplit(' ').next().is_some_and(|last| UNCHANGING.contains(&last)) => noun,
         Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
         _ if ["s", "x", "ch", "sh"].iter().any(|ending| noun.ends_with(ending)) => noun + "es",
         _ => noun + "s",
@@ -88,6 +104,7 @@ mod tests {
     #[case("Green-houses", "green_house", "2 green houses")]
     #[case("overpass", "overpass", "2 overpasses")]
     #[case("football pitches", "football_pitch", "2 football pitches")]
+    #[case("Light aircraft", "light_aircraft", "2 light aircraft")]
     #[case("<>", "object", "2 objects")]
     fn names_and_counts(#[case] text: &str, #[case] category: &str, #[case] two: &str) {
         assert_eq!(category_name(text), category);

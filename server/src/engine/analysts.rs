@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use geoloupe_core::api::AnalystChoice;
+use geoloupe_core::api::{AnalystChoice, Remedy};
 use geoloupe_detector::{Builtin, ByExample, Conditions, Shown, subject_of};
-use geoloupe_search::{Analyst, Hybrid, Narrator, Scope};
+use geoloupe_search::{Analyst, Hybrid, Narrator, Refusal, Scope};
 use geoloupe_vision::{Model, Vision};
 
 use super::{Engine, Order};
@@ -99,8 +99,8 @@ impl Engine {
     }
 
     pub fn model_for(&self, need: &str) -> Result<Arc<Model>> {
-        self.model.get().ok_or_else(|| {
-            Error::refused(format!("{need} needs a vision model, and none is configured. Set OPENAI_API_KEY, or give --model and --base-url"))
-        })
+        let cause = format!("{need} needs a vision model, and none is configured");
+        let refusal = Refusal { remedies: vec![Remedy::ConnectModel], ..Refusal::new(cause) };
+        Ok(self.model.get().ok_or(refusal)?)
     }
 }

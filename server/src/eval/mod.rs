@@ -134,7 +134,7 @@ impl Trial<'_> {
             Ok(Finished { report, features, .. }) => {
                 (Ok(report), features.iter().filter_map(find).collect())
             }
-            Err(Error::Refused(refusal)) => (Err(refusal.cause), Vec::new()),
+            Err(Error::Refused(refusal)) => (Err(refusal.to_string()), Vec::new()),
             Err(error) => return Err(error),
         };
         let objects = if let Truth::Objects(objects) = &case.truth { &objects[..] } else { &[] };

@@ -98,7 +98,7 @@ pub(super) async fn admit(
     next: Next,
 ) -> Response {
     if let Some(objection) = guard.objection(&request) {
-        return problem(StatusCode::FORBIDDEN, objection.to_owned(), None);
+        return problem(StatusCode::FORBIDDEN, objection.to_owned());
     }
     match request.uri().path() {
         "/sign-in" if request.method() == Method::POST => guard.sign_in(request).await,
@@ -113,7 +113,6 @@ pub(super) async fn admit(
             let refusal = problem(
                 StatusCode::UNAUTHORIZED,
                 "this server needs its token. Send `Authorization: Bearer TOKEN`".to_owned(),
-                None,
             );
             ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
         }

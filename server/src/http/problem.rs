@@ -7,25 +7,31 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use geoloupe_core::api::Problem;
+use geoloupe_search::Refusal;
 
 use super::MAX_BODY_BYTES;
 use crate::error::Error;
 
 const PROBLEM: &str = "application/problem+json";
 
-pub(super) fn problem(status: StatusCode, detail: String, suggestion: Option<String>) -> Response {
+pub(super) fn problem(status: StatusCode, detail: String) -> Response {
+    answer(status, Problem { detail, ..Problem::default() })
+}
+
+fn answer(status: StatusCode, body: Problem) -> Response {
     let title = status.canonical_reason().unwrap_or_default().to_owned();
-    let body = Problem { title, status: status.as_u16(), detail, suggestion };
+    let body = Problem { title, status: status.as_u16(), ..body };
     (status, [(header::CONTENT_TYPE, PROBLEM)], Json(body)).into_response()
 }
 
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
-        let (detail, mut suggestion) = (self.to_string(), None);
+        let detail = self.to_string();
         let status = match self {
-            Self::Refused(refusal) => {
-                suggestion = refusal.suggestion;
-                StatusCode::UNPROCESSABLE_ENTITY
+            Self::Refused(Refusal { cause, suggestion, remedies }) => {
+                let cause = (!remedies.is_empty()).then(|| cause.into());
+                let body = Problem { detail, suggestion, remedies, cause, ..Problem::default() };
+                return answer(StatusCode::UNPROCESSABLE_ENTITY, body);
             }
             Self::NotFound(_) => StatusCode::NOT_FOUND,
             Self::Conflict(_) => StatusCode::CONFLICT,
@@ -37,7 +43,7 @@ impl IntoResponse for Error {
                 StatusCode::INTERNAL_SERVER_ERROR
             }
         };
-        problem(status, detail, suggestion)
+        problem(status, detail)
     }
 }
 
@@ -58,7 +64,7 @@ pub(super) async fn explain(response: Response) -> Response {
             }
             _ => String::from_utf8_lossy(&text).chars().take(600).collect(),
         };
-        let mut response = problem(status, detail, None);
+        let mut response = problem(status, detail);
         response.headers_mut().extend(allowed.map(|allowed| (header::ALLOW, allowed)));
         response
     } else {

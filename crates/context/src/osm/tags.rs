@@ -1,44 +1,37 @@
-//! Everyday words, and the tags that OpenStreetMap has for them.
+//! The things that OpenStreetMap is asked for, and their tags.
 
-use geoloupe_core::words;
+use std::ops::Range;
+
+use geoloupe_core::{names, words};
 
 pub(super) struct Thing {
     pub(super) category: &'static str,
-    /// Other names for it, between commas.
-    names: &'static str,
+
     /// Any one of these will do. Each is `key=value` or `key` terms, all of which must hold.
     filters: &'static [&'static str],
 }
 
-const fn thing(
-    category: &'static str,
-    names: &'static str,
-    filters: &'static [&'static str],
-) -> Thing {
-    Thing { category, names, filters }
+const fn thing(category: &'static str, filters: &'static [&'static str]) -> Thing {
+    Thing { category, filters }
 }
 
 static THINGS: [Thing; 16] = [
-    thing(
-        "solar_panel",
-        "solar,panel,pv,photovoltaic",
-        &["generator:source=solar", "plant:source=solar"],
-    ),
-    thing("wind_turbine", "turbine,windmill", &["generator:source=wind"]),
-    thing("swimming_pool", "pool", &["leisure=swimming_pool"]),
-    thing("building", "house,roof,rooftop,home", &["building"]),
-    thing("tree", "", &["natural=tree"]),
-    thing("storage_tank", "tank", &["man_made=storage_tank"]),
-    thing("silo", "", &["man_made=silo"]),
-    thing("water_tower", "", &["man_made=water_tower"]),
-    thing("chimney", "", &["man_made=chimney"]),
-    thing("pylon", "power tower,transmission tower", &["power=tower"]),
-    thing("tennis_court", "tennis", &["leisure=pitch sport=tennis"]),
-    thing("basketball_court", "basketball", &["leisure=pitch sport=basketball"]),
-    thing("football_pitch", "football,soccer", &["leisure=pitch sport=soccer"]),
-    thing("car_park", "parking", &["amenity=parking"]),
-    thing("greenhouse", "glasshouse", &["building=greenhouse"]),
-    thing("helipad", "", &["aeroway=helipad"]),
+    thing("solar_panel", &["generator:source=solar", "plant:source=solar"]),
+    thing("wind_turbine", &["generator:source=wind"]),
+    thing("swimming_pool", &["leisure=swimming_pool"]),
+    thing("building", &["building"]),
+    thing("tree", &["natural=tree"]),
+    thing("storage_tank", &["man_made=storage_tank"]),
+    thing("silo", &["man_made=silo"]),
+    thing("water_tower", &["man_made=water_tower"]),
+    thing("chimney", &["man_made=chimney"]),
+    thing("pylon", &["power=tower"]),
+    thing("tennis_court", &["leisure=pitch sport=tennis"]),
+    thing("basketball_court", &["leisure=pitch sport=basketball"]),
+    thing("football_pitch", &["leisure=pitch sport=soccer"]),
+    thing("car_park", &["amenity=parking"]),
+    thing("greenhouse", &["building=greenhouse"]),
+    thing("helipad", &["aeroway=helipad"]),
 ];
 
 /// Words from which on a query says where things are, rather than what.
@@ -50,14 +43,9 @@ pub(super) fn named_in(query: &str) -> Vec<&'static Thing> {
     query.truncate(
         query.iter().position(|word| RELATIONS.contains(&word.as_str())).unwrap_or(usize::MAX),
     );
-    // In "rooftop solar" and "house pools", the first word only says where.
+
     let position = |thing: &Thing| {
-        let names = thing
-            .names
-            .split(',')
-            .chain([thing.category])
-            .map(words)
-            .filter(|name| !name.is_empty());
+        let names = names::synonyms(thing.category).chain([thing.category]).map(words);
         let spans = names.filter_map(|name| {
             query
                 .windows(name.len())
@@ -67,14 +55,14 @@ pub(super) fn named_in(query: &str) -> Vec<&'static Thing> {
         spans.max_by_key(ExactSizeIterator::len)
     };
     let named: Vec<_> = THINGS.iter().filter_map(|thing| Some((thing, position(thing)?))).collect();
-    let is_place = |thing: &Thing, end: usize| {
-        thing.category == "building" && named.iter().any(|(_, span)| span.start == end)
+    // In "house pools" the first word only says where, and in "solar roofs" the last does.
+    let is_place = |thing: &Thing, own: &Range<usize>| {
+        let is_said_of = |other: &Range<usize>| {
+            other != own && (other.start == own.end || other.contains(&own.start))
+        };
+        thing.category == "building" && named.iter().any(|(_, other)| is_said_of(other))
     };
-    named
-        .iter()
-        .filter(|(thing, span)| !is_place(thing, span.end))
-        .map(|(thing, _)| *thing)
-        .collect()
+    named.iter().filter(|(thing, span)| !is_place(thing, span)).map(|(thing, _)| *thing).collect()
 }
 
 impl Thing {
@@ -109,6 +97,8 @@ mod tests {
             |query| super::named_in(query).iter().map(|thing| thing.category).collect::<Vec<_>>();
         assert_eq!(named("pools and solar panels on red roofs"), ["solar_panel", "swimming_pool"]);
         assert_eq!(named("rooftop solar"), ["solar_panel"]);
+        assert_eq!(named("solar roofs"), ["solar_panel"]);
+        assert_eq!(named("dwellings"), ["building"]);
         assert_eq!(named("Tennis Courts"), ["tennis_court"]);
         assert!(named("cars").is_empty());
     }

@@ -7,7 +7,7 @@ mod settings;
 mod sources;
 pub mod stage;
 
-pub use problem::Problem;
+pub use problem::{Problem, Remedy};
 pub use reviewing::{Click, Edit, Reranking, SavedExamples};
 pub use searches::{AnalystChoice, Capture, Estimate, SearchInfo, SearchRequest};
 pub use settings::{Diagnosis, ModelSettings, Place, Setup};

@@ -3,7 +3,7 @@
 mod size;
 mod vocabulary;
 
-use geoloupe_core::{listed, plural, singular};
+use geoloupe_core::{api::Remedy, listed, plural, singular};
 use geoloupe_search::{Refusal, Turn};
 use size::Limit;
 pub(crate) use vocabulary::Vocabulary;
@@ -11,8 +11,6 @@ pub(crate) use vocabulary::Vocabulary;
 use crate::Conditions;
 
 const ANY_SIZE: Limit = 0.0..=f64::MAX;
-const CONNECT_A_MODEL: &str =
-    "connect a vision model: set OPENAI_API_KEY, or give --model and --base-url";
 
 /// What a query asks of the detector.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -133,8 +131,8 @@ impl Reading {
                 // "Cars in pools" is a condition as much as "cars near pools" is.
                 let between = last_thing_end.map_or(&[][..], |end| &words[end..at]);
                 let is_placed = between.iter().any(|word| {
-                    ["in", "at", "around", "over", "has", "have", "having"].contains(&word.as_str())
-                        || word == "ha"
+                    // "ha" is "has" made singular.
+                    ["in", "at", "around", "over", "ha", "have", "having"].contains(&word.as_str())
                 });
                 let is_subject = self.wanted.is_empty() || !(self.is_after_relation || is_placed);
                 if name.is_narrower || !is_subject {
@@ -184,16 +182,18 @@ impl Reading {
         let known: Vec<_> = vocabulary.categories.iter().map(|category| plural(category)).collect();
         let known = listed(&known, "and");
         if things.is_empty() {
-            return Refusal::new(format!(
-                "the built-in detector does not know “{words}”. It finds {known}. For anything else, mark an example with --like, or {CONNECT_A_MODEL}"
-            ));
+            return Refusal {
+                cause: format!("the built-in detector does not know “{words}”. It finds {known}"),
+                suggestion: None,
+                remedies: vec![Remedy::MarkExample, Remedy::ConnectModel],
+            };
         }
-        let plain = listed(&things, "and");
         Refusal {
             cause: format!(
-                "the built-in detector cannot apply “{words}”: it only finds {known}, with size limits such as “larger than 50 m²”. Search for plain “{plain}”, or {CONNECT_A_MODEL}"
+                "the built-in detector cannot apply “{words}”: it only finds {known}, with size limits such as “larger than 50 m²”"
             ),
-            suggestion: Some(plain),
+            suggestion: Some(listed(&things, "and")),
+            remedies: vec![Remedy::ConnectModel],
         }
     }
 }

@@ -1,11 +1,9 @@
+use geoloupe_core::names::BUILT_IN as ALL;
 use proptest::prelude::*;
 use rstest::rstest;
 
 use super::*;
 use crate::manifest::Head;
-
-const ALL: [&str; 6] =
-    ["solar_panel", "swimming_pool", "vehicle", "building", "tree", "wind_turbine"];
 
 fn read_after(thread: &[Turn], text: &str, conditions: Conditions) -> Result<Query, Refusal> {
     let head = |name| {
@@ -61,7 +59,7 @@ fn naming_nothing_finds_everything(#[case] text: &str) {
 fn an_unknown_thing_lists_the_known_ones_and_offers_a_model(#[case] text: &str) {
     let refusal = read(text).unwrap_err();
     assert!(
-        refusal.cause.contains("solar panels") && refusal.cause.contains("--model"),
+        refusal.cause.contains("solar panels") && refusal.to_string().contains("--model"),
         "{refusal}"
     );
     assert_eq!(refusal.suggestion, None);

@@ -1,20 +1,17 @@
 use std::collections::HashMap;
 
-use geoloupe_core::words;
+use geoloupe_core::{names, words};
 use serde::Deserialize;
 
 use crate::manifest::Head;
-
-type Phrases = HashMap<String, Vec<String>>;
 
 #[derive(Default, Deserialize)]
 struct File {
     filler: String,
     relations: String,
     not_typos: String,
-    things: Phrases,
-    kinds: Phrases,
-    usual: Phrases,
+
+    usual: HashMap<String, Vec<String>>,
 }
 
 /// One way to name a category.
@@ -40,13 +37,13 @@ impl Vocabulary {
         let file: File = toml::from_str(include_str!("vocabulary.toml")).unwrap_or_default();
         let (mut categories, mut names) = (Vec::new(), Vec::new());
         for Head { category, synonyms, .. } in heads {
-            let listed = |phrases: &Phrases| phrases.get(category).cloned().unwrap_or_default();
+            let own = synonyms.iter().chain([category]).cloned();
             let mut add = |phrase: &str, is_narrower| {
                 names.push(Name { category: category.clone(), words: words(phrase), is_narrower });
             };
-            for phrase in listed(&file.things).iter().chain(synonyms).chain([category]) {
-                add(phrase, false);
-                for usual in listed(&file.usual) {
+            for phrase in names::synonyms(category).map(str::to_owned).chain(own) {
+                add(&phrase, false);
+                for usual in file.usual.get(category).into_iter().flatten() {
                     add(
                         &if usual.starts_with("on ") {
                             format!("{phrase} {usual}")
@@ -57,7 +54,7 @@ impl Vocabulary {
                     );
                 }
             }
-            for phrase in &listed(&file.kinds) {
+            for phrase in names::kinds(category) {
                 add(phrase, true);
             }
             categories.push(category.clone());
@@ -71,9 +68,9 @@ impl Vocabulary {
 
     /// The built-in category that `name` is another word for, as `car` is for `vehicle`.
     pub(super) fn usual_name(name: &str) -> Option<String> {
-        let file: File = toml::from_str(include_str!("vocabulary.toml")).unwrap_or_default();
-        let names = |phrases: &[String]| phrases.iter().any(|phrase| words(phrase) == words(name));
-        file.things.into_iter().find(|(_, phrases)| names(phrases)).map(|(category, _)| category)
+        let name = words(name);
+        let is_called = |category: &&str| names::synonyms(category).any(|own| words(own) == name);
+        names::BUILT_IN.into_iter().find(is_called).map(str::to_owned)
     }
 
     /// The longest name that the words start with.

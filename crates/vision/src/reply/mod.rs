@@ -173,6 +173,13 @@ mod tests {
     }
 
     #[test]
+    fn pythons_words_stay_as_they_are_in_text() {
+        let text = "{'features': [{'name': 'None but True North', 'box': None, 'sure': True}]}";
+        let expected = json!({"name": "None but True North", "box": null, "sure": true});
+        assert_eq!(items(&read(text, 5).0), [expected]);
+    }
+
+    #[test]
     fn a_feature_comes_as_its_object_closes_and_survives_a_cut() {
         let mut reply = Reply::default();
         assert_eq!(

@@ -1,5 +1,8 @@
 //! Picking the members out of a JSON text while it is still being written.
 
+use std::sync::LazyLock;
+
+use regex_lite::{Captures, Regex};
 use serde_json::Value;
 
 /// A part of the reply that is now known.
@@ -128,16 +131,21 @@ impl Scanner {
 
 /// JSON5 allows trailing commas and single quotes. It has no limit on nesting, so one is set here.
 pub(super) fn parse(text: &str) -> Value {
-    let lenient = || {
-        json5::from_str(
-            &text
-                .replace('\n', " ")
-                .replace("None", "null")
-                .replace("True", "true")
-                .replace("False", "false"),
-        )
-        .ok()
-    };
+    let lenient = || json5::from_str(&without_pythons_words(text)).ok();
     let is_shallow = || text.matches(['{', '[']).count() <= 64;
     serde_json::from_str(text).ok().or_else(|| is_shallow().then(lenient)?).unwrap_or(Value::Null)
+}
+
+/// `None`, `True` and `False` become JSON's, except in a string. A line break becomes a space.
+fn without_pythons_words(text: &str) -> String {
+    static TOKEN: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|None|True|False"#).ok());
+    let text = text.replace('\n', " ");
+    let Some(token) = TOKEN.as_ref() else { return text };
+    let in_json = |found: &Captures| match &found[0] {
+        "None" => "null".to_owned(),
+        word @ ("True" | "False") => word.to_lowercase(),
+        string => string.to_owned(),
+    };
+    token.replace_all(&text, in_json).into_owned()
 }
