@@ -2,9 +2,8 @@
 
 const BATCH_MS = 100;
 const RETRY_MS = 2000;
-const EVENTS = "pass region cell resumed download feature retract text warning usage done".split(
-  " ",
-);
+const EVENTS =
+  "queued pass region cell resumed download feature retract text warning usage done".split(" ");
 
 export class Listener {
   /** @type {string[]} */

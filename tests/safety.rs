@@ -111,6 +111,7 @@ async fn searches_wait_their_turn_until_the_queue_is_full() {
     let first = server.begin(&boats()).await;
     server.events_until(&first, 0, "feature").await;
     let second = server.begin(&boats()).await;
+    server.events_until(&second, 0, "queued").await;
     let (status, problem) = server.send(Method::POST, "/searches", &boats()).await;
     assert_eq!(status, 429);
     assert_has(&problem["detail"], "1 running and 1 queued");

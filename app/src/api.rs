@@ -2,6 +2,7 @@
 
 use geoloupe_core::api::Problem;
 use gloo_net::http::{Method, Request, RequestBuilder};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub type Answer<T> = Result<T, Problem>;
@@ -16,14 +17,7 @@ pub fn unreachable() -> Problem {
 
 /// Text made safe for a query string or a path.
 pub fn escaped(text: &str) -> String {
-    let escape = |byte: u8| {
-        if byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) {
-            char::from(byte).to_string()
-        } else {
-            format!("%{byte:02X}")
-        }
-    };
-    text.bytes().map(escape).collect()
+    utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
 }
 
 pub async fn get<T: DeserializeOwned>(path: &str) -> Answer<T> {

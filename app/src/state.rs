@@ -13,7 +13,7 @@ use leptos::prelude::*;
 use crate::{
     actions::Change,
     glue::{Listener, MapView},
-    model::{Finds, Item, Progress, Sort, Viewport, listing, sources},
+    model::{Finds, Item, Palette, Progress, Sort, Viewport, listing, sources},
 };
 
 /// What a click on the map does.
@@ -105,6 +105,7 @@ pub struct State {
     pub history: RwSignal<Vec<SearchInfo>>,
     /// Other searches that are on the map too.
     pub layers: RwSignal<Vec<(String, Finds)>>,
+    pub palette: StoredValue<Palette>,
     pub outlines: RwSignal<bool>,
     pub shading: RwSignal<bool>,
     pub tab: RwSignal<Tab>,
@@ -164,6 +165,7 @@ impl State {
             undo: RwSignal::default(),
             history: RwSignal::default(),
             layers: RwSignal::default(),
+            palette: StoredValue::default(),
             tab: RwSignal::default(),
             dialog: RwSignal::default(),
         };
@@ -185,6 +187,10 @@ impl State {
             .read()
             .as_ref()
             .is_some_and(|search| search.report.status == geoloupe_core::Status::Running)
+    }
+
+    pub fn colour(self, category: &str) -> &'static str {
+        self.palette.write_value().colour(category)
     }
 
     pub fn selection(self) -> Option<Item> {

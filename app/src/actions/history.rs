@@ -5,7 +5,7 @@ use gloo_net::http::Method;
 use leptos::prelude::*;
 use serde_json::json;
 
-use super::search::load_finds;
+use super::watch::load_finds;
 use crate::{
     api::{self, Answer},
     state::State,

@@ -55,7 +55,7 @@ impl State {
     pub fn choose(self, id: String) {
         self.set_pin(None);
         self.selected.set(Some(id));
-        super::tools::focus("results");
+        super::keys::focus("results");
     }
 
     /// Searches the ground at the pin for what the words named.

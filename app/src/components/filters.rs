@@ -34,13 +34,13 @@ pub fn Filters() -> impl IntoView {
 /// Each entry also filters by its category.
 #[component]
 fn Legend() -> impl IntoView {
-    let State { finds, filter, .. } = State::get();
+    let state @ State { finds, filter, .. } = State::get();
     let totals = Memo::new(move |_| {
         let any_category = Filter { category: None, ..filter.get() };
         listing::totals(finds.read().values().filter(|item| any_category.allows(&item.properties)))
     });
     let entry = move |category: String| {
-        let (colour, own) = (listing::colour(&category), StoredValue::new(category));
+        let (colour, own) = (state.colour(&category), StoredValue::new(category));
         let is_chosen = move || filter.read().category == Some(own.get_value());
         let text = move || {
             let (category, total) =

@@ -113,7 +113,7 @@ fn Row(index: usize, item: Item, count: Memo<usize>) -> impl IntoView {
             style:top=format!("{}px", index as i32 * ROW_HEIGHT) on:click=move |_| state.go_to_feature(&item)
         >
             <img src=thumbnail alt="" loading="lazy" />
-            <span><strong><Dot colour=listing::colour(&own.category) />{own.name}</strong><span class="quiet">{detail}</span></span>
+            <span><strong><Dot colour=state.colour(&own.category) />{own.name}</strong><span class="quiet">{detail}</span></span>
             {verdict}
         </div>
     }

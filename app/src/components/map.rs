@@ -131,7 +131,7 @@ fn finds(
     for (search, item) in shown.iter().map(|item| (&open, item)).chain(others) {
         let entry = drawn.remove(&item.version()).unwrap_or_else(|| {
             let key = format!("{search}/{}", item.id);
-            added.push(drawing::find(&key, item));
+            added.push(drawing::find(&key, state.colour(&item.properties.category), item));
             (key, item.clone())
         });
         now.insert(item.version(), entry);

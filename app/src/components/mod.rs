@@ -1,5 +1,6 @@
 //! One component for each thing on the screen.
 
+mod banner;
 mod card;
 mod controls;
 mod examples;
@@ -19,6 +20,7 @@ mod placing_dialog;
 mod pointer;
 mod search_box;
 mod status;
+mod theme;
 mod toolbar;
 mod welcome;
 

@@ -9,11 +9,10 @@ use super::{
     passes::Passes,
     search_box::SearchBox,
     status::SearchStatus,
+    theme::ThemeButton,
     welcome::Welcome,
 };
 use crate::state::{Dialog, State, Tab};
-
-const THEME_KEY: &str = "theme";
 
 #[component]
 pub fn Panel() -> impl IntoView {
@@ -33,22 +32,12 @@ pub fn Panel() -> impl IntoView {
         Some(Tab::Passes) => view! { <SearchStatus /><Passes /> }.into_any(),
         Some(Tab::History) => History().into_any(),
     };
-    Effect::new(|| {
-        set_theme(
-            window()
-                .local_storage()
-                .ok()
-                .flatten()
-                .and_then(|storage| storage.get_item(THEME_KEY).ok()?)
-                .as_deref(),
-        );
-    });
     view! {
         <section class="panel" id="panel" aria-label="Search and results">
             <header class="row">
                 <h1><img src="/icon.svg" alt="" />"geoloupe"</h1>
                 <IconButton icon=icons::KEYS label="Keyboard shortcuts" on:click=move |_| state.dialog.set(Some(Dialog::Keys)) />
-                <IconButton icon=icons::THEME label="Switch between light and dark" on:click=|_| flip_theme() />
+                <ThemeButton />
                 <IconButton icon=icons::SLIDERS label="Model settings" on:click=move |_| state.dialog.set(Some(Dialog::Model)) />
             </header>
             <SearchBox />
@@ -56,22 +45,5 @@ pub fn Panel() -> impl IntoView {
             <nav class="tabs" aria-label="Views">{button(Tab::Results, "Results")}{button(Tab::Passes, "Passes")}{button(Tab::History, "History")}</nav>
             <div class="body" id="results" tabindex="-1">{body}</div>
         </section>
-    }
-}
-
-fn flip_theme() {
-    let chosen = document().document_element().and_then(|root| root.get_attribute("data-theme"));
-    let system_is_dark = || matches!(window().match_media("(prefers-color-scheme: dark)"), Ok(Some(query)) if query.matches());
-    set_theme(Some(if chosen.map_or_else(system_is_dark, |theme| theme == "dark") {
-        "light"
-    } else {
-        "dark"
-    }));
-}
-
-fn set_theme(theme: Option<&str>) {
-    if let (Some(root), Some(theme)) = (document().document_element(), theme) {
-        root.set_attribute("data-theme", theme).ok();
-        window().local_storage().ok().flatten().map(|storage| storage.set_item(THEME_KEY, theme));
     }
 }

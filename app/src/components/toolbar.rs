@@ -1,14 +1,17 @@
 //! What floats over the map: getting somewhere, choosing imagery and drawing.
 
-use geoloupe_core::api::SourceKind;
 use leptos::{html, prelude::*};
 
 use super::{
+    banner::Banner,
     controls::{IconButton, icons},
     place_box::PlaceBox,
     pointer::Pointer,
 };
-use crate::state::{Dialog, State, Tool};
+use crate::{
+    model::sources::is_upload,
+    state::{State, Tool},
+};
 
 #[component]
 pub fn Toolbar() -> impl IntoView {
@@ -77,64 +80,6 @@ fn SourcePicker() -> impl IntoView {
     }
 }
 
-/// What the map is waiting for, or what is special about it.
-#[component]
-fn Banner() -> impl IntoView {
-    let state = State::get();
-    let button = move |label: &'static str, act: fn(State)| {
-        view! { <button on:click=move |_| act(state)>{label}</button> }.into_any()
-    };
-    let cancel = move || button("Cancel", |state| state.use_tool(Tool::Select));
-    let content = move || {
-        let upload = state.source.get().filter(|source| source.id.starts_with("upload-"));
-        Some(match (state.uploading.get(), state.tool.get()) {
-            (Some(1.0..), _) => ("Opening the image…", vec![]),
-            (Some(share), _) => (
-                "Uploading",
-                vec![view! { <progress aria-label="Upload" value=share></progress> }.into_any()],
-            ),
-            (_, Tool::Rectangle) => ("Click two opposite corners", vec![cancel()]),
-            (_, Tool::Polygon) => (
-                "Click each corner, then double-click",
-                vec![button("Finish", State::finish_polygon), cancel()],
-            ),
-            (_, Tool::Example) => ("Click two opposite corners of one, tightly", vec![cancel()]),
-            (_, Tool::Move) => ("Click where it belongs", vec![cancel()]),
-            (_, Tool::Add) => ("Click the one that was missed", vec![cancel()]),
-            _ if !state.examples.read().is_empty() => (
-                if state.examples.read().len() < 3 {
-                    "Three examples work best"
-                } else {
-                    "Examples are marked"
-                },
-                vec![
-                    button("Mark another", |state| state.use_tool(Tool::Example)),
-                    button("Find more like these", State::submit),
-                    button("Clear", |state| state.examples.set(Vec::new())),
-                ],
-            ),
-            _ if state.is_on_stage() => {
-                let place = upload.map(|_| {
-                    button("Place it…", |state| state.dialog.set(Some(Dialog::Placing)))
-                });
-                (
-                    "This image has no position, and is searched in pixels",
-                    place.into_iter().collect(),
-                )
-            }
-            _ if state.area.read().is_some() => (
-                "Searches stay inside the outlined area",
-                vec![button("Clear", |state| state.area.set(None))],
-            ),
-            _ if state.source.read().as_ref()?.kind == SourceKind::Synthetic => {
-                ("Synthetic imagery: a drawn town, not a real place", vec![])
-            }
-            _ => return None,
-        })
-    };
-    view! { <div role="status">{move || content().map(|(text, controls)| view! { <div class="row float banner"><span>{text}</span>{controls}</div> })}</div> }
-}
-
 #[component]
 fn Resolution() -> impl IntoView {
     let state = State::get();
@@ -154,8 +99,7 @@ fn Resolution() -> impl IntoView {
             .map(|own| format!("Imagery {}", metres(own)));
         screen.into_iter().chain(imagery).collect::<Vec<_>>().join(" · ")
     };
-    let upload =
-        move || state.source.get().map(|source| source.id).filter(|id| id.starts_with("upload-"));
+    let upload = move || state.source.get().filter(is_upload).map(|source| source.id);
     let remove = move |_| {
         if let (Some(id), Ok(true)) = (
             upload(),

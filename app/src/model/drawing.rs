@@ -8,7 +8,7 @@ use geoloupe_core::{
 };
 use serde_json::{Value, json};
 
-use super::{Progress, listing::colour, sources::on_stage};
+use super::{Progress, sources::on_stage};
 
 pub fn polygon(corners: &[LonLat]) -> Polygon {
     Polygon::new(
@@ -55,15 +55,11 @@ pub fn outline(feature: &Feature) -> Option<Geometry> {
 }
 
 /// `[[key, colour, review, is a bare point], point, outline]`, as JSON. There may be thousands.
-pub fn find(key: &str, feature: &Feature) -> String {
+pub fn find(key: &str, colour: &str, feature: &Feature) -> String {
     let own = &feature.properties;
     let outline = outline(feature);
-    let tags = (
-        key,
-        colour(&own.category),
-        own.review,
-        outline.is_none() || own.source == geoloupe_core::Finder::User,
-    );
+    let tags =
+        (key, colour, own.review, outline.is_none() || own.source == geoloupe_core::Finder::User);
     serde_json::to_string(&(tags, spot(feature), outline)).unwrap_or_default()
 }
 

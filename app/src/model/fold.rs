@@ -7,6 +7,8 @@ use geoloupe_core::{
 };
 use indexmap::IndexMap;
 
+const WAITING: &str = "Waiting for other searches to end";
+
 /// One version of a feature. Comparing versions by identity keeps thousands of them cheap.
 #[derive(Clone, Debug)]
 pub struct Item(Arc<Feature>);
@@ -53,13 +55,17 @@ pub struct Progress {
     pub regions: BTreeMap<(u8, usize), Region>,
     /// By index, in a search that is cut into cells.
     pub cells: BTreeMap<usize, CellProgress>,
-    /// How far the cells or a download have come, and the share of them that is.
+    /// What stands in for a region: a wait, the cells or a download, and the share that is done.
     pub headline: Option<(String, f64)>,
 }
 
 pub fn fold(event: Event, report: &mut Report, progress: &mut Progress, finds: &mut Finds) {
     match event {
-        Event::Pass { pass } => report.passes = pass,
+        Event::Queued {} => progress.headline = Some((WAITING.to_owned(), 0.0)),
+        Event::Pass { pass } => {
+            report.passes = pass;
+            progress.headline.take_if(|(text, _)| text == WAITING);
+        }
         Event::Region(region) => {
             let key = (region.pass, region.index);
             let text = progress.regions.remove(&key).map(|before| before.text).unwrap_or_default();
@@ -158,6 +164,8 @@ pub(super) mod tests {
     #[test]
     fn events_fold_into_features_regions_and_a_report() {
         let events = [
+            ("queued", json!({})),
+            ("pass", json!({ "pass": 1 })),
             region(1, 1, "started", 0.0),
             ("text", json!({ "text": "A town", "pass": 1, "index": 1 })),
             ("feature", feature("a", "car", 0.5, None)),
@@ -189,6 +197,6 @@ pub(super) mod tests {
             [(1, 1), (2, 1), (2, 2)].map(|key| progress.children(key)),
             [vec![(2, 1), (2, 2)], vec![], vec![(3, 1)]]
         );
-        assert_eq!(report.status, Status::Partial);
+        assert_eq!((report.status, progress.headline), (Status::Partial, None));
     }
 }

@@ -1,15 +1,9 @@
-//! The list of results: its order, its totals and its colours.
+//! The list of results: its order and its totals.
 
 use geoloupe_core::{Filter, Review};
 use indexmap::IndexMap;
 
 use super::{Finds, Item};
-
-/// Bright on imagery, and apart for the common kinds of colour blindness. None is red or green.
-const PALETTE: [&str; 8] =
-    ["#ffd60a", "#4cc9ff", "#ff8fcf", "#ff9633", "#e6fff5", "#b29bff", "#6f8dff", "#e0c39a"];
-const KNOWN: [&str; 6] =
-    ["solar_panel", "swimming_pool", "vehicle", "building", "tree", "wind_turbine"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Sort {
@@ -26,14 +20,6 @@ pub enum Sort {
 pub struct Total {
     pub count: usize,
     pub area_m2: f64,
-}
-
-pub fn colour(category: &str) -> &'static str {
-    let hash = || {
-        category.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()))
-            as usize
-    };
-    PALETTE[KNOWN.iter().position(|known| *known == category).unwrap_or_else(hash) % PALETTE.len()]
 }
 
 /// What lacks the measure comes last.

@@ -5,8 +5,10 @@ pub mod coordinates;
 pub mod drawing;
 mod fold;
 pub mod listing;
+mod palette;
 pub mod sources;
 
 pub use fold::{Finds, Item, Progress, Region, fold};
 pub use listing::Sort;
+pub use palette::Palette;
 pub use sources::Viewport;

@@ -40,6 +40,10 @@ pub fn is_unplaced(source: &SourceInfo) -> bool {
     source.bbox.is_none() && source.size.is_some()
 }
 
+pub fn is_upload(source: &SourceInfo) -> bool {
+    source.id.starts_with("upload-")
+}
+
 /// Where on the map it is.
 pub fn extent(source: &SourceInfo) -> Option<Bbox> {
     let on_stage =

@@ -108,6 +108,8 @@ impl CellProgress {
 #[serde(tag = "event", content = "data", rename_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Event {
+    /// The server is busy, and the search waits for its turn.
+    Queued {},
     /// A pass begins.
     Pass { pass: u8 },
     /// A region begins or ends.

@@ -168,6 +168,10 @@ impl Server {
         cancel: CancellationToken,
         ring: watch::Sender<()>,
     ) -> Result<()> {
+        if self.runs.turns.available_permits() == 0 {
+            self.store.record(&id, Duration::ZERO, &Event::Queued {})?;
+            ring.send_replace(());
+        }
         let _turn = cancel.run_until_cancelled(self.runs.turns.acquire()).await;
         let (started, fault, estimate) = (Instant::now(), OnceLock::new(), &job.plan.estimate);
         tracing::info!(

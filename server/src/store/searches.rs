@@ -165,7 +165,7 @@ pub(super) fn record(database: &Connection, id: &str, at: Duration, event: &Even
         Event::Done(last) => update(&|report| report.clone_from(last))?,
         Event::Cell(cell) => update(&|report| report.cells = Some(cell.cells))?,
         Event::Resumed {} => update(&Report::reopen)?,
-        Event::Region(_) | Event::Text { .. } | Event::Download { .. } => true,
+        Event::Queued {} | Event::Region(_) | Event::Text { .. } | Event::Download { .. } => true,
     };
     if stands { append(database, id, Some(at), event) } else { Ok(()) }
 }
