@@ -10,22 +10,11 @@ use crate::support::{
     binary::Sandbox,
     features,
     markers::{self, MARKERS, SIZE},
-    model::{Model, reply, says, stalls_after, thing, zoom},
+    model::{Model, reply, says, stalling_model, thing, zoom},
     numbers,
     server::Server,
+    town::boats,
 };
-
-pub fn boats() -> Value {
-    json!({ "query": "boats", "source": "sample" })
-}
-
-/// Streams a summary and one boat, and never ends.
-pub async fn stalling_model() -> Model {
-    Model::new(|_| {
-        stalls_after(&format!(r#"{{"summary": "Water", "features": [{}"#, thing("boat", [0.1; 4])))
-    })
-    .await
-}
 
 #[tokio::test]
 async fn events_stream_before_the_reply_ends_and_cancelling_keeps_what_was_found() {

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use crate::support::{
     binary::Sandbox,
-    features, markers,
+    features,
+    images::{geotiff, lawn},
     model::{Model, reply, thing},
     numbers,
 };
@@ -21,15 +22,7 @@ fn polygon() -> Value {
 
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write(
-        "scene.tif",
-        markers::geotiff(
-            &image::RgbImage::from_pixel(400, 400, [90, 110, 80].into()),
-            4326,
-            [15.0, 50.0008],
-            2e-6,
-        ),
-    );
+    sandbox.write("scene.tif", geotiff(&lawn(400, 400), 4326, [15.0, 50.0008], 2e-6));
     sandbox.write("area.json", polygon().to_string());
     sandbox
 }

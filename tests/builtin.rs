@@ -1,40 +1,18 @@
 //! The built-in detector, on the sample town, whose true places are known.
 
-use geoloupe_core::{LonLat, Pixel, Rect};
+use geoloupe_core::{Pixel, Rect};
 use geoloupe_imagery::{Source, Town};
 use rstest::rstest;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::{
-    grounding::BLOCK,
-    support::{assert_has, binary::Sandbox, features, numbers},
+use crate::support::{
+    assert_has,
+    binary::Sandbox,
+    features,
+    images::lawn,
+    numbers,
+    town::{BLOCK, hits},
 };
-
-/// For each planted thing of a category, how many features stand on it; and how many stand on none.
-pub fn hits(town: &Town, category: &str, result: &Value) -> (Vec<usize>, usize) {
-    let of_category =
-        features(result).iter().filter(|feature| feature["properties"]["category"] == category);
-    let points: Vec<_> = of_category
-        .map(|feature| {
-            town.grid().locate(LonLat::from(numbers(&feature["geometry"]["coordinates"]))).unwrap()
-        })
-        .collect();
-    let boxes: Vec<Rect<Pixel>> = town
-        .planted()
-        .iter()
-        .filter(|thing| thing.category == category)
-        .map(geoloupe_imagery::Planted::bounds)
-        .collect();
-    let strays =
-        points.iter().filter(|point| !boxes.iter().any(|bounds| bounds.holds(**point))).count();
-    (
-        boxes
-            .iter()
-            .map(|bounds| points.iter().filter(|point| bounds.holds(**point)).count())
-            .collect(),
-        strays,
-    )
-}
 
 #[tokio::test]
 async fn the_example_query_finds_nine_in_ten_of_the_sample_towns_arrays() {
@@ -119,9 +97,7 @@ async fn what_it_cannot_do_is_refused_rather_than_not_found(
 #[tokio::test]
 async fn an_image_with_no_scale_warns_and_nothing_found_is_complete() {
     let sandbox = Sandbox::new();
-    image::RgbImage::from_pixel(70, 50, [90, 110, 80].into())
-        .save(sandbox.path("lawn.png"))
-        .unwrap();
+    lawn(70, 50).save(sandbox.path("lawn.png")).unwrap();
     let result = sandbox.run("search 'rooftop PV' --imagery lawn.png").await.json(0);
     assert_eq!((&result["search"]["status"], features(&result).len()), (&json!("complete"), 0));
     assert_has(&result["search"]["warnings"], "--gsd");

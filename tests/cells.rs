@@ -13,59 +13,16 @@ use geoloupe_imagery::Town;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::{
-    builtin::hits,
-    support::{
-        assert_has,
-        binary::{Run, Sandbox},
-        features, markers,
-        model::{Model, delta, events, fails, finish, reply, says, stalls_after, thing},
-        server::Server,
-        until,
-    },
+use crate::support::{
+    assert_has,
+    binary::{Run, Sandbox},
+    cells::{CALLS, CELLS, SEARCH, mend, model, unbroken, write_scene},
+    features,
+    model::{Model, delta, events, fails, finish, reply, says, thing},
+    server::Server,
+    town::hits,
+    until,
 };
-
-/// Six cells of the test scene, each with a capture and one window.
-pub const CELLS: usize = 6;
-pub const CALLS: usize = 2 * CELLS;
-pub const SEARCH: &str =
-    "search boats --imagery scene.tif --thorough --cell-size 100 --max-calls 30";
-
-pub fn write_scene(sandbox: &Sandbox, name: &str, shade: u8) {
-    let image =
-        image::RgbImage::from_fn(900, 600, |x, y| [(x / 4) as u8, (y / 3) as u8, shade].into());
-    sandbox.write(name, markers::geotiff(&image, 4326, [10.0, 0.0], 3e-6));
-}
-
-/// Sees a boat in the middle of each window, named for its colour. From call number `limit` on it
-/// hangs, or fails.
-pub async fn model(limit: usize, hangs: bool) -> (Model, Arc<AtomicUsize>) {
-    let limit = Arc::new(AtomicUsize::new(limit));
-    let own = limit.clone();
-    let model = Model::new(move |call| match call.number >= own.load(Ordering::SeqCst) {
-        true if hangs => stalls_after(""),
-        true => fails(400, &json!({ "error": { "message": "out of order" } })),
-        false if !call.prompt.contains("pass 2 of") => says(&reply(&[], &[])),
-        false => {
-            let mut boat = thing("boat", [0.45, 0.45, 0.1, 0.1]);
-            boat["name"] = format!("{:?}", call.image[(call.image.width() / 2, 9)].0).into();
-            says(&reply(&[boat], &[]))
-        }
-    });
-    (model.await, limit)
-}
-
-pub fn mend(limit: &AtomicUsize) {
-    limit.store(usize::MAX, Ordering::SeqCst);
-}
-
-/// The features of a run that nothing disturbs.
-pub async fn unbroken(sandbox: &Sandbox) -> Value {
-    let (model, _) = model(usize::MAX, false).await;
-    let result = sandbox.run(&format!("{SEARCH} {}", model.flags())).await.json(0);
-    assert_eq!((features(&result).len(), model.calls().len()), (CELLS, CALLS));
-    result["features"].clone()
-}
 
 fn stored(sandbox: &Sandbox) -> usize {
     let folders = fs::read_dir(sandbox.path("data/cells")).into_iter().flatten().flatten();
@@ -196,18 +153,21 @@ async fn a_restarted_server_goes_on_and_keeps_reviews(#[case] signal: &str) {
     let mut server = Server::start(&sandbox, &flags).await;
     let route = server.begin(&request()).await;
     let (_, _, first) = server.events_until(&route, 0, "feature").await.pop().unwrap();
+    until(|| model.calls().len() >= 8).await;
     let feature = format!("{route}/features/{}", first["id"].as_str().unwrap());
     server.send(Method::PATCH, &feature, &json!({ "review": "accepted" })).await;
     crate::support::signal(&server.process, signal).await;
     server.process.wait().await.unwrap();
 
+    let (done, before) = (stored(&sandbox), model.calls().len());
     mend(&limit);
     let server = Server::start(&sandbox, &flags).await;
     let events = server.events_until(&route, 0, "done").await;
     assert_eq!(events.last().unwrap().2["status"], "complete");
     expected[0]["properties"]["review"] = "accepted".into();
     assert_eq!(server.get(&format!("{route}/export")).await["features"], expected);
-    assert!(model.calls().len() < 2 * CALLS - 2);
+    assert!(done > 0);
+    assert_eq!(model.calls().len() - before, 2 * (CELLS - done));
 }
 
 #[tokio::test]

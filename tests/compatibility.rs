@@ -4,10 +4,7 @@ use std::{fs, path::Path};
 
 use serde_json::Value;
 
-use crate::{
-    manual::root,
-    support::{assert_has, binary::Sandbox, features, server::Server},
-};
+use crate::support::{assert_has, binary::Sandbox, features, root, server::Server};
 
 fn released(name: &str) -> String {
     fs::read_to_string(root().join("tests/released").join(name)).unwrap()
@@ -29,6 +26,16 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
     }
 }
 
+/// Whether a schema, or one that it is made of, has this member or allows this value.
+fn offers(schema: &Value, name: &str) -> bool {
+    let list = |key: &str| schema[key].as_array().into_iter().flatten();
+    let members = schema["properties"].as_object().into_iter().flatten();
+    let mut inner = list("allOf").chain(list("oneOf")).chain(members.map(|(_, own)| own));
+    !schema["properties"][name].is_null()
+        || list("enum").any(|value| value == name)
+        || inner.any(|own| offers(own, name))
+}
+
 fn copy(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
@@ -46,11 +53,10 @@ async fn every_flag_and_variable_is_still_there() {
     let sandbox = Sandbox::new();
     for block in released("flags.txt").split("\n\n") {
         let (command, names) = block.split_once('\n').unwrap();
-        let help = sandbox.run(&format!("{command} --help")).await.stdout;
-        let words: Vec<_> = help.split(|c: char| c.is_whitespace() || "=,]".contains(c)).collect();
-        names
-            .split_whitespace()
-            .for_each(|name| assert!(words.contains(&name), "{command} {name}"));
+        let offered = sandbox.flags_of(command).await;
+        for name in names.split_whitespace() {
+            assert!(offered.iter().any(|own| own == name), "{command} {name}");
+        }
     }
 }
 
@@ -70,8 +76,9 @@ async fn every_route_and_member_is_still_there() {
     }
     for line in released("members.txt").lines() {
         let (schema, names) = line.split_once(' ').unwrap();
-        let schema = &document["components"]["schemas"][schema];
-        names.split(' ').for_each(|name| assert_has(schema, &format!("\"{name}\"")));
+        for name in names.split(' ') {
+            assert!(offers(&document["components"]["schemas"][schema], name), "{schema} {name}");
+        }
     }
 }
 

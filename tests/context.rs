@@ -9,29 +9,20 @@ use axum::{Json, Router, routing::get};
 use reqwest::Method;
 use serde_json::json;
 
-use crate::{
-    api::boats,
-    support::{
-        assert_has,
-        binary::Sandbox,
-        features, markers,
-        model::{Model, fails, reply, says, thing},
-        serve,
-        server::Server,
-    },
+use crate::support::{
+    assert_has,
+    binary::Sandbox,
+    features,
+    images::{geotiff, lawn},
+    model::{Model, fails, reply, says, thing},
+    serve,
+    server::Server,
+    town::boats,
 };
 
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write(
-        "japan.tif",
-        markers::geotiff(
-            &image::RgbImage::from_pixel(200, 100, [90, 110, 80].into()),
-            4326,
-            [130.8, 32.8],
-            2e-6,
-        ),
-    );
+    sandbox.write("japan.tif", geotiff(&lawn(200, 100), 4326, [130.8, 32.8], 2e-6));
     sandbox
 }
 

@@ -9,7 +9,6 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::support::{
-    assert_has,
     binary::{Run, Sandbox},
     features, numbers, serve,
     server::Server,
@@ -121,12 +120,11 @@ async fn verdicts_and_the_threshold_rank_again_also_after_a_restart() {
     let verdicts: Vec<_> =
         strays.iter().step_by(2).map(|id| json!([id, { "review": "rejected" }])).collect();
     server.send(Method::PATCH, &format!("{route}/features"), &json!(verdicts)).await;
-    let unlearned = ids(&loose).len() - verdicts.len();
+
     drop(server);
     let server = Server::start(&sandbox, &flags).await;
     let sure = rerank(&server, json!({ "threshold": 0.5 })).await;
     assert_eq!((score(&pools, &sure).0, &sure["search"]["threshold"]), (pools.len(), &json!(0.5)));
-    assert!(ids(&sure).len() < unlearned);
 
     let search = route.rsplit('/').next().unwrap();
     assert_eq!(
@@ -134,6 +132,17 @@ async fn verdicts_and_the_threshold_rank_again_also_after_a_restart() {
         200
     );
     assert_eq!(server.get("/examples").await[0]["name"], "lidos");
+
+    // Those strays scored too low to teach anything. Rejecting a sure find lowers its like.
+    let confidence = |result: &Value, id: &str| {
+        let own = features(result).iter().find(|own| own["id"] == id);
+        own.map_or(0.0, |own| own["properties"]["confidence"].as_f64().unwrap())
+    };
+    let [_, rejected, other, ..] = &ids(&sure)[..] else { panic!("{sure}") };
+    let verdict = json!([[rejected, { "review": "rejected" }]]);
+    server.send(Method::PATCH, &format!("{route}/features"), &verdict).await;
+    assert!(confidence(&rerank(&server, json!({})).await, other) < confidence(&sure, other));
+
     assert_eq!(server.send(Method::DELETE, "/examples/lido", &Value::Null).await.0, 204);
 }
 
@@ -174,7 +183,5 @@ async fn what_cannot_be_done_says_what_to_do(#[case] flags: &str, #[case] remedy
     let sandbox = Sandbox::new();
     image::RgbImage::new(850, 850).save(sandbox.path("here.png")).unwrap();
     let mut command = sandbox.command(&format!("search lidos --imagery here.png {flags}"));
-    let run = Run::of(command.env("HF_HOME", sandbox.path("hf"))).await;
-    assert_eq!(run.code, 2);
-    assert_has(&run.stderr, remedy);
+    Run::of(command.env("HF_HOME", sandbox.path("hf"))).await.assert_fails(2, remedy);
 }

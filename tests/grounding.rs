@@ -9,10 +9,8 @@ use crate::support::{
     features, markers,
     model::{Model, fails, reply, says, thing},
     numbers,
+    town::BLOCK,
 };
-
-/// About 110 m of the sample town.
-pub const BLOCK: &str = "--imagery sample --bbox -30.0006,34.9996,-29.9994,35.0004";
 
 async fn search_by_marks(mark: Value, flags: &str) -> ([f64; 4], usize) {
     let sandbox = Sandbox::new();

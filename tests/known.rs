@@ -1,4 +1,4 @@
-//! Registers, OpenStreetMap, and pointing at things.
+//! Comparing finds with a register and with OpenStreetMap.
 
 use std::sync::{Arc, Mutex};
 
@@ -7,25 +7,10 @@ use reqwest::Method;
 use rstest::rstest;
 use serde_json::{Value, json};
 
-use crate::api::{boats, stalling_model};
 use crate::support::{
-    assert_has,
-    binary::Sandbox,
-    features, markers,
-    model::{Model, reply, thing},
-    serve,
-    server::Server,
+    assert_has, binary::Sandbox, features, model::stalling_model, pools::pools, serve,
+    server::Server, town::boats,
 };
-
-/// Three pools of 7 m, at longitudes 10.0005, 10.0015 and 10.0025 and latitude 0.999.
-async fn pools(sandbox: &Sandbox) -> (Model, String) {
-    let image = image::RgbImage::from_pixel(300, 200, [90, 110, 80].into());
-    sandbox.write("scene.tif", markers::geotiff(&image, 4326, [10.0, 1.0], 1e-5));
-    let pool = |x: f64| thing("swimming_pool", [x / 6.0 - 0.01, 0.485, 0.02, 0.03]);
-    let model = Model::saying(reply(&[1.0, 3.0, 5.0].map(pool), &[])).await;
-    let flags = format!("--imagery scene.tif {}", model.flags());
-    (model, flags)
-}
 
 fn column(result: &Value, name: &str) -> Value {
     features(result).iter().map(|feature| feature["properties"][name].clone()).collect()
@@ -145,7 +130,9 @@ async fn mapped_objects_are_added_and_each_find_says_whether_it_is_mapped() {
     let (sandbox, (url, asked)) = (Sandbox::new(), overpass(mapped()).await);
     let (_model, flags) = pools(&sandbox).await;
     let server = Server::start(&sandbox, &format!("{flags} --overpass-url {url}")).await;
-    server.search(&json!({ "query": "pools", "source": "scene" })).await;
+    let (_, result) =
+        server.search(&json!({ "query": "pools", "source": "scene", "known": REGISTER })).await;
+    assert_eq!(column(&result, "known")[0], "matched");
     assert!(asked.lock().unwrap().is_empty());
 
     let request = json!({ "query": "my neighbour's \"pools\"];", "source": "scene", "osm": true });
@@ -192,29 +179,6 @@ async fn a_local_extract_stands_in_for_the_server() {
 }
 
 #[tokio::test]
-async fn a_click_is_resolved_among_the_features_that_stand() {
-    let sandbox = Sandbox::new();
-    let (_model, flags) = pools(&sandbox).await;
-    let server = Server::start(&sandbox, &flags).await;
-    let (route, result) =
-        server.search(&json!({ "query": "pools", "source": "scene", "known": REGISTER })).await;
-    assert_eq!(column(&result, "known")[0], "matched");
-    let resolve = async |lon: f64, radius: f64, hint: &str| {
-        let click = json!({ "at": [lon, 0.999], "radius_m": radius, "hint": hint });
-        server.send(Method::POST, &format!("{route}/resolve"), &click).await.1
-    };
-    assert_eq!(
-        resolve(10.00055, 8.0, "this pool").await,
-        json!({ "status": "grounded", "id": "1-1-1" })
-    );
-    assert_eq!(resolve(10.001, 80.0, "this pool").await["status"], "ambiguous");
-    server
-        .send(Method::PATCH, &format!("{route}/features/1-1-1"), &json!({ "review": "rejected" }))
-        .await;
-    assert_eq!(resolve(10.00055, 8.0, "this pool").await["status"], "unresolved");
-}
-
-#[tokio::test]
 async fn a_find_that_is_reviewed_early_is_still_compared() {
     let (sandbox, model) = (Sandbox::new(), stalling_model().await);
     let server = Server::start(&sandbox, &model.flags()).await;
@@ -234,30 +198,9 @@ async fn the_detectors_finds_are_compared_only_with_their_own_kind() {
     let (sandbox, (url, _)) = (Sandbox::new(), overpass(json!({ "elements": [] })).await);
     let line = format!("search 'pools and cars' --imagery sample --osm --overpass-url {url}");
     let result = sandbox.run(&line).await.json(0);
-    for own in features(&result).iter().map(|feature| &feature["properties"]) {
-        assert_eq!(own["osm"].is_null(), own["category"] == "vehicle");
-    }
-}
-
-#[tokio::test]
-async fn eval_replays_clicks() {
-    let sandbox = Sandbox::new();
-    let (model, _) = pools(&sandbox).await;
-    let boxes = [47, 147, 247, 147]
-        .map(|x| json!({ "image_id": x, "category_id": 1, "bbox": [x, 97, 6, 6] }));
-    let boxes = boxes.into_iter().enumerate().map(|(index, mut own)| {
-        own["image_id"] = (index / 3).into();
-        own
-    });
-    let images = [0, 1].map(|id| json!({ "id": id, "file_name": "scene.tif" }));
-    let categories = [json!({ "id": 1, "name": "swimming_pool" })];
-    sandbox.write("labels.json", json!({ "images": images, "annotations": boxes.collect::<Vec<_>>(), "categories": categories }).to_string());
-    let scores = sandbox.run(&format!("eval . --clicks --json {}", model.flags())).await.json(0);
-    let [nearest, words] = [&scores[0], &scores[3]];
-    assert_eq!((&nearest["clicks"], &nearest["clicks_on_nothing"]), (&json!(5), &json!(1)));
-    assert_eq!(
-        (&nearest["wrong_target_rate"], &words["wrong_target_rate"]),
-        (&json!(0.2), &json!(0.0))
-    );
-    assert_eq!(words["top_1"], 1.0);
+    let is_left_out = |own: &Value| {
+        (own["properties"]["category"] == "vehicle", own["properties"]["osm"].is_null())
+    };
+    let kinds: std::collections::BTreeSet<_> = features(&result).iter().map(is_left_out).collect();
+    assert_eq!(kinds, [(false, false), (true, true)].into());
 }

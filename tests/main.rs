@@ -13,6 +13,7 @@ mod exports;
 mod grounding;
 mod known;
 mod manual;
+mod pointing;
 mod providers;
 mod refusals;
 mod safety;

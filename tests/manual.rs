@@ -11,13 +11,9 @@ use tokio::process::Command;
 use crate::support::{
     assert_has,
     binary::{Run, Sandbox},
-    features,
+    features, root,
     server::Server,
 };
-
-pub fn root() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
-}
 
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
@@ -60,10 +56,10 @@ async fn every_flag_in_the_manual_exists() {
     let sandbox = Sandbox::new();
     for line in pages().iter().flat_map(|page| commands(page)) {
         let Some(rest) = line.strip_prefix("geoloupe ") else { continue };
-        let help = sandbox.run(&format!("{} --help", rest.split(' ').next().unwrap())).await.stdout;
-        rest.split(' ')
-            .filter(|word| word.starts_with("--"))
-            .for_each(|flag| assert_has(&help, flag));
+        let offered = sandbox.flags_of(rest.split(' ').next().unwrap()).await;
+        for flag in rest.split(' ').filter(|word| word.starts_with("--")) {
+            assert!(offered.iter().any(|own| own == flag), "{flag} in: {line}");
+        }
     }
 }
 

@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 use crate::support::{
     assert_has,
     binary::{Run, Sandbox},
-    features, markers,
+    features,
+    images::lawn,
+    markers,
     model::{Call, Model, delta, events, fails, finish, reply, says, stalls_after, thing},
     numbers,
 };
@@ -28,9 +30,7 @@ fn plain(text: &impl ToString) -> Response {
 /// On a plain image of 400×200 pixels.
 async fn search(model: &Model, name: &str, flags: &str) -> Run {
     let sandbox = Sandbox::new();
-    image::RgbImage::from_pixel(400, 200, [90, 110, 80].into())
-        .save(sandbox.path("plain.png"))
-        .unwrap();
+    lawn(400, 200).save(sandbox.path("plain.png")).unwrap();
     let mut command = sandbox.command(&format!(
         "search boats --imagery plain.png --model {name} --base-url {}/ {flags}",
         model.url
@@ -167,7 +167,8 @@ async fn whole_items_of_a_flawed_reply_are_kept_as_partial(
     #[case] cause: &str,
 ) {
     let model = Model::new(move |_| answer()).await;
-    let result = search(&model, "mock", "--model-timeout 5").await.json(3);
+    let patience = if cause == "--model-timeout" { "--model-timeout 5" } else { "" };
+    let result = search(&model, "mock", patience).await.json(3);
     assert_eq!((features(&result).len(), model.calls().len()), (1, 1));
     assert_has(&result["search"]["warnings"], cause);
 }

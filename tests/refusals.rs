@@ -2,20 +2,19 @@
 
 use rstest::rstest;
 
-use crate::{
-    grounding::BLOCK,
-    support::{
-        assert_has,
-        binary::{Run, Sandbox},
-        features, markers,
-        model::{Model, stalls_after, thing},
-    },
+use crate::support::{
+    assert_has,
+    binary::{Run, Sandbox},
+    dead_address, features,
+    images::geotiff,
+    model::{Model, stalls_after, thing},
+    town::BLOCK,
 };
 
 fn files() -> Sandbox {
     let sandbox = Sandbox::new();
     let image = image::RgbImage::from_fn(200, 100, |x, y| [(x * y) as u8, 110, 80].into());
-    let tiff = markers::geotiff(&image, 4326, [130.8, 32.8], 2e-6);
+    let tiff = geotiff(&image, 4326, [130.8, 32.8], 2e-6);
     sandbox.write("good.tif", &tiff);
     sandbox.write("cut.tif", &tiff[..tiff.len() / 2]);
     sandbox.write("empty.png", "");
@@ -54,12 +53,9 @@ async fn bad_input_names_its_cause(#[case] arguments: &str, #[case] cause: &str)
     files().run(&format!("search 'solar panels' {arguments}")).await.assert_fails(2, cause);
 }
 
-/// An address at which nothing listens, for as long as the socket is held.
 fn dead_server() -> (tokio::net::TcpSocket, String) {
-    let socket = tokio::net::TcpSocket::new_v4().unwrap();
-    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
-    let flags = format!("--model mock --base-url http://{}/v1", socket.local_addr().unwrap());
-    (socket, flags)
+    let (socket, address) = dead_address();
+    (socket, format!("--model mock --base-url http://{address}/v1"))
 }
 
 #[tokio::test]

@@ -9,16 +9,15 @@ use axum::{Router, response::Redirect};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::{
-    api::{boats, stalling_model},
-    support::{
-        assert_has,
-        binary::{Run, Sandbox},
-        model::{Model, reply},
-        serve,
-        server::Server,
-        signal,
-    },
+use crate::support::{
+    assert_has,
+    binary::{Run, Sandbox},
+    cells::write_scene,
+    model::{Model, reply, stalling_model},
+    serve,
+    server::Server,
+    signal,
+    town::boats,
 };
 
 /// A server that counts its requests, and one that redirects everything to it.
@@ -88,7 +87,7 @@ async fn a_key_from_the_environment_is_lent_to_the_saved_settings_and_never_writ
 #[tokio::test]
 async fn a_request_cannot_name_a_file() {
     let sandbox = Sandbox::new();
-    crate::cells::write_scene(&sandbox, "private.tif", 0);
+    write_scene(&sandbox, "private.tif", 0);
     sandbox.write("private.csv", "lat,lon\n35,-30\n");
     let server = Server::start(&sandbox, "").await;
     let [image, table] = ["private.tif", "private.csv"].map(|name| sandbox.path(name));
@@ -156,4 +155,5 @@ async fn logs_can_be_json() {
     let line =
         run.stderr.lines().find_map(|line| serde_json::from_str::<Value>(line).ok()).unwrap();
     assert_eq!((&line["level"], &line["stored"]), (&json!("INFO"), &line["of"]));
+    assert!(line["stored"].as_u64() > Some(1), "{line}");
 }

@@ -17,7 +17,9 @@ use serde_json::json;
 use crate::support::{
     assert_has,
     binary::{Run, Sandbox},
-    features, markers,
+    features,
+    images::geotiff,
+    markers,
     model::{Model, reply, says, thing},
     numbers, serve,
 };
@@ -152,7 +154,7 @@ async fn a_services_resolution_is_its_best_in_the_area_and_no_finer_than_its_ent
 
 #[tokio::test]
 async fn a_remote_file_that_stops_being_served_is_not_called_damaged() {
-    let file = markers::geotiff(&markers::scene(), 4326, [8.0, 47.0007], 2e-6);
+    let file = geotiff(&markers::scene(), 4326, [8.0, 47.0007], 2e-6);
     let (length, start) = (file.len(), file[..128 << 10].to_vec());
     let part = async move |headers: HeaderMap| {
         if !headers["range"].as_bytes().starts_with(b"bytes=0-") {
@@ -189,7 +191,7 @@ async fn a_remote_cog_is_read_by_range_and_only_in_part() {
     };
     sandbox.write(
         "plain.tif",
-        markers::geotiff(
+        geotiff(
             &image::RgbImage::from_fn(2000, 2000, |x, y| colour(x, y).into()),
             4326,
             [8.0, 47.0007],
@@ -233,7 +235,7 @@ async fn a_folder_of_adjoining_files_is_one_mosaic() {
         });
         sandbox.write(
             &format!("sheets/{name}"),
-            markers::geotiff(&image, 4326, [8.0 + f64::from(left) * 2e-6, 47.0007], 2e-6),
+            geotiff(&image, 4326, [8.0 + f64::from(left) * 2e-6, 47.0007], 2e-6),
         );
     }
     let result = search(&sandbox, "sheets").await.json(0);

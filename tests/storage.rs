@@ -3,16 +3,14 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::{
-    api::{boats, stalling_model},
-    support::{
-        assert_has,
-        binary::Sandbox,
-        features,
-        model::{Model, reply, thing},
-        numbers,
-        server::Server,
-    },
+use crate::support::{
+    assert_has,
+    binary::Sandbox,
+    features,
+    model::{Model, reply, stalling_model, thing},
+    numbers,
+    server::Server,
+    town::boats,
 };
 
 #[tokio::test]

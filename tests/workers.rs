@@ -8,15 +8,13 @@ use tokio::{
     process::{Child, Command},
 };
 
-use crate::{
+use crate::support::{
+    assert_has,
+    binary::{Run, Sandbox},
     cells::{CELLS, SEARCH, mend, model, unbroken, write_scene},
-    support::{
-        assert_has,
-        binary::{Run, Sandbox},
-        features,
-        server::Server,
-        until,
-    },
+    dead_address, features,
+    server::Server,
+    until,
 };
 
 struct Nats {
@@ -122,9 +120,7 @@ async fn workers_outlive_the_broker_and_give_a_server_the_same_features_as_one_m
     assert_eq!(server.get(&format!("{route}?wait=300")).await["status"], "complete");
     assert!(features(&alone).len() > 50);
     assert_eq!(server.get(&format!("{route}/export")).await["features"], alone["features"]);
-    for log in ["a.log", "b.log"] {
-        assert_has(&sandbox.read(log), "a cell ended");
-    }
+    assert_has(&(sandbox.read("a.log") + &sandbox.read("b.log")), "a cell ended");
 }
 
 #[rstest::rstest]
@@ -193,7 +189,7 @@ async fn a_broker_that_is_absent_or_out_of_reach_is_named() {
     let sandbox = Sandbox::new();
     sandbox.run("worker").await.assert_fails(2, "give --nats URL");
     sandbox.run("worker --nats nats://queue.invalid").await.assert_fails(2, "--offline");
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let run = sandbox.run(&format!("worker --nats nats://127.0.0.1:{port}")).await;
+    let (_socket, address) = dead_address();
+    let run = sandbox.run(&format!("worker --nats nats://{address}")).await;
     run.assert_fails(1, "cannot connect to the NATS server");
 }

@@ -9,6 +9,7 @@ use crate::support::{
     assert_has,
     binary::Sandbox,
     features,
+    images::geotiff,
     markers::{self, MARKERS},
     model::{Model, fails, reply, says, thing, zoom},
     numbers,
@@ -45,7 +46,7 @@ async fn each_marker_is_found_once_within_two_source_pixels(
         if epsg == 3857 { mercator(place) } else { place }
     };
     let (origin, step) = (project(corner), if epsg == 3857 { 0.25 } else { 2e-6 });
-    sandbox.write("scene.tif", markers::geotiff(&markers::scene(), epsg, origin, step));
+    sandbox.write("scene.tif", geotiff(&markers::scene(), epsg, origin, step));
     let result = sandbox
         .run(&format!("search 'find the \"red\" markers' --imagery scene.tif {}", model.flags()))
         .await
@@ -167,7 +168,7 @@ async fn thorough_sweeps_everything_whatever_pass_one_says_and_tells_its_cost_fi
             |call| if call.number == 1 { says(&reply(&[], &[])) } else { markers::look(call) },
         )
         .await;
-    sandbox.write("scene.tif", markers::geotiff(&markers::scene(), 3857, [0.0, 0.0], 0.3));
+    sandbox.write("scene.tif", geotiff(&markers::scene(), 3857, [0.0, 0.0], 0.3));
     let line = format!("search markers --imagery scene.tif --thorough {}", model.flags());
     let calls = sandbox.run(&format!("{line} --dry-run")).await.json(0)["calls"].as_u64().unwrap();
     sandbox
@@ -185,7 +186,7 @@ async fn thorough_sweeps_everything_whatever_pass_one_says_and_tells_its_cost_fi
 #[tokio::test]
 async fn a_wide_area_seen_only_coarsely_warns_and_offers_thorough() {
     let (sandbox, model) = (Sandbox::new(), Model::saying(reply(&[], &[])).await);
-    sandbox.write("scene.tif", markers::geotiff(&markers::scene(), 3857, [0.0, 0.0], 0.5));
+    sandbox.write("scene.tif", geotiff(&markers::scene(), 3857, [0.0, 0.0], 0.5));
     let result =
         sandbox.run(&format!("search --imagery scene.tif {}", model.flags())).await.json(0);
     assert_has(&result["search"]["warnings"], "--thorough");

@@ -119,3 +119,12 @@ export const reply = (response, features, zoomRequests = []) =>
       isComplete: zoomRequests.length === 0,
     }),
   ).end();
+
+/** The middle of the map, which the panel leaves clear. */
+export async function middle(page) {
+  const [{ width, height }, panel] = [
+    page.viewportSize(),
+    await page.locator("#panel").boundingBox(),
+  ];
+  return [(panel.x + panel.width + width) / 2, height / 2];
+}

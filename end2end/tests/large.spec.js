@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 
-import { BLOCK, reply, say, test, thing } from "../support/fixtures.js";
+import { reply, say, test, thing } from "../support/fixtures.js";
 
 test("a large search tells its cost, outlasts a killed server, and retries its failed cells", async ({
   app,
@@ -37,19 +37,4 @@ test("a large search tells its cost, outlasts a killed server, and retries its f
   await expect(app.status).toHaveText("Complete");
   await expect(page.locator(".status")).toContainText("100% of the area seen");
   await expect(page.locator(".status .notice")).toHaveCount(0);
-});
-
-test("a server with a token asks for it once", async ({ app, page }) => {
-  await app.serve(["--token", "open sesame"]);
-  await page.goto(app.url + BLOCK);
-  for (const token of ["guess", "open sesame"]) {
-    await page.getByLabel("Token").fill(token);
-    await page.keyboard.press("Enter");
-    if (token === "guess") await expect(page.getByRole("alert")).toBeVisible();
-  }
-  await app.ready();
-  await page.reload();
-  await app.ready();
-  await app.search("pools");
-  await expect(app.status).toHaveText("Complete");
 });

@@ -52,6 +52,13 @@ impl Sandbox {
         Run::of(&mut self.command(line)).await
     }
 
+    /// The flags and variables in a command's help, less those that only its examples name.
+    pub async fn flags_of(&self, command: &str) -> Vec<String> {
+        let help = self.run(&format!("{command} --help")).await.stdout;
+        let options = help.split("\nExample").next().unwrap();
+        options.split(|c: char| c.is_whitespace() || "=,]".contains(c)).map(str::to_owned).collect()
+    }
+
     /// What GDAL makes of a vector file.
     pub async fn ogrinfo(&self, name: &str) -> String {
         let run = Run::of(Command::new("ogrinfo").arg("-al").arg(self.path(name))).await;

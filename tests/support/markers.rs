@@ -1,13 +1,7 @@
 //! A scene whose markers are too small to see in pass 1, and a model that really looks for them.
 
-use std::io::Cursor;
-
 use axum::response::Response;
 use image::{Rgb, RgbImage, RgbaImage};
-use tiff::{
-    encoder::{TiffEncoder, colortype::RGB8},
-    tags::Tag,
-};
 
 use super::model::{Call, reply, says, thing, zoom};
 
@@ -31,23 +25,6 @@ pub fn scene() -> RgbImage {
         }
     }
     image
-}
-
-/// `corner` is the top left, in the units of `epsg`, which is 3857 or 4326.
-pub fn geotiff(image: &RgbImage, epsg: u16, corner: [f64; 2], step: f64) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    let mut encoder = TiffEncoder::new(&mut bytes).unwrap();
-    let mut page = encoder.new_image::<RGB8>(image.width(), image.height()).unwrap();
-    let (model, key) = if epsg == 4326 { (2, 2048) } else { (1, 3072) };
-    page.encoder()
-        .write_tag(Tag::GeoKeyDirectoryTag, &[1, 1, 0, 2, 1024, 0, 1, model, key, 0, 1, epsg][..])
-        .unwrap();
-    page.encoder().write_tag(Tag::ModelPixelScaleTag, &[step, step, 0.0][..]).unwrap();
-    page.encoder()
-        .write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, corner[0], corner[1], 0.0][..])
-        .unwrap();
-    page.write_data(image).unwrap();
-    bytes.into_inner()
 }
 
 /// Boxes `[x, y, width, height]`, in fractions, around the patches of one strong channel.

@@ -1,13 +1,24 @@
 pub mod binary;
+pub mod cells;
+pub mod images;
 pub mod markers;
 pub mod model;
+pub mod pools;
 pub mod server;
+pub mod town;
 
-use std::time::Duration;
+use std::{
+    net::SocketAddr,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use axum::Router;
 use serde_json::Value;
-use tokio::process::{Child, Command};
+use tokio::{
+    net::TcpSocket,
+    process::{Child, Command},
+};
 
 /// Serves on a free loopback port until the test ends, and gives the address.
 pub async fn serve(router: Router) -> String {
@@ -15,6 +26,19 @@ pub async fn serve(router: Router) -> String {
     let address = format!("http://{}", listener.local_addr().unwrap());
     tokio::spawn(axum::serve(listener, router).into_future());
     address
+}
+
+/// An address at which nothing listens, for as long as the socket is held.
+pub fn dead_address() -> (TcpSocket, SocketAddr) {
+    let socket = TcpSocket::new_v4().unwrap();
+    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let address = socket.local_addr().unwrap();
+    (socket, address)
+}
+
+/// Of the repository.
+pub fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
 
 /// Waits for something that a test has set going.

@@ -129,3 +129,11 @@ pub fn stalls_after(text: &str) -> Response {
 pub fn fails(status: u16, body: &Value) -> Response {
     (StatusCode::from_u16(status).unwrap(), Json(body.clone())).into_response()
 }
+
+/// Streams a summary and one boat, and never ends.
+pub async fn stalling_model() -> Model {
+    Model::new(|_| {
+        stalls_after(&format!(r#"{{"summary": "Water", "features": [{}"#, thing("boat", [0.1; 4])))
+    })
+    .await
+}
