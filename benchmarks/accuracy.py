@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from harness import BINARY
+from harness import BINARY, ENVIRONMENT
 
 MASHIKI_BOX = "130.802407,32.815533,130.804553,32.816998"
 TRUTH = Path(__file__).with_name("mashiki-box.geojson")
@@ -28,8 +28,9 @@ SETS = [
 
 
 def geoloupe(*arguments: str | Path) -> dict[str, Any]:
-    command = [BINARY, *arguments, "--offline", "--analyst", "builtin"]
-    result: dict[str, Any] = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
+    command = [BINARY, *arguments]
+    output = subprocess.check_output(command, env=ENVIRONMENT, stderr=subprocess.DEVNULL)
+    result: dict[str, Any] = json.loads(output)
     return result
 
 

@@ -75,7 +75,7 @@ def main(image: str, epsg: str, folder: Path) -> None:
     head = {"category": "solar_panel", "kind": "mask", "min_area_m2": 2}
     manifest.write_text(json.dumps({"nets": [{"file": str(NET), "gsd_m": 0.2, "heads": [head]}]}))
     ours, theirs = folder / "ours.geojson", folder / "theirs.geojson"
-    search: list[str | Path] = [BINARY, "search", "solar panels", "--offline", "--imagery", scene]
+    search: list[str | Path] = [BINARY, "search", "solar panels", "--imagery", scene]
     peer: list[str | Path] = [Path(sys.executable).with_name("geodeep"), scene, net]
     commands = {
         "geoloupe": [*search, "--geometry", "outline", "-o", folder / "shipped.geojson"],

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import Any
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -18,12 +19,19 @@ ROOT = Path(__file__).resolve().parent.parent
 BINARY = os.environ.get("GEOLOUPE_BINARY", str(ROOT / "target/debug/geoloupe"))
 RUNS = int(os.environ.get("RUNS", "5"))
 _DIRECT = build_opener(ProxyHandler({}))
+_DATA = tempfile.TemporaryDirectory()
+ENVIRONMENT = {
+    name: value
+    for name, value in os.environ.items()
+    if not name.startswith(("GEOLOUPE_", "OPENAI_"))
+} | {"GEOLOUPE_OFFLINE": "1", "GEOLOUPE_DATA_DIR": _DATA.name}
+"""Without your own model, settings and saved examples, which would change who looks."""
 
 
 def timed(command: Sequence[str | Path]) -> tuple[float, float]:
     """Seconds from start to exit, and peak resident megabytes (on Linux)."""
     started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(command, env=ENVIRONMENT, stdout=DEVNULL, stderr=DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{command} failed")
@@ -85,7 +93,10 @@ class Server:
                 name = line.split()[1]
                 first = min(elapsed, first) if name == b"feature" else first
             elif line.startswith(b"data:") and name == b"done":
-                return first, elapsed, json.loads(line[5:])
+                report = json.loads(line[5:])
+                if report["status"] != "complete":
+                    raise SystemExit(f"the search ended as {report['status']}: {report['error']}")
+                return first, elapsed, report
         raise SystemExit("the search never ended")
 
     def peak_megabytes(self) -> float:
@@ -96,8 +107,8 @@ class Server:
 @contextmanager
 def serving(*flags: str) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as data:
-        command = [BINARY, "serve", "--offline", "--port", "0", "--data-dir", data, *flags]
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        command = [BINARY, "serve", "--port", "0", "--data-dir", data, *flags]
+        process = subprocess.Popen(command, env=ENVIRONMENT, stdout=PIPE, stderr=DEVNULL)
         try:
             assert process.stdout is not None
             yield Server(process.stdout.readline().decode().split()[-1], process.pid)

@@ -68,8 +68,7 @@ def main(source: str, scratch: Path) -> None:
     figures = []
     for km2 in (1, 10):
         image = repeated(square, km2)
-        flags: list[str | Path] = ["--offline", "--data-dir", scratch, "--imagery", image]
-        figures.append(timed([BINARY, "search", "solar panels", *flags]))
+        figures.append(timed([BINARY, "search", "solar panels", "--imagery", image]))
         print(f"{km2} km²: {figures[-1][0]:.1f} s, {figures[-1][1]:.0f} MB", flush=True)
     slower, larger = (ten / one for one, ten in zip(*figures, strict=True))
     print(f"{slower:.1f} times as long, in {larger:.2f} times the memory")

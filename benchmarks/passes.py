@@ -19,7 +19,7 @@ def reply(request: bytes) -> dict[str, object]:
 
 def main(image: str) -> None:
     model = MockModel(reply, seconds=1)
-    command = [BINARY, "search", "boats", "--offline", "--imagery", image, *model.flags]
+    command = [BINARY, "search", "boats", "--imagery", image, *model.flags]
     seconds = [timed(command)[0] for _ in range(RUNS)]
     print(f"{model.calls / RUNS:g} calls in {statistics.median(seconds):.2f} s")
 
