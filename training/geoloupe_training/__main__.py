@@ -25,8 +25,24 @@ def parse_arguments() -> argparse.Namespace:
     add("--work", type=Path, default=Path("checkpoints"), help="folder for checkpoints")
     add("--stage", choices=[s.name for s in STAGES], help="train only this stage, and stop")
     add("--minutes", type=float, help="shorten any stage that would take longer than this")
-    add("--score", choices=["validation", "test"], default="validation", help="part to score")
+    add("--score", choices=["validation", "test"], help="only score the files that are in --out")
     return parser.parse_args()
+
+
+def train(library: Library, work: Path, only: str | None, minutes: float | None) -> None:
+    work.mkdir(parents=True, exist_ok=True)
+    for stage in STAGES:
+        missing = not (work / f"{stage.name}.pt").exists()
+        if stage.name == only or (missing and not only):
+            lesson_files = [teach(lesson, library, work) for lesson in stage.lessons]
+            fit(stage, Batches(stage, library, lesson_files), work, minutes)
+
+
+def write_weights(work: Path, out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    (out / "manifest.json").write_text(manifest([stage.net for stage in final_stages()]))
+    for stage in final_stages():
+        export(load(stage.net, work / f"{stage.name}.pt"), out / f"{stage.net.name}.onnx")
 
 
 def main() -> None:
@@ -34,24 +50,13 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     log.setLevel(logging.INFO)
     library = Library(arguments.data, arguments.drawn)
-    work, out = arguments.work, arguments.out
-    work.mkdir(parents=True, exist_ok=True)
-
-    for stage in STAGES:
-        missing = not (work / f"{stage.name}.pt").exists()
-        if stage.name == arguments.stage or (missing and not arguments.stage):
-            lesson_files = [teach(lesson, library, work) for lesson in stage.lessons]
-            fit(stage, Batches(stage, library, lesson_files), work, arguments.minutes)
-    if arguments.stage:
-        return
-
-    out.mkdir(parents=True, exist_ok=True)
-    last_stages = final_stages()
-    (out / "manifest.json").write_text(manifest([stage.net for stage in last_stages]))
-    for stage in last_stages:
-        export(load(stage.net, work / f"{stage.name}.pt"), out / f"{stage.net.name}.onnx")
-    for stage in last_stages:
-        for line in report(stage.net, out, library, arguments.score):
+    if not arguments.score:
+        train(library, arguments.work, arguments.stage, arguments.minutes)
+        if arguments.stage:
+            return
+        write_weights(arguments.work, arguments.out)
+    for stage in final_stages():
+        for line in report(stage.net, arguments.out, library, arguments.score or "validation"):
             log.info(line)
 
 

@@ -19,8 +19,6 @@ IR_VERSION = 8
 
 GRID = 24
 """Patches along a side of the input."""
-BLOCKS = 12
-"""How many of the model's blocks are run."""
 
 PATCH = 14
 WIDTH = 384
@@ -29,7 +27,7 @@ EPSILON = 1e-6
 MEAN = (0.485, 0.456, 0.406)
 DEVIATION = (0.229, 0.224, 0.225)
 PUBLISHED_GRID = 37
-PUBLISHED_BLOCKS = 12
+BLOCKS = 12
 
 WEIGHTS_FILE = "safetensors.data"
 """What the graph calls that file. `rten` takes external data only under such a name."""
@@ -50,7 +48,7 @@ def published_shapes() -> dict[str, Shape]:
         "embeddings.patch_embeddings.projection": (WIDTH, 3, PATCH, PATCH),
         "layernorm": (WIDTH,),
     }
-    for index in range(PUBLISHED_BLOCKS):
+    for index in range(BLOCKS):
         block = f"encoder.layer.{index}"
         for part in ("attention.query", "attention.key", "attention.value", "output.dense"):
             layers[f"{block}.attention.{part}"] = (WIDTH, WIDTH)

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 WARM_UP = 0.03
 DECAY_FROM = 0.4
 AVERAGE_EVERY = 5
-SAVE_EVERY = 100
+LOG_EVERY = 100
 
 
 def half_precision() -> torch.autocast:
@@ -49,7 +49,6 @@ def fit(stage: Stage, batches: Batches, work: Path, minutes: float | None = None
     parameters = [p for p in network.parameters() if p.requires_grad]
     optimiser = torch.optim.AdamW(parameters, weight_decay=0.02, fused=True)
 
-    partial = work / f"{stage.name}.partial.pt"
     started, step, progress, recent = time.monotonic(), 0, 0.0, 0.0
     while progress < 1:
         rate = min((progress + 1e-4) / WARM_UP, 1, (1 - progress) / (1 - DECAY_FROM))
@@ -71,9 +70,11 @@ def fit(stage: Stage, batches: Batches, work: Path, minutes: float | None = None
         progress = max(step / stage.steps, elapsed / minutes if minutes else 0)
         if step % AVERAGE_EVERY == 0:
             average.update_parameters(network)
-        if step % SAVE_EVERY == 0 or progress >= 1:
-            mean = recent / (step % SAVE_EVERY or SAVE_EVERY)
+        if step % LOG_EVERY == 0 or progress >= 1:
+            mean = recent / (step % LOG_EVERY or LOG_EVERY)
             log.info("%s: step %d, %.1f min, loss %.3f", stage.name, step, elapsed, mean)
-            torch.save(average.module.state_dict(), partial)
             recent = 0.0
+    # Whole or not at all, since a stage that has a checkpoint is skipped.
+    partial = work / f"{stage.name}.partial.pt"
+    torch.save(average.module.state_dict(), partial)
     partial.replace(work / f"{stage.name}.pt")

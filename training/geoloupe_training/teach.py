@@ -38,12 +38,14 @@ FAINT = 0.25
 
 
 def teach(lesson: Lesson, library: Library, work: Path) -> Path:
-    """The lesson's label file, which is made only if it is not in `work` yet."""
-    path = work / f"{lesson.teacher}.{lesson.source}.json"
-    if path.exists():
+    """The lesson's label file, which is made again only if its teacher is newer."""
+    teacher = work / f"{lesson.teacher}.pt"
+    parts = [lesson.teacher, lesson.source, *lesson.categories, str(lesson.images or "all")]
+    path = work / f"{'.'.join(parts)}.json"
+    if path.exists() and path.stat().st_mtime > teacher.stat().st_mtime:
         return path
     net = next(stage.net for stage in STAGES if stage.name == lesson.teacher)
-    run = torch_runner(load(net, work / f"{lesson.teacher}.pt"))
+    run = torch_runner(load(net, teacher))
     tiles = library.tiles(lesson.source, "train")
     entries: dict[str, dict[str, Entry]] = {category: {} for category in lesson.categories}
     for tile in tiles[:: -(-len(tiles) // (lesson.images or len(tiles)))]:
