@@ -35,7 +35,7 @@ test("finds are compared with a register and with OpenStreetMap, and filtered by
   expect(await app.download("CSV")).toContain("matched,P-7,matched,node/1");
 
   await page.getByText("Sort and filter").click();
-  await page.getByLabel("Mapped").selectOption("Not in OpenStreetMap");
+  await page.getByLabel("Mapped").selectOption("Not in OSM");
   await expect(app.rows).toHaveText([/West/]);
   await app.expectAccessible();
 });

@@ -29,7 +29,7 @@ test("a large search tells its cost, outlasts a killed server, and retries its f
   await app.serve(flags, new URL(app.url).port);
   await expect(app.status).toHaveText("Partial");
   await page.getByRole("button", { name: "Passes" }).click();
-  await expect(page.locator(".crop.failed").first()).toContainText("Cell");
+  await expect(page.locator(".crop.failed").first()).toContainText(/Cell.*HTTP 400\. Check/);
   await app.expectAccessible();
 
   mode = "work";

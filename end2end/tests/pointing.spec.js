@@ -27,6 +27,8 @@ test("a rough click and a few words pick a feature, offer a choice or offer a cl
   await page.mouse.click(...(await middle(page)));
   await point("this boat");
   await expect(pointer.getByRole("button", { name: /Ferry|Dinghy/ })).toHaveCount(2);
+  const { y, height } = await pointer.boundingBox();
+  expect(y + height).toBeLessThan((await middle(page))[1] - 20);
   await app.expectAccessible();
   await app.search("the large boat");
   await expect(card.getByLabel("Name")).toHaveValue("Ferry");

@@ -120,7 +120,7 @@ fn Sieve() -> impl IntoView {
                 <Choice label="Order" options=sorts value=sort change=Callback::new(move |choice| sort.set(choice)) />
                 <Choice label="Review" options=reviews value=Signal::derive(move || filter.read().review) change=Callback::new(move |choice| filter.write().review = choice) />
                 {standing("Register", ["Not in the register", "Ambiguous", "In the register"], |own| own.known.is_some(), |filter| &mut filter.known)}
-                {standing("Mapped", ["Not in OpenStreetMap", "Ambiguous", "In OpenStreetMap"], |own| own.osm.is_some(), |filter| &mut filter.osm)}
+                {standing("Mapped", ["Not in OSM", "Ambiguous", "In OSM"], |own| own.osm.is_some(), |filter| &mut filter.osm)}
                 {limit("Least area, m²", 1.0, |filter| &mut filter.min_area)}
                 {limit("Most area, m²", 1.0, |filter| &mut filter.max_area)}
                 {limit("Least confidence, %", 100.0, |filter| &mut filter.min_confidence)}

@@ -182,12 +182,11 @@ impl std::fmt::Display for Complaint {
         let status = self.status.and_then(|status| StatusCode::from_u16(status).ok());
         let status = status
             .map_or_else(|| "an error".to_owned(), |status| format!("HTTP {}", status.as_u16()));
-        write!(
-            formatter,
-            "the model's server answered {status}: “{}”. {}",
-            self.message,
-            self.remedy()
-        )
+        write!(formatter, "the model's server answered {status}")?;
+        if !self.message.is_empty() {
+            write!(formatter, ": “{}”", self.message)?;
+        }
+        write!(formatter, ". {}", self.remedy())
     }
 }
 
