@@ -225,6 +225,6 @@ pub(super) async fn remove(State(server): Shared, Path(id): Path<String>) -> Res
     server.store.delete_search(&id)?;
     CellFolder::remove(&server.engine.options.data_dir(), &id);
     server.studies.jobs().pop(&id);
-    server.library.uploads.release(&source).await?;
+    server.library.uploads.release(&source)?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -51,5 +51,5 @@ pub(super) async fn place(
     responses((status = 204, description = "It is gone")),
 )]
 pub(super) async fn remove(State(server): Shared, Path(id): Path<String>) -> Result<StatusCode> {
-    server.library.uploads.remove(&id).await.map(|()| StatusCode::NO_CONTENT)
+    server.library.uploads.remove(&id).map(|()| StatusCode::NO_CONTENT)
 }

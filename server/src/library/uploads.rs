@@ -11,9 +11,10 @@ use std::{
 use geoloupe_core::api::{Placement, SourceInfo};
 use geoloupe_imagery::{FileOptions, Source, open_file, placed};
 use lru::LruCache;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
-use tokio::sync::Mutex;
+use tokio::sync::OnceCell;
 
 use super::info;
 use crate::{
@@ -41,10 +42,13 @@ pub struct Upload {
     is_capture: bool,
 }
 
+/// A map's first dozen tiles wait for one opening of their file, and other files do not wait.
+type Slot = Arc<OnceCell<Arc<dyn Source>>>;
+
 pub struct Uploads {
     folder: PathBuf,
     store: Arc<Store>,
-    open: Mutex<LruCache<String, Arc<dyn Source>>>,
+    open: Mutex<LruCache<String, Slot>>,
 }
 
 impl Uploads {
@@ -115,22 +119,22 @@ impl Uploads {
             ..self.find(id)?
         };
         self.store.put_upload(&upload)?;
-        self.open.lock().await.put(id.to_owned(), source);
+        self.open.lock().put(id.to_owned(), Arc::new(source.into()));
         Ok(upload.info)
     }
 
-    pub async fn remove(&self, id: &str) -> Result<()> {
+    pub fn remove(&self, id: &str) -> Result<()> {
         let upload = self.find(id)?;
         self.store.delete_upload(id)?;
-        self.open.lock().await.pop(id);
+        self.open.lock().pop(id);
         fs::remove_dir_all(self.folder.join(upload.info.id))
             .map_err(Error::failed_to("remove the upload"))
     }
 
     /// Removes a capture once no search needs it.
-    pub async fn release(&self, id: &str) -> Result<()> {
+    pub fn release(&self, id: &str) -> Result<()> {
         let is_capture = self.store.upload(id)?.is_some_and(|upload| upload.is_capture);
-        if is_capture && !self.store.is_searched(id)? { self.remove(id).await } else { Ok(()) }
+        if is_capture && !self.store.is_searched(id)? { self.remove(id) } else { Ok(()) }
     }
 
     pub(super) fn list(&self) -> Result<Vec<SourceInfo>> {
@@ -152,24 +156,73 @@ impl Uploads {
     }
 
     pub(super) async fn source(&self, id: &str) -> Result<Arc<dyn Source>> {
-        // Held while opening, so that a map's first dozen tiles do not each decode the file.
-        let mut kept = self.open.lock().await;
-        if let Some(source) = kept.get(id) {
-            return Ok(source.clone());
+        self.slot(id)?.get_or_try_init(|| self.reopen(id)).await.cloned()
+    }
+
+    fn slot(&self, id: &str) -> Result<Slot> {
+        if let Some(slot) = self.open.lock().get(id) {
+            return Ok(slot.clone());
         }
+        // An unknown id must not push an open file out.
+        self.find(id)?;
+        Ok(self.open.lock().get_or_insert(id.to_owned(), Slot::default).clone())
+    }
+
+    async fn reopen(&self, id: &str) -> Result<Arc<dyn Source>> {
         let Upload { info, file, crs, placement, .. } = self.find(id)?;
         let mut source =
             open(&self.folder.join(&info.id).join(file), &info.name, crs.as_deref()).await?;
         if let Some(placement) = placement {
             source = placed(source, placement)?;
         }
-        let source = geoloupe_imagery::credited(source, &info.attribution);
-        kept.put(info.id, source.clone());
-        Ok(source)
+        Ok(geoloupe_imagery::credited(source, &info.attribution))
     }
 }
 
 async fn open(path: &Path, name: &str, crs: Option<&str>) -> Result<Arc<dyn Source>> {
     let crs = crs.map(str::parse).transpose().map_err(Error::refused)?;
     Ok(open_file(path, &FileOptions { gsd: None, crs, name: Some(name.to_owned()) }).await?)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{future::pending, pin::pin};
+
+    use futures::poll;
+
+    use super::*;
+
+    async fn two_uploads(folder: &Path) -> (Uploads, Vec<String>) {
+        let uploads = Uploads::new(folder.join("uploads"), Arc::new(Store::open(folder).unwrap()));
+        let mut ids = Vec::new();
+        for name in ["first.png", "second.png"] {
+            let landing = uploads.landing().unwrap();
+            image::RgbImage::new(64, 64).save(landing.path().join(name)).unwrap();
+            ids.push(uploads.keep(landing, name, name, None).await.unwrap().id);
+        }
+        (uploads, ids)
+    }
+
+    #[tokio::test]
+    async fn a_file_that_is_opening_holds_up_only_its_own_readers() {
+        let folder = TempDir::new().unwrap();
+        let (uploads, ids) = two_uploads(folder.path()).await;
+        let slot = uploads.slot(&ids[0]).unwrap();
+        let mut opening = pin!(slot.get_or_init(pending));
+        let mut reader = pin!(uploads.source(&ids[0]));
+        assert!(poll!(&mut opening).is_pending() && poll!(&mut reader).is_pending());
+        assert_eq!(uploads.source(&ids[1]).await.unwrap().about().name, "second.png");
+        assert!(poll!(&mut reader).is_pending());
+    }
+
+    #[tokio::test]
+    async fn unknown_ids_do_not_close_an_open_file() {
+        let folder = TempDir::new().unwrap();
+        let (uploads, ids) = two_uploads(folder.path()).await;
+        let open = uploads.source(&ids[0]).await.unwrap();
+        for number in 0..=KEPT_OPEN.get() {
+            assert!(uploads.source(&format!("upload-{number}")).await.is_err());
+        }
+        assert!(Arc::ptr_eq(&open, &uploads.source(&ids[0]).await.unwrap()));
+    }
 }
