@@ -21,15 +21,20 @@ use crate::{
     error::{Error, Result},
 };
 
-const EXAMPLES: &str = "Examples:
+// Lines fit 80 columns, since an example that clap wraps cannot be pasted.
+const EXAMPLES: &str = r#"Examples:
   geoloupe serve
-  geoloupe search \"find solar panels\" --imagery sample -o panels.geojson
-  geoloupe search \"pools larger than 30 m²\" --imagery ortho.tif --area district.gpkg -o pools.csv
-  geoloupe search \"storage tanks\" --imagery refinery.tif --like 310,420,60,60 --like 505,430,58,60
-  geoloupe search \"pools\" --imagery ortho.tif --known declared.csv -o pools.gpkg
-  geoloupe search \"boats\" --imagery harbour.tif --model qwen3-vl --base-url http://localhost:11434/v1
+  geoloupe search "find solar panels" --imagery sample -o panels.geojson
+  geoloupe search "pools larger than 30 m²" --imagery ortho.tif \
+      --area district.gpkg -o pools.csv
+  geoloupe search "storage tanks" --imagery refinery.tif \
+      --like 310,420,60,60 --like 505,430,58,60
+  geoloupe search "pools" --imagery ortho.tif --known declared.csv -o pools.gpkg
+  geoloupe search "boats" --imagery harbour.tif \
+      --model qwen3-vl --base-url http://localhost:11434/v1
 
-Exit status: 0 complete, 1 failed, 2 cannot be done as asked, 3 partial, 130 interrupted.";
+Exit status: 0 complete, 1 failed, 2 cannot be done as asked, 3 partial,
+130 interrupted."#;
 const SERVE_EXAMPLES: &str = "Examples:
   geoloupe serve --imagery ortho.tif
   geoloupe serve --host 0.0.0.0 --token SECRET --imagery sheets/ --max-calls 50";
@@ -170,5 +175,20 @@ fn interruption() -> impl Future<Output = ()> {
     #[cfg(not(unix))]
     async {
         tokio::signal::ctrl_c().await.ok();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_terminal_of_80_columns_wraps_no_example() {
+        let root = Cli::command();
+        for command in root.get_subcommands().chain([&root]) {
+            let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let help = command.clone().term_width(80).render_help().to_string();
+            assert!(help.contains(&examples), "{help}");
+        }
     }
 }
