@@ -120,7 +120,9 @@ async fn workers_outlive_the_broker_and_give_a_server_the_same_features_as_one_m
     assert_eq!(server.get(&format!("{route}?wait=300")).await["status"], "complete");
     assert!(features(&alone).len() > 50);
     assert_eq!(server.get(&format!("{route}/export")).await["features"], alone["features"]);
-    assert_has(&(sandbox.read("a.log") + &sandbox.read("b.log")), "a cell ended");
+    for log in ["a.log", "b.log"] {
+        assert_has(&sandbox.read(log), "a cell ended");
+    }
 }
 
 #[rstest::rstest]
