@@ -22,7 +22,10 @@ impl Server {
     }
 
     pub(super) async fn scope_of(&self, id: &str) -> Result<Scope> {
-        Ok(Scope::new(self.source_of(id).await?, &extent_of(&self.store.request(id)?)?).await?)
+        let request = self.store.request(id)?;
+        let extent = extent_of(&request)?;
+        let source = self.library.source(&request.source.unwrap_or_default(), &extent).await?;
+        Ok(Scope::new(source, &extent).await?)
     }
 
     pub(super) async fn job_of(&self, id: &str) -> Result<Job> {
