@@ -13,14 +13,13 @@ pub(crate) fn complete(placing: &mut Placing, image: &Path) -> Result<(), Imager
     if placing.transform.is_some() && matches!(placing.crs, Some(Ok(_))) {
         return Ok(());
     }
-    let own = image.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let written = image.extension().unwrap_or_default().to_string_lossy();
-    let auxiliary = read(image, &format!("{written}.aux.xml"))?.map(|(_, text)| text);
+    let own = image.extension().unwrap_or_default().to_string_lossy();
+    let auxiliary = read(image, &format!("{own}.aux.xml"))?.map(|(_, text)| text);
     let from_auxiliary = |tag| element(auxiliary.as_deref()?, tag);
     if placing.transform.is_none() {
         let given =
             from_auxiliary("GeoTransform").and_then(|text| numbers(&text.replace(',', " ")));
-        placing.transform = world_file(image, &own)?.or(given);
+        placing.transform = world_file(image, &own.to_lowercase())?.or(given);
     }
     let definition = read(image, "prj")?.map(|(_, text)| text).or_else(|| from_auxiliary("SRS"));
     let is_needed = !matches!(placing.crs, Some(Ok(_)));

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, net::IpAddr, str::FromStr};
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Url};
 
@@ -106,19 +106,15 @@ impl Reach {
         {
             Err("its new address is not allowed. If you trust it, give --allow-host")
         } else {
-            self.strangers().extend(next.domain().map(str::to_owned));
+            self.strangers.lock().extend(next.domain().map(str::to_owned));
             Ok(Hop::Stranger)
         }
-    }
-
-    fn strangers(&self) -> MutexGuard<'_, HashSet<String>> {
-        self.strangers.lock()
     }
 }
 
 impl Resolve for Reach {
     fn resolve(&self, name: Name) -> Resolving {
-        let is_stranger = self.strangers().contains(name.as_str());
+        let is_stranger = self.strangers.lock().contains(name.as_str());
         Box::pin(async move {
             let addresses: Vec<_> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
             if is_stranger && !addresses.iter().all(|address| is_public(address.ip())) {
@@ -182,7 +178,7 @@ mod tests {
     async fn a_name_from_a_redirect_may_not_resolve_to_a_private_address() {
         let reach = Reach::new(false, Vec::new());
         assert!(reach.resolve("localhost".parse().unwrap()).await.is_ok());
-        reach.strangers().insert("localhost".to_owned());
+        reach.strangers.lock().insert("localhost".to_owned());
         assert!(reach.resolve("localhost".parse().unwrap()).await.is_err());
     }
 }

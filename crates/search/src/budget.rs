@@ -7,7 +7,7 @@ use std::sync::{
 
 use async_trait::async_trait;
 use geoloupe_core::Tokens;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 /// Counts requests and tokens, and never lets the requests pass the limit.
 pub struct Budget {
@@ -57,7 +57,7 @@ impl Budget {
 
     /// Sets one request aside, so that who gets the last does not depend on timing.
     pub fn promise(&self) -> Option<Calls<'_>> {
-        let mut account = self.account();
+        let mut account = self.account.lock();
         account.spare = account.spare.checked_sub(1)?;
         Some(Calls { budget: self, is_promised: true.into() })
     }
@@ -68,17 +68,13 @@ impl Budget {
     }
 
     pub(crate) fn spare(&self) -> u32 {
-        self.account().spare
+        self.account.lock().spare
     }
 
     /// Requests made, and their tokens.
     pub fn used(&self) -> (u32, Tokens) {
-        let account = self.account();
+        let account = self.account.lock();
         (account.made, account.tokens)
-    }
-
-    fn account(&self) -> MutexGuard<'_, Account> {
-        self.account.lock()
     }
 }
 
@@ -86,7 +82,7 @@ impl Calls<'_> {
     /// Whether one more request may be sent. If so, it is counted.
     pub async fn take(&self) -> bool {
         if !self.is_promised.swap(false, Ordering::Relaxed) {
-            let mut account = self.budget.account();
+            let mut account = self.budget.account.lock();
             let Some(spare) = account.spare.checked_sub(1) else { return false };
             account.spare = spare;
         }
@@ -94,13 +90,13 @@ impl Calls<'_> {
             Some(teller) => teller.grant().await,
             None => true,
         };
-        self.budget.account().made += u32::from(is_granted);
+        self.budget.account.lock().made += u32::from(is_granted);
         is_granted
     }
 
     /// Adds what a request used.
     pub fn count(&self, used: Tokens) {
-        let tokens = &mut self.budget.account().tokens;
+        let tokens = &mut self.budget.account.lock().tokens;
         tokens.input = tokens.input.saturating_add(used.input);
         tokens.output = tokens.output.saturating_add(used.output);
     }
@@ -109,7 +105,7 @@ impl Calls<'_> {
 impl Drop for Calls<'_> {
     fn drop(&mut self) {
         if *self.is_promised.get_mut() {
-            self.budget.account().spare += 1;
+            self.budget.account.lock().spare += 1;
         }
     }
 }

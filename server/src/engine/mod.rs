@@ -47,7 +47,6 @@ pub struct Engine {
     pub backbone: Arc<Backbone>,
     /// Where cells are handed out, if not searched here.
     pub broker: Option<Broker>,
-
     pub net: Net,
     cache: Arc<DiskCache>,
 }

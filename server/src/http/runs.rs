@@ -8,7 +8,7 @@ use std::{
 
 use clap::{Args, value_parser};
 use geoloupe_core::{Event, Status};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tokio::{
     runtime::{Handle, Runtime},
     sync::{OwnedSemaphorePermit, Semaphore, watch},
@@ -80,23 +80,19 @@ impl Runs {
 
     /// Cancels a search, and waits until its last event is stored.
     pub(super) async fn stop(&self, id: &str) {
-        let Some(mut run) = self.running().get(id).cloned() else { return };
+        let Some(mut run) = self.running.lock().get(id).cloned() else { return };
         run.cancel.cancel();
         while run.news.changed().await.is_ok() {}
     }
 
     pub(super) async fn stop_all(&self) {
         self.places.close();
-        let ids: Vec<_> = self.running().keys().cloned().collect();
+        let ids: Vec<_> = self.running.lock().keys().cloned().collect();
         futures::future::join_all(ids.iter().map(|id| self.stop(id))).await;
     }
 
     pub(super) fn is_closing(&self) -> bool {
         self.places.is_closed()
-    }
-
-    fn running(&self) -> MutexGuard<'_, HashMap<String, Run>> {
-        self.running.lock()
     }
 }
 
@@ -125,7 +121,7 @@ impl Bell {
 
 impl Server {
     pub(super) fn bell(&self, id: &str) -> Bell {
-        Bell(self.runs.running().get(id).map(|run| run.news.clone()))
+        Bell(self.runs.running.lock().get(id).map(|run| run.news.clone()))
     }
 
     /// Runs a search that is already in the store, whether or not anyone listens. One that was
@@ -137,7 +133,7 @@ impl Server {
         place: Option<OwnedSemaphorePermit>,
     ) {
         let ((ring, news), cancel) = (watch::channel(()), CancellationToken::new());
-        self.runs.running().insert(id.clone(), Run { cancel: cancel.clone(), news });
+        self.runs.running.lock().insert(id.clone(), Run { cancel: cancel.clone(), news });
         search_threads().spawn(async move {
             let work =
                 tokio::spawn(self.clone().follow(id.clone(), Arc::new(job), cancel, ring.clone()));
@@ -156,7 +152,7 @@ impl Server {
                     tokio::time::sleep(4 * POLL).await;
                 }
             }
-            self.runs.running().remove(&id);
+            self.runs.running.lock().remove(&id);
             drop((ring, place));
         });
     }

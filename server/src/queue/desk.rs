@@ -9,7 +9,7 @@ use std::{
 use async_nats::Subscriber;
 use futures::StreamExt;
 use geoloupe_search::{CellResult, News, Teller};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
@@ -92,7 +92,7 @@ impl Desk {
         }
         let (result, ended) = oneshot::channel();
         {
-            let mut state = self.state();
+            let mut state = self.state.lock();
             if let Some(refusal) = &state.refusal {
                 return Err(Error::refused(refusal));
             }
@@ -102,7 +102,9 @@ impl Desk {
             );
         }
         self.publish(job).await;
-        ended.await.map_err(|_| Error::refused(self.state().refusal.clone().unwrap_or_default()))
+        ended
+            .await
+            .map_err(|_| Error::refused(self.state.lock().refusal.clone().unwrap_or_default()))
     }
 
     /// Takes back the cells that are still in the queue.
@@ -126,7 +128,7 @@ impl Desk {
         };
         let hearing = async {
             while busy.next().await.is_some() {
-                self.state().last_busy = Instant::now();
+                self.state.lock().last_busy = Instant::now();
             }
         };
         let watching = async {
@@ -147,11 +149,11 @@ impl Desk {
             },
             Note::Decline { worker, cause } => {
                 self.warn(format!("The worker {worker} cannot help: {cause}."));
-                self.state().declined = Some(cause);
+                self.state.lock().declined = Some(cause);
                 true
             }
             Note::Piece { cell, attempt, index, count, text } => {
-                let mut state = self.state();
+                let mut state = self.state.lock();
                 let Some(open) = state.open.get_mut(&cell) else { return false };
                 let pieces = open.pieces.entry(attempt).or_default();
                 pieces.insert(index, text);
@@ -167,7 +169,7 @@ impl Desk {
     }
 
     fn begin(&self, cell: usize) -> bool {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         (state.last_busy, state.has_begun, state.declined) = (Instant::now(), true, None);
         let Some(open) = state.open.get_mut(&cell) else { return false };
         open.attempts += 1;
@@ -183,7 +185,7 @@ impl Desk {
     /// that the queue still holds the open cells.
     async fn watch(&self) {
         {
-            let mut state = self.state();
+            let mut state = self.state.lock();
             // A dead worker's cell is worth waiting for.
             let patience = if state.has_begun { PATIENCE + DEADLINE } else { PATIENCE };
             if state.last_busy.elapsed() < patience || state.open.is_empty() {
@@ -198,7 +200,8 @@ impl Desk {
             "No worker is taking cells. Start one with `geoloupe worker --nats URL`.".to_owned(),
         );
         if self.is_queue_empty().await == Some(true) {
-            let jobs: Vec<_> = self.state().open.values().map(|open| open.job.clone()).collect();
+            let jobs: Vec<_> =
+                self.state.lock().open.values().map(|open| open.job.clone()).collect();
             for job in jobs {
                 self.publish(job).await;
             }
@@ -221,10 +224,6 @@ impl Desk {
 
     fn warn(&self, text: String) {
         self.news.send(News::Warning(text)).ok();
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock()
     }
 }
 

@@ -6,7 +6,6 @@ use geoloupe_core::{names, words};
 
 pub(super) struct Thing {
     pub(super) category: &'static str,
-
     /// Any one of these will do. Each is `key=value` or `key` terms, all of which must hold.
     filters: &'static [&'static str],
 }

@@ -10,7 +10,6 @@ struct File {
     filler: String,
     relations: String,
     not_typos: String,
-
     usual: HashMap<String, Vec<String>>,
 }
 

@@ -75,13 +75,12 @@ impl RemoteFile {
     }
 
     fn range(&self, start: u64) -> Result<bytes::Bytes, NetError> {
-        let ranges = || self.ranges.lock();
-        if let Some(range) = ranges().get(&start) {
+        if let Some(range) = self.ranges.lock().get(&start) {
             return Ok(range.clone());
         }
         let wanted = start..self.length.min(start + RANGE_BYTES);
         let (range, _) = self.runtime.block_on(self.net.get_range(&self.url, wanted))?;
-        ranges().put(start, range.clone());
+        self.ranges.lock().put(start, range.clone());
         Ok(range)
     }
 }

@@ -214,11 +214,10 @@ impl Page {
     }
 
     fn with_reader<T>(&self, act: impl FnOnce(&mut Reader) -> TiffResult<T>) -> TiffResult<T> {
-        let readers = || self.readers.lock();
-        let idle = readers().pop();
+        let idle = self.readers.lock().pop();
         let mut reader = idle.map_or_else(|| reader(&self.file, &self.directory), Ok)?;
         let result = act(&mut reader);
-        readers().push(reader);
+        self.readers.lock().push(reader);
         result
     }
 }

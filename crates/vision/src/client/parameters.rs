@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::{Fault, Model, Question};
@@ -38,7 +38,7 @@ pub(super) struct Parameters {
 impl Parameters {
     /// It holds no `temperature` and no `seed`, which several families reject.
     pub(super) fn request(&self, model: &Model, question: &Question) -> Value {
-        let refused = self.refused();
+        let refused = self.refused.lock();
         let allows = |pointer: &str| !refused.contains(pointer);
         let mut image = json!({ "url": question.image_url });
         if allows(DETAIL) {
@@ -74,11 +74,7 @@ impl Parameters {
             sent.pointer(pointer).is_some() && names.iter().any(|name| words.contains(name))
         };
         let Some((pointer, _)) = OPTIONAL.into_iter().find(is_blamed) else { return false };
-        self.refused().insert(pointer);
+        self.refused.lock().insert(pointer);
         true
-    }
-
-    fn refused(&self) -> MutexGuard<'_, HashSet<&'static str>> {
-        self.refused.lock()
     }
 }
