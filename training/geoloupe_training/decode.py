@@ -37,10 +37,10 @@ def decode(head: Head, output: Plane, gsd_m: float) -> Found:
 
 def components(head: Head, output: Plane) -> Plane:
     """Each pixel's object number, or 0."""
-    owners: Plane = ndimage.label(output[-1] >= head.mask_threshold)[0]
+    allowed = output[0] >= head.mask_threshold
+    owners: Plane = ndimage.label(allowed & (output[-1] >= head.mask_threshold))[0]
     if len(output) == 1:
         return owners
-    allowed = output[0] >= head.mask_threshold
     cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
     while True:
         neighbour = cv2.dilate(owners.astype(np.float32), cross)

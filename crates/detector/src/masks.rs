@@ -118,13 +118,13 @@ mod tests {
 
     use super::*;
 
-    /// `#` is mask and core, `+` is mask only.
+    /// `#` is mask and core, `+` is mask only, and `o` is core only.
     fn found(rows: &[&str], channels: usize) -> Vec<Finding<Pixel>> {
         let (width, height) = (rows[0].len(), rows.len());
         let plane = |marks: &'static str| {
             rows.concat().chars().map(|c| f32::from(marks.contains(c)) * 0.9).collect::<Vec<_>>()
         };
-        let values = [plane("#+"), plane("#")][..channels].concat();
+        let values = [plane("#+"), plane("#o")][..channels].concat();
         let image = RgbaImage::from_pixel(width as u32, height as u32, Rgba([255; 4]));
         let head = serde_json::from_str(r#"{"category": "roof", "kind": "mask"}"#).unwrap();
         objects(&Maps { channels, width, height, stride: 1, values }, &image, &head, 2.0)
@@ -136,6 +136,22 @@ mod tests {
         assert_eq!(objects.len(), 1);
         assert_eq!(objects[0].bounds, Rect::new(2.0, 1.0, 5.0, 3.0));
         assert!((13.0..=15.0).contains(&objects[0].area()), "{}", objects[0].area());
+    }
+
+    /// Training chooses thresholds with its own decoder, whose test reads the same cases.
+    #[test]
+    fn decodes_as_training_does() {
+        #[derive(serde::Deserialize)]
+        struct Case {
+            rows: Vec<String>,
+            boxes: Vec<[f64; 4]>,
+        }
+        let cases = include_str!("../../../training/tests/masks.json");
+        for Case { rows, boxes } in serde_json::from_str::<Vec<Case>>(cases).unwrap() {
+            let objects = found(&rows.iter().map(String::as_str).collect::<Vec<_>>(), 2);
+            let found: Vec<_> = objects.iter().map(|object| object.bounds.to_array()).collect();
+            assert_eq!(found, boxes, "{rows:?}");
+        }
     }
 
     #[test]

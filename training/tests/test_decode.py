@@ -1,0 +1,17 @@
+import json
+from pathlib import Path
+
+import numpy as np
+
+from geoloupe_training.decode import decode
+from geoloupe_training.spec import Head
+
+
+def test_masks_decode_as_in_the_app() -> None:
+    """The app's test reads the same cases. `#` is mask and core, `+` mask only, `o` core only."""
+    head = Head("roof", "mask", threshold=0.5, max_gsd_m=1.0, min_area_m2=2.0)
+    for case in json.loads(Path(__file__).with_name("masks.json").read_text()):
+        cells = np.array([list(row) for row in case["rows"]])
+        output = np.stack([np.isin(cells, list(marks)) * 0.9 for marks in ("#+", "#o")])
+        boxes = decode(head, output, gsd_m=1.0).boxes
+        assert [[x, y, right - x, bottom - y] for x, y, right, bottom in boxes] == case["boxes"]
