@@ -85,6 +85,7 @@ async fn trial(model: &Model) -> Result<Option<BoxFormat>, String> {
         (_, Shape::Absent(text)) => {
             return Err(format!("it answered “{text}”, not the JSON that was asked for"));
         }
+        (_, Shape::Flawed(cause)) => return Err(cause.to_owned()),
         (held_back, _) => pieces.extend(held_back),
     }
     let written = pieces

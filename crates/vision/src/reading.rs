@@ -10,7 +10,8 @@ use crate::{
     boxes::number,
     client::Fault,
     grounding::{Frame, Marks, marks_of, text_of},
-    reply::{Piece, Shape},
+    prompt::{EXAMPLE_SUMMARY, is_from_example},
+    reply::{FEATURE_LISTS, Piece, Shape, stated_error},
 };
 
 /// A box over this much of the image places nothing, and means "look closer".
@@ -21,6 +22,7 @@ const SMALL: f64 = 0.002;
 const MAX_REPEATS: usize = 20;
 const MAX_ITEMS: usize = 500;
 const MAX_SUMMARY_BYTES: usize = 2000;
+const ECHOED: &str = "the model repeated the prompt's example. Use a stronger vision model";
 
 /// A reply, piece by piece.
 pub(crate) struct Reading<'a> {
@@ -29,12 +31,15 @@ pub(crate) struct Reading<'a> {
     /// Each with whether a grid mark placed it too roughly.
     findings: Vec<(Finding<Unit>, bool)>,
     zooms: Vec<Request<Unit>>,
-    is_complete: bool,
+    /// None unless the reply says.
+    is_complete: Option<bool>,
     boxed_everything: bool,
     repeats: usize,
-    summary_bytes: usize,
+    summary: String,
     /// Why an item was left out.
     flaw: Option<String>,
+    /// Why the reply is no answer, whatever lists it holds.
+    non_answer: Option<String>,
 }
 
 impl<'a> Reading<'a> {
@@ -44,19 +49,26 @@ impl<'a> Reading<'a> {
             sink,
             findings: Vec::new(),
             zooms: Vec::new(),
-            is_complete: false,
+            is_complete: None,
             boxed_everything: false,
             repeats: 0,
-            summary_bytes: 0,
+            summary: String::new(),
             flaw: None,
+            non_answer: None,
         }
     }
 
     pub(crate) fn take(&mut self, piece: Piece) -> ControlFlow<()> {
+        for item in piece.nested_features().into_iter().flatten() {
+            let taken = self.take_feature(item).err();
+            self.flaw.get_or_insert(taken.unwrap_or_else(|| {
+                "the model put its features inside another member of its reply".to_owned()
+            }));
+        }
         let taken = match piece {
             Piece::Summary(text) => {
-                let room = MAX_SUMMARY_BYTES.saturating_sub(self.summary_bytes);
-                self.summary_bytes += text.len();
+                let room = MAX_SUMMARY_BYTES.saturating_sub(self.summary.len());
+                self.summary += &text;
                 let text: String =
                     text.chars().take(room).map(|c| if c.is_control() { ' ' } else { c }).collect();
                 if !text.is_empty() {
@@ -65,17 +77,24 @@ impl<'a> Reading<'a> {
                 Ok(())
             }
             Piece::Member(key, value) if words(&key).concat().eq("iscomplete") => {
-                self.is_complete = value == true || value == "true";
+                self.is_complete = Some(value == true || value == "true");
                 Ok(())
             }
-            Piece::Member(key, value) if key == "features" && !value.is_null() => {
-                Err("the model's `features` is not a list".to_owned())
+            Piece::Member(key, value) => {
+                if let Some(error) = stated_error(&key, &value) {
+                    self.non_answer = Some(format!("the model reported an error: “{error}”"));
+                }
+                Ok(())
             }
-            Piece::Member(..) => Ok(()),
-            Piece::Item(list, item) if list.starts_with("zoom") => self.take_zoom(&item),
-            Piece::Item(list, item)
-                if ["features", "objects", "detections", "results"].contains(&list.as_str()) =>
+            Piece::Item(_, item)
+                if is_from_example(&item, ["name", "category"])
+                    || is_from_example(&item, ["reason", "targetObject"]) =>
             {
+                self.non_answer = Some(ECHOED.to_owned());
+                Ok(())
+            }
+            Piece::Item(list, item) if list.starts_with("zoom") => self.take_zoom(&item),
+            Piece::Item(list, item) if FEATURE_LISTS.contains(&list.as_str()) => {
                 self.take_feature(&item)
             }
             Piece::Item(list, _) => Err(format!(
@@ -88,7 +107,7 @@ impl<'a> Reading<'a> {
         }
         let is_endless = self.repeats > MAX_REPEATS
             || self.findings.len() + self.zooms.len() > MAX_ITEMS
-            || self.summary_bytes > 10 * MAX_SUMMARY_BYTES;
+            || self.summary.len() > 10 * MAX_SUMMARY_BYTES;
         if is_endless { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
@@ -131,10 +150,21 @@ impl<'a> Reading<'a> {
 
     pub(crate) fn ending(&self, asked: Result<(), Fault>, shape: Shape) -> Ending {
         let has_items = !self.findings.is_empty() || !self.zooms.is_empty();
+        // What did arrive stands, but such a reply withdraws nothing and completes nothing.
+        let no_answer = if has_items { Ending::Truncated } else { Ending::Failed };
+        let is_echo = self.summary == EXAMPLE_SUMMARY && !has_items;
+        let non_answer = self.non_answer.clone().or(is_echo.then(|| ECHOED.to_owned()));
+        if let (Ok(()) | Err(Fault::Length), Some(cause)) = (&asked, non_answer) {
+            return no_answer(cause);
+        }
         match (asked, shape) {
             (Ok(()) | Err(Fault::Length), Shape::Whole) => {
                 self.flaw.clone().map_or(Ending::Whole, Ending::Truncated)
             }
+            (Ok(()), Shape::Flawed(cause)) => no_answer(cause.to_owned()),
+            (Ok(()), Shape::Absent(_)) if has_items => Ending::Truncated(
+                self.flaw.clone().unwrap_or("the model gave no list of features".to_owned()),
+            ),
             (Ok(()), Shape::Unfinished) => Ending::Truncated(Fault::Broken.to_string()),
             (Ok(()), Shape::Absent(text)) if text.is_empty() => {
                 Ending::Failed("the model's reply was empty".to_owned())
@@ -156,8 +186,8 @@ impl<'a> Reading<'a> {
         brief: &Brief<'_>,
         refines_all: bool,
     ) -> Outcome {
-        let mut requests =
-            if self.is_complete { Vec::new() } else { std::mem::take(&mut self.zooms) };
+        let is_done = self.is_complete == Some(true);
+        let mut requests = if is_done { Vec::new() } else { std::mem::take(&mut self.zooms) };
         if self.boxed_everything {
             let quarter = |(x, y)| {
                 Request::new(
@@ -172,6 +202,10 @@ impl<'a> Reading<'a> {
             requests.extend(self.refinements(refines_all));
         }
         let is_complete = requests.is_empty();
+        if is_complete && self.is_complete == Some(false) && ending == Ending::Whole {
+            let text = "The model said that it had not finished, but asked for no closer look. Check the result by eye, or search a smaller area.";
+            (self.sink)(Seen::Warning(text.to_owned()));
+        }
         for request in requests {
             (self.sink)(Seen::Request(request));
         }

@@ -5,10 +5,9 @@ use std::time::Duration;
 use async_openai::error::OpenAIError;
 use geoloupe_net::NetError;
 use http::{HeaderMap, StatusCode};
-use secrecy::ExposeSecret;
 use serde_json::Value;
 
-use crate::Connection;
+use super::secrets::Secrets;
 
 /// A 429 with one of these will not pass by waiting.
 const SPENT: [&str; 5] = [
@@ -135,23 +134,13 @@ impl Fault {
     }
 
     /// Servers quote a wrong key back.
-    pub(super) fn without_secrets(mut self, connection: &Connection) -> Self {
+    pub(super) fn without_secrets(mut self, secrets: &Secrets) -> Self {
         let text = match &mut self {
             Self::Server(complaint) => &mut complaint.message,
             Self::NotAnApi(text) | Self::Refused(text) => text,
             _ => return self,
         };
-        let url = &connection.base_url;
-        let in_url = url
-            .query_pairs()
-            .map(|(_, value)| value.into_owned())
-            .chain(url.password().map(str::to_owned));
-        for secret in in_url
-            .chain([connection.key.expose_secret().to_owned()])
-            .filter(|secret| secret.len() > 3)
-        {
-            *text = text.replace(&secret, "[key]");
-        }
+        *text = secrets.hide_in(text);
         self
     }
 }

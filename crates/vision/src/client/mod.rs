@@ -2,6 +2,7 @@
 
 mod fault;
 mod parameters;
+mod secrets;
 mod transport;
 
 use std::ops::ControlFlow;
@@ -15,6 +16,7 @@ use geoloupe_net::{Net, backoff};
 use geoloupe_search::Calls;
 use image::RgbaImage;
 use parameters::Parameters;
+use secrets::{SecretFilter, Secrets};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
@@ -95,10 +97,11 @@ impl Model {
         let (mut tries, mut last) = (0, Fault::Budget);
         while calls.take().await {
             let (body, mut received) = (self.parameters.request(self, question), 0);
-            let attempt = Self::stream(&client, &body, calls, &mut received, reader);
+            let filter = Secrets::of(&self.connection).into_filter();
+            let attempt = Self::stream(&client, &body, calls, &mut received, filter, reader);
             last = match tokio::time::timeout(self.settings.timeout, attempt).await {
                 Ok(Ok(())) => return Ok(()),
-                Ok(Err(fault)) => fault.without_secrets(&self.connection),
+                Ok(Err(fault)) => fault.without_secrets(&Secrets::of(&self.connection)),
                 Err(_) => Fault::Timeout(self.settings.timeout),
             };
             if received > 0 {
@@ -120,6 +123,7 @@ impl Model {
         body: &Value,
         calls: &Calls<'_>,
         received: &mut usize,
+        mut filter: SecretFilter,
         reader: Reader<'_>,
     ) -> Result<(), Fault> {
         // Typed replies would reject what most compatible servers send.
@@ -152,12 +156,17 @@ impl Model {
                 .filter_map(|part| part["text"].as_str());
             for text in message["content"].as_str().into_iter().chain(parts) {
                 *received += text.len();
-                if *received + refusal.len() > MAX_REPLY_BYTES || reader(text).is_break() {
+                if *received + refusal.len() > MAX_REPLY_BYTES
+                    || reader(&filter.push(text)).is_break()
+                {
                     return Err(Fault::Runaway);
                 }
             }
             ending =
                 ending.and(Fault::of_finish(choice["finish_reason"].as_str().unwrap_or_default()));
+        }
+        if reader(&filter.finish()).is_break() {
+            return Err(Fault::Runaway);
         }
         if refusal.is_empty() { ending } else { Err(Fault::Refused(excerpt(&refusal))) }
     }

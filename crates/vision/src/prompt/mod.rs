@@ -4,7 +4,7 @@ mod schema;
 
 use geoloupe_core::{LonLat, MAX_PASSES, Purpose, Rect};
 use geoloupe_search::{Brief, Context, Earlier, View};
-pub(crate) use schema::{object, schema};
+pub(crate) use schema::{EXAMPLE_SUMMARY, is_from_example, object, schema};
 use serde_json::{Value, json};
 
 use crate::grounding::{Frame, Marks};

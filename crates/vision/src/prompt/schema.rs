@@ -10,6 +10,16 @@ use crate::{
     grounding::{Frame, Marks},
 };
 
+/// What stands for each text in the example.
+const BLANK: &str = "…";
+/// The example's summary.
+pub(crate) const EXAMPLE_SUMMARY: &str = "what you see, in a sentence or two";
+
+/// Whether an item of a reply still has the example's blanks for all of these members.
+pub(crate) fn is_from_example(item: &Value, members: [&str; 2]) -> bool {
+    members.iter().all(|member| item[member] == BLANK || item[member] == "...")
+}
+
 /// An object whose members are all required.
 pub(crate) fn object<'a>(members: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     let properties: Map<_, _> =
@@ -49,18 +59,18 @@ pub(crate) fn schema(frame: &Frame<'_>) -> Value {
 
 pub(super) fn example(frame: &Frame<'_>) -> Value {
     let rect = |rect: [f64; 4]| frame.format.write(Rect::from(rect), frame.size);
-    let mut feature = json!({ "name": "…", "category": "…", "description": "…", "reasoning": "…", "confidence": 0.8 });
+    let mut feature = json!({ "name": BLANK, "category": BLANK, "description": BLANK, "reasoning": BLANK, "confidence": 0.8 });
     let mut zooms =
-        json!([{ "region": rect([0.5, 0.0, 0.25, 0.25]), "reason": "…", "targetObject": "…" }]);
+        json!([{ "region": rect([0.5, 0.0, 0.25, 0.25]), "reason": BLANK, "targetObject": BLANK }]);
     match frame.marks {
         Marks::None => feature["box"] = rect([0.31, 0.42, 0.05, 0.03]),
         Marks::Grid(_) => {
             (feature["marks"], feature["size"]) = (json!([17]), json!(0.5));
-            zooms = json!([{ "marks": [5, 6], "reason": "…", "targetObject": "…" }]);
+            zooms = json!([{ "marks": [5, 6], "reason": BLANK, "targetObject": BLANK }]);
         }
         Marks::Candidates(_) => {
             (feature["marks"], feature["box"], zooms) = (json!([1]), Value::Null, json!([]));
         }
     }
-    json!({ "summary": "what you see, in a sentence or two", "features": [feature], "zoomRequests": zooms, "isComplete": zooms == json!([]) })
+    json!({ "summary": EXAMPLE_SUMMARY, "features": [feature], "zoomRequests": zooms, "isComplete": zooms == json!([]) })
 }

@@ -12,12 +12,18 @@ const END_OF_THOUGHT: &str = "</think>";
 /// Opening brackets tried in prose, so that a page of them costs little.
 const MAX_STARTS: usize = 64;
 
+/// The names that models give to the list of features.
+pub(crate) const FEATURE_LISTS: [&str; 4] = ["features", "objects", "detections", "results"];
+
 /// How much of a reply the text held.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
+    /// All of a list of features. Only this is an answer.
     Whole,
     Unfinished,
-    /// No reply at all. Holds the start of the text.
+    /// The list of features holds something other than features, or a second list follows it.
+    Flawed(&'static str),
+    /// No list of features. Holds the start of the text.
     Absent(String),
 }
 
@@ -54,15 +60,7 @@ impl Reply {
     /// The pieces that were held back, and what the text amounted to.
     pub(crate) fn finish(self) -> (Vec<Piece>, Shape) {
         if let Some((start, scanner)) = self.eager.as_ref().filter(|_| self.has_given) {
-            let whole = &self.text[*start..][..scanner.consumed()];
-            let is_reply = !scanner.is_closed
-                || whole.starts_with('[')
-                || whole.contains("features")
-                || whole.contains("zoom");
-            return (
-                Vec::new(),
-                if is_reply { shape(scanner) } else { Shape::Absent(excerpt(whole)) },
-            );
+            return (Vec::new(), shape(scanner, &self.text[*start..]));
         }
         let mut rest = self.answer();
         if rest.trim_matches(|c: char| c.is_whitespace() || "`json".contains(c)) == "[]" {
@@ -74,12 +72,22 @@ impl Reply {
             let pieces = scanner.advance(&rest[start..]);
             let has_items =
                 pieces.iter().any(|piece| matches!(piece, Piece::Item(_, Value::Object(_))));
-            if has_items || scanner.lists.iter().any(|list| list == "features") {
-                return (pieces, shape(&scanner));
-            }
+            let has_list = !scanner.is_bare_list && scanner.feature_lists().next().is_some();
             let alone = scanner::parse(&rest[start..][..scanner.consumed()]);
+            if has_items || has_list {
+                return (pieces, shape(&scanner, &rest[start..]));
+            }
             if ["box", "bbox_2d", "box_2d"].iter().any(|key| alone.get(key).is_some()) {
                 return (vec![Piece::Item("features".to_owned(), alone)], Shape::Whole);
+            }
+            // Some servers wrap the whole reply in one member. Anything more is not a wrapper.
+            if alone.as_object().is_some_and(|members| members.len() > 1 || has_error(&alone)) {
+                let is_reply = pieces.iter().any(|piece| piece.nested_features().is_some());
+                if is_reply {
+                    return (pieces, shape(&scanner, &rest[start..]));
+                }
+                rest = &rest[start + scanner.consumed()..];
+                continue;
             }
             rest = &rest[start + 1..];
         }
@@ -100,8 +108,49 @@ impl Reply {
     }
 }
 
-fn shape(scanner: &Scanner) -> Shape {
-    if scanner.is_closed { Shape::Whole } else { Shape::Unfinished }
+/// `text` starts where the scanner did.
+fn shape(scanner: &Scanner, text: &str) -> Shape {
+    let (value, after) = text.split_at(scanner.consumed());
+    if !scanner.is_closed {
+        Shape::Unfinished
+    } else if scanner.feature_lists().next().is_none() {
+        Shape::Absent(excerpt(value))
+    } else if scanner.feature_lists().any(|list| list.has_scalars) {
+        Shape::Flawed("the model listed words or numbers in place of features with a place")
+    } else if after.contains("\"features\"") && !after.contains(value) {
+        Shape::Flawed("the model wrote a second answer, which was left out")
+    } else {
+        Shape::Whole
+    }
+}
+
+fn has_error(object: &Value) -> bool {
+    object.as_object().into_iter().flatten().any(|(key, value)| stated_error(key, value).is_some())
+}
+
+/// The model's own words, if this member says that it could not answer.
+pub(crate) fn stated_error(key: &str, value: &Value) -> Option<String> {
+    let text = value.as_str().map_or_else(|| value.to_string(), str::to_lowercase);
+    let is_empty = ["", "null", "none", "false", "0", "{}"].contains(&text.trim());
+    let is_error = ["error", "refusal"].contains(&key.to_lowercase().as_str());
+    (is_error && !is_empty).then(|| excerpt(value.as_str().unwrap_or(&text)))
+}
+
+impl Piece {
+    /// The features that a member holds at some depth, where they were not asked for.
+    pub(crate) fn nested_features(&self) -> Option<&[Value]> {
+        fn within(value: &Value) -> Option<&[Value]> {
+            let here = value.get("features").and_then(Value::as_array).map(Vec::as_slice);
+            here.or_else(|| value.as_object()?.values().find_map(within))
+        }
+        if let Self::Member(_, value) = self { within(value) } else { None }
+    }
+}
+
+impl Scanner {
+    fn feature_lists(&self) -> impl Iterator<Item = &scanner::List> {
+        self.lists.iter().filter(|list| FEATURE_LISTS.contains(&list.name.as_str()))
+    }
 }
 
 fn past_preamble(text: &str) -> &str {
@@ -194,9 +243,30 @@ mod tests {
     #[case("")]
     #[case("{}")]
     #[case(r#"{"summary": "I cannot help with that."}"#)]
+    #[case(r#"{"summary": "I cannot identify features in this image."}"#)]
+    #[case(r#"{"summary": "Too blurry. Please zoom in."}"#)]
+    #[case(r#"{"summary": "Boats", "features": null}"#)]
+    #[case(r#"{"summary": "Boats", "result": {"features": []}}"#)]
+    #[case(r#"{"error": {"features": []}}"#)]
     #[case(r#"<think>{"features": []}"#)]
     fn no_reply_is_not_an_empty_one(#[case] text: &str) {
         assert!(matches!(read(text, 3).1, Shape::Absent(_)));
+    }
+
+    #[rstest]
+    #[case(r#"{"features": ["boat"]}"#)]
+    #[case(r#"{"summary": "", "features": [{"box": [1, 2, 3, 4]}, null]}"#)]
+    #[case(r#"{"summary": "", "features": []} {"features": [{"name": "a"}]}"#)]
+    fn a_list_that_is_not_all_features_is_flawed(#[case] text: &str) {
+        assert!(matches!(read(text, 3).1, Shape::Flawed(_)));
+    }
+
+    #[rstest]
+    #[case("[]")]
+    #[case(r#"{"summary": "Fields", "features": [], "tags": ["rural"], "error": null}"#)]
+    #[case(r#"{"reply": {"summary": "Fields", "features": []}}"#)]
+    fn an_empty_list_is_an_answer(#[case] text: &str) {
+        assert_eq!(read(text, 3).1, Shape::Whole);
     }
 
     proptest! {

@@ -16,6 +16,13 @@ pub(crate) enum Piece {
     Member(String, Value),
 }
 
+/// A list that is the whole reply, or one of its members.
+pub(super) struct List {
+    pub(super) name: String,
+    /// Whether it holds a string, a number or a word where an object belongs.
+    pub(super) has_scalars: bool,
+}
+
 /// Follows one JSON value, from its opening bracket.
 #[derive(Default)]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent")]
@@ -23,7 +30,7 @@ pub(super) struct Scanner {
     /// Bytes of the text that are behind it.
     position: usize,
     depth: usize,
-    is_bare_list: bool,
+    pub(super) is_bare_list: bool,
     quote: Option<u8>,
     is_escaped: bool,
     /// Where the current key or value of the outermost object began.
@@ -32,7 +39,7 @@ pub(super) struct Scanner {
     is_in_list: bool,
     item_start: usize,
     summary_sent: usize,
-    pub(super) lists: Vec<String>,
+    pub(super) lists: Vec<List>,
     pub(super) is_closed: bool,
 }
 
@@ -65,23 +72,25 @@ impl Scanner {
 
     fn structure(&mut self, byte: u8, text: &str) -> Option<Piece> {
         let (at, item_depth) = (self.position, if self.is_bare_list { 1 } else { 2 });
+        let starts_scalar = !byte.is_ascii_whitespace() && !b"{}[],".contains(&byte);
+        if let Some(list) = self.lists.last_mut() {
+            list.has_scalars |= starts_scalar && self.is_in_list && self.depth == item_depth;
+        }
         match byte {
             b'"' => self.quote = Some(byte),
             b'\'' if text[..at].trim_end().ends_with(['{', '[', ',', ':']) => {
                 self.quote = Some(byte);
             }
             b'[' if self.depth == 0 => {
-                (self.depth, self.is_bare_list, self.is_in_list) = (1, true, true);
+                (self.depth, self.is_bare_list) = (1, true);
                 self.key = Some("features".to_owned());
+                self.begin_list();
             }
             b'{' | b'[' => {
                 match self.depth {
                     0 => self.mark = at + 1,
                     depth if depth == item_depth => self.item_start = at,
-                    1 if byte == b'[' => {
-                        self.is_in_list = true;
-                        self.lists.extend(self.key.clone());
-                    }
+                    1 if byte == b'[' => self.begin_list(),
                     _ => {}
                 }
                 self.depth += 1;
@@ -107,6 +116,11 @@ impl Scanner {
             _ => {}
         }
         None
+    }
+
+    fn begin_list(&mut self) {
+        self.is_in_list = true;
+        self.lists.push(List { name: self.key.clone().unwrap_or_default(), has_scalars: false });
     }
 
     fn end_member(&mut self, text: &str) -> Option<Piece> {
