@@ -69,6 +69,7 @@ class MockModel:
 class Server:
     url: str
     pid: int
+    data: Path
 
     def call(
         self, path: str, body: object = None, method: str | None = None, **headers: str
@@ -111,7 +112,7 @@ def serving(*flags: str) -> Iterator[Server]:
         process = subprocess.Popen(command, env=ENVIRONMENT, stdout=PIPE, stderr=DEVNULL)
         try:
             assert process.stdout is not None
-            yield Server(process.stdout.readline().decode().split()[-1], process.pid)
+            yield Server(process.stdout.readline().decode().split()[-1], process.pid, Path(data))
         finally:
             process.terminate()
             process.wait()

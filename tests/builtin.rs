@@ -122,3 +122,30 @@ async fn a_users_own_net_runs_from_its_manifest() {
         .await
         .assert_fails(2, "mine.onnx");
 }
+
+#[tokio::test]
+async fn two_nets_for_one_category_each_run_at_their_own_resolution() {
+    let sandbox = Sandbox::new();
+    sandbox.write("solar.onnx", include_bytes!("../crates/detector/weights/solar.onnx"));
+    let net = |gsd_m: f64, threshold: f64| {
+        let head = json!({ "category": "solar_panel", "kind": "mask", "threshold": threshold });
+        json!({ "file": "solar.onnx", "gsd_m": gsd_m, "heads": [head] })
+    };
+    // The first is never sure enough, so every find must be the second's.
+    sandbox.write("nets.json", json!({ "nets": [net(1.2, 1.0), net(0.2, 0.5)] }).to_string());
+    let result = sandbox.run(&format!("search solar {BLOCK} --weights nets.json")).await.json(0);
+    assert!(!features(&result).is_empty());
+    for feature in features(&result) {
+        assert_has(&feature["properties"]["reasoning"], "at 0.2 m/px");
+    }
+}
+
+#[tokio::test]
+async fn trees_are_found_where_they_stand_and_no_turbine_is_seen_in_a_town() {
+    let line = "search 'trees and wind turbines' --imagery sample";
+    let result = Sandbox::new().run(line).await.json(0);
+    let (hits, strays) = hits(&Town::at(Town::HOME), "tree", &result);
+    let found = hits.iter().filter(|count| **count > 0).count();
+    assert!(found * 2 >= hits.len() && strays * 5 <= found, "{found} of {}, {strays}", hits.len());
+    assert!(features(&result).iter().all(|find| find["properties"]["category"] == "tree"));
+}

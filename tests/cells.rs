@@ -249,3 +249,21 @@ async fn a_dry_run_gives_the_download_and_a_country_is_refused() {
     assert_eq!((&estimate["cells"], &estimate["calls"]), (&json!(36), &json!(0)));
     sandbox.run(&format!("{line} 6,46,10,48")).await.assert_fails(2, "too large");
 }
+
+#[tokio::test]
+async fn a_search_resumes_with_the_cells_that_it_began_with() {
+    let sandbox = Sandbox::new();
+    write_scene(&sandbox, "scene.tif", 0);
+    let expected = unbroken(&sandbox).await;
+    let (model, limit) = model(8, false).await;
+    let flags = format!("--imagery scene.tif {}", model.flags());
+    let server = Server::start(&sandbox, &format!("{flags} --cell-size 100")).await;
+    let (route, _) = server.search(&request()).await;
+    drop(server);
+
+    mend(&limit);
+    let server = Server::start(&sandbox, &flags).await;
+    assert_eq!(server.send(Method::POST, &format!("{route}/resume"), &Value::Null).await.0, 200);
+    assert_eq!(server.get(&format!("{route}?wait=300")).await["status"], "complete");
+    assert_eq!(server.get(&format!("{route}/export")).await["features"], expected);
+}

@@ -2,7 +2,9 @@
 
 use std::{fs, path::Path};
 
-use serde_json::Value;
+use geoloupe_core::Event;
+use reqwest::Method;
+use serde_json::{Value, json};
 
 use crate::support::{assert_has, binary::Sandbox, features, root, server::Server};
 
@@ -48,6 +50,42 @@ fn copy(from: &Path, to: &Path) {
     }
 }
 
+/// What a program written against the earlier OpenAPI document relies on.
+fn assert_compatible(now: &Value, then: &Value, place: &str) {
+    let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
+    let Some(members) = then.as_object() else { return assert_eq!(now, then, "{place}") };
+    assert!(now.is_object(), "{place} is gone");
+    if then["required"] != true {
+        assert_eq!(list(&now["required"]), list(&then["required"]), "{place}.required");
+    }
+    for (name, then) in members {
+        let now = &now[name];
+        let place = format!("{place}.{name}");
+        match (name.as_str(), then) {
+            ("description" | "summary" | "version", Value::String(_)) => {}
+            ("enum", Value::Array(values)) => {
+                assert!(values.iter().all(|value| list(now).contains(value)), "{place}");
+            }
+            ("parameters", Value::Array(parameters)) => {
+                let (same, added): (Vec<_>, Vec<_>) = list(now)
+                    .into_iter()
+                    .partition(|now| parameters.iter().any(|then| then["name"] == now["name"]));
+                assert!(added.iter().all(|parameter| parameter["required"] != true), "{place}");
+                assert_eq!(same.len(), parameters.len(), "{place}");
+                same.iter()
+                    .zip(parameters)
+                    .for_each(|(now, then)| assert_compatible(now, then, &place));
+            }
+            (_, Value::Array(items)) => {
+                for (index, then) in items.iter().enumerate() {
+                    assert_compatible(&now[index], then, &place);
+                }
+            }
+            _ => assert_compatible(now, then, &place),
+        }
+    }
+}
+
 #[tokio::test]
 async fn every_flag_and_variable_is_still_there() {
     let sandbox = Sandbox::new();
@@ -55,7 +93,11 @@ async fn every_flag_and_variable_is_still_there() {
         let (command, names) = block.split_once('\n').unwrap();
         let offered = sandbox.flags_of(command).await;
         for name in names.split_whitespace() {
-            assert!(offered.iter().any(|own| own == name), "{command} {name}");
+            let is_named = |fact: &String| fact.trim_start_matches("env: ") == name;
+            assert!(
+                offered.keys().chain(offered.values().flatten()).any(is_named),
+                "{command} {name}"
+            );
         }
     }
 }
@@ -79,6 +121,43 @@ async fn every_route_and_member_is_still_there() {
         for name in names.split(' ') {
             assert!(offers(&document["components"]["schemas"][schema], name), "{schema} {name}");
         }
+    }
+}
+
+#[tokio::test]
+async fn every_flag_keeps_its_variable_and_its_default() {
+    let sandbox = Sandbox::new();
+    for command in ["serve", "search", "worker", "eval", "doctor"] {
+        let offered = sandbox.flags_of(command).await;
+        for line in released("arguments.txt").lines().filter(|line| line.starts_with(command)) {
+            let mut facts = line[command.len() + 1..].split(" | ");
+            let now =
+                offered.get(facts.next().unwrap()).unwrap_or_else(|| panic!("{line} is gone"));
+            assert!(facts.all(|fact| now.iter().any(|now| now == fact)), "{line}: {now:?}");
+            let takes_value = now.iter().any(|fact| fact == "takes a value");
+            assert_eq!(takes_value, line.contains("takes a value"), "{line}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_openapi_document_has_only_grown() {
+    let sandbox = Sandbox::new();
+    let server = Server::start(&sandbox, "").await;
+    let then = serde_json::from_str(&released("openapi.json")).unwrap();
+    assert_compatible(&server.get("/openapi.json").await, &then, "openapi");
+    // The help states this default in words, so only a request shows the real one.
+    let request = json!({ "query": "pools", "source": "sample" });
+    assert_eq!(server.send(Method::POST, "/estimates", &request).await.1["max_calls"], 20);
+}
+
+#[test]
+fn every_event_keeps_its_members() {
+    let events: Value = serde_json::from_str(&released("events.json")).unwrap();
+    for (name, then) in events.as_object().unwrap() {
+        let (written, now) = Event::from_wire(name, &then.to_string()).unwrap().to_wire().unwrap();
+        assert_eq!(written, *name);
+        assert_holds(&now, then, name);
     }
 }
 
@@ -118,4 +197,38 @@ async fn a_data_folder_of_format_1_opens_whole() {
                 .is_empty()
         );
     }
+}
+
+/// It holds an upload that was placed wider than the world, a search from before its image was
+/// placed, and a search that was stopped after 3 of 15 cells of 100 m.
+#[tokio::test]
+async fn what_format_1_could_get_wrong_is_mended() {
+    let sandbox = Sandbox::new();
+    copy(&root().join("tests/released/data-1-flawed"), &sandbox.path("data"));
+    let server = Server::start(&sandbox, "").await;
+    let sources = server.get("/sources").await;
+    let too_wide = sources.as_array().unwrap().iter().find(|source| source["name"] == "shot.png");
+    let route = format!("/sources/{}", too_wide.unwrap()["id"].as_str().unwrap());
+    let closer = json!({ "view": { "centre": [130.803_479, 32.816_267], "zoom": 19 } });
+    assert_eq!(server.send(Method::PATCH, &route, &closer).await.0, 200);
+
+    let searches = server.get("/searches").await;
+    let [stopped, stranded] =
+        [0, 1].map(|index| format!("/searches/{}", searches[index]["id"].as_str().unwrap()));
+    let boats = server.get(&format!("{stranded}/features")).await;
+    assert_eq!(boats[0]["geometry"]["coordinates"], json!([2.2945, 48.8584]));
+    assert_eq!(boats[1]["properties"]["review"], "rejected");
+
+    // Format 1 did not store the size of the cells, so they cannot be searched with another.
+    let resume = format!("{stopped}/resume");
+    server.send(Method::POST, &resume, &Value::Null).await;
+    assert_has(&server.get(&format!("{stopped}?wait=300")).await["warnings"], "size of its cells");
+    assert_eq!(features(&server.get(&format!("{stopped}/export")).await).len(), 4);
+    drop(server);
+    let server = Server::start(&sandbox, "--cell-size 100").await;
+    assert_eq!(server.send(Method::POST, &resume, &Value::Null).await.0, 200);
+    assert_eq!(
+        server.get(&format!("{stopped}?wait=300")).await["summary"],
+        "Found 19 swimming pools."
+    );
 }

@@ -148,6 +148,67 @@ async fn verdicts_and_the_threshold_rank_again_also_after_a_restart() {
 
 #[tokio::test]
 #[ignore = "needs DINOv2"]
+async fn a_verdict_outlasts_ranking_and_an_undone_one_does_not() {
+    let sandbox = Sandbox::new();
+    let pools = write_town(&sandbox, "here.png", 0).await;
+    let server = Server::start(&sandbox, &format!("--imagery here.png {}", flags())).await;
+    let (route, first) = server
+        .search(&json!({ "query": "lidos", "source": "here", "like": [pools[0].to_array()] }))
+        .await;
+    let ids_at = async |threshold: f64| {
+        server
+            .send(Method::POST, &format!("{route}/rerank"), &json!({ "threshold": threshold }))
+            .await;
+        let result = server.get(&format!("{route}/export")).await;
+        features(&result).iter().map(|feature| feature["id"].clone()).collect::<Vec<_>>()
+    };
+    let is_new = |id: &Value| features(&first).iter().all(|feature| feature["id"] != *id);
+    let stray = ids_at(0.05).await.into_iter().find(is_new).unwrap();
+    assert!(!ids_at(0.5).await.contains(&stray));
+
+    let feature = format!("{route}/features/{}", stray.as_str().unwrap());
+    server.patch(&feature, json!({ "review": "accepted" })).await;
+    assert!(ids_at(0.5).await.contains(&stray));
+    server.patch(&feature, json!({ "review": "pending" })).await;
+    assert!(!ids_at(0.5).await.contains(&stray));
+}
+
+#[tokio::test]
+#[ignore = "needs DINOv2"]
+async fn a_search_keeps_the_examples_that_it_named() {
+    let sandbox = Sandbox::new();
+    let pools = write_town(&sandbox, "here.png", 0).await;
+    let flags = format!("--imagery here.png {}", flags());
+    let server = Server::start(&sandbox, &flags).await;
+    let (route, _) = server
+        .search(&json!({ "query": "lidos", "source": "here", "like": [pools[0].to_array()] }))
+        .await;
+    let saving = json!({ "search": route.rsplit('/').next(), "replace": false });
+    for (name, status) in [("Lidos", 200), ("my%20lidos", 200), ("lidos", 409)] {
+        assert_eq!(
+            server.send(Method::PUT, &format!("/examples/{name}"), &saving).await.0,
+            status,
+            "{name}"
+        );
+    }
+    let saved = server.get("/examples").await;
+    assert_eq!([&saved[0]["name"], &saved[1]["name"]], ["Lidos", "my lidos"]);
+
+    let (route, named) = server.search(&json!({ "query": "lidos", "source": "here" })).await;
+    for name in ["Lidos", "my%20lidos"] {
+        assert_eq!(
+            server.send(Method::DELETE, &format!("/examples/{name}"), &Value::Null).await.0,
+            204
+        );
+    }
+    drop(server);
+    let server = Server::start(&sandbox, &flags).await;
+    assert_eq!(server.send(Method::POST, &format!("{route}/rerank"), &json!({})).await.0, 200);
+    assert_eq!(score(&pools, &server.get(&format!("{route}/export")).await), score(&pools, &named));
+}
+
+#[tokio::test]
+#[ignore = "needs DINOv2"]
 async fn the_net_is_downloaded_once_and_checked() {
     let sandbox = Sandbox::new();
     let pools = write_town(&sandbox, "here.png", 0).await;
@@ -163,7 +224,7 @@ async fn the_net_is_downloaded_once_and_checked() {
     run(Some(&forged)).await.assert_fails(1, "does not match its checksum");
     run(None).await.assert_fails(2, "cannot be downloaded offline");
     let hub = serve(Router::new().fallback(async || fs::read(net()).unwrap())).await;
-    run(Some(&hub)).await.assert_fails(0, "Downloading facebook/dinov2-small");
+    run(Some(&hub)).await.assert_succeeds("Downloading facebook/dinov2-small");
     assert!(sandbox.path("hf/hub/models--facebook--dinov2-small/snapshots").is_dir());
     assert!(!features(&run(None).await.json(0)).is_empty());
 }

@@ -66,3 +66,24 @@ async fn a_report_has_numbered_marks_a_manifest_and_one_page() {
     let page = sandbox.read("report/report.html");
     assert!(page.contains("data:image/jpeg") && !page.contains("<script") && !page.contains("<b>"));
 }
+
+#[tokio::test]
+async fn a_format_that_does_not_exist_and_a_geopackage_with_other_layers_are_refused() {
+    let sandbox = Sandbox::new();
+    let (model, flags) = crate::support::pools::pools(&sandbox).await;
+    for name in ["pools.shp", "pools.OSM"] {
+        sandbox.run(&format!("search pools {flags} -o {name}")).await.assert_fails(2, "gpkg");
+        assert!(!sandbox.path(name).exists());
+    }
+    assert!(model.calls().is_empty());
+
+    let line = format!("search pools {flags} -o project.gpkg");
+    for _ in 0..2 {
+        sandbox.run(&line).await.assert_succeeds("Found 3");
+    }
+    sandbox.write("roads.geojson", r#"{"type": "Point", "coordinates": [10, 1]}"#);
+    sandbox.gdal("ogr2ogr -update project.gpkg roads.geojson").await;
+    let before = std::fs::read(sandbox.path("project.gpkg")).unwrap();
+    sandbox.run(&line).await.assert_fails(2, "roads");
+    assert_eq!(std::fs::read(sandbox.path("project.gpkg")).unwrap(), before);
+}

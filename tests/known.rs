@@ -8,13 +8,16 @@ use rstest::rstest;
 use serde_json::{Value, json};
 
 use crate::support::{
-    assert_has, binary::Sandbox, features, model::stalling_model, pools::pools, serve,
-    server::Server, town::boats,
+    assert_has,
+    binary::Sandbox,
+    column, features,
+    images::{geotiff, lawn},
+    model::{Model, reply, stalling_model, thing},
+    pools::pools,
+    serve,
+    server::Server,
+    town::boats,
 };
-
-fn column(result: &Value, name: &str) -> Value {
-    features(result).iter().map(|feature| feature["properties"][name].clone()).collect()
-}
 
 /// The first pool's address, and two records as far from the second as each other.
 const REGISTER: &str =
@@ -100,6 +103,23 @@ async fn a_shapefiles_deleted_row_shifts_no_id_and_its_unknown_datum_is_a_warnin
     assert_eq!(column(&result, "known"), json!(["matched", "ambiguous", "unmatched"]));
     assert_eq!(column(&result, "known_id")[0], "A-1");
     assert_has(&result["search"]["warnings"], "The datum of the register is unknown");
+}
+
+#[rstest]
+#[case::latin_1_by_default("Müller", "")]
+#[case::utf_8("Müller", " -lco ENCODING=UTF-8")]
+#[case::czech("Dvořák", " -lco ENCODING=CP1250")]
+#[case::japanese("益城町", " -lco ENCODING=CP932")]
+#[tokio::test]
+#[ignore = "needs GDAL"]
+async fn a_shapefiles_ids_are_read_in_its_own_encoding(#[case] id: &str, #[case] option: &str) {
+    let sandbox = Sandbox::new();
+    let (_model, flags) = pools(&sandbox).await;
+    sandbox.write("own.csv", REGISTER.replace("A-1", id));
+    let columns = "-oo X_POSSIBLE_NAMES=longitude -oo Y_POSSIBLE_NAMES=latitude";
+    sandbox.gdal(&format!("ogr2ogr own.shp.zip own.csv {columns}{option}")).await;
+    let result = sandbox.run(&format!("search pools {flags} --known own.shp.zip")).await.json(0);
+    assert_eq!(column(&result, "known_id")[0], id);
 }
 
 /// Its URL, and the forms that it was sent.
@@ -203,4 +223,77 @@ async fn the_detectors_finds_are_compared_only_with_their_own_kind() {
     };
     let kinds: std::collections::BTreeSet<_> = features(&result).iter().map(is_left_out).collect();
     assert_eq!(kinds, [(false, false), (true, true)].into());
+}
+
+/// A model that sees one of each of these, side by side, and the flags for it and its scene.
+async fn one_of_each(sandbox: &Sandbox, [left, right]: [&str; 2]) -> (Model, String) {
+    sandbox.write("scene.tif", geotiff(&lawn(300, 200), 4326, [10.0, 1.0], 1e-5));
+    let at = |x: f64| [x / 6.0 - 0.01, 0.485, 0.02, 0.03];
+    let model = Model::saying(reply(&[thing(left, at(1.0)), thing(right, at(3.0))], &[])).await;
+    let flags = format!("--imagery scene.tif {}", model.flags());
+    (model, flags)
+}
+
+#[tokio::test]
+async fn what_was_never_looked_up_is_not_called_unmapped() {
+    let (sandbox, (url, _)) = (Sandbox::new(), overpass(json!({ "elements": [] })).await);
+    let (_model, flags) = one_of_each(&sandbox, ["swimming_pool", "boat"]).await;
+    let line = format!("search 'pools and boats' {flags} --osm --overpass-url {url}");
+    let result = sandbox.run(&line).await.json(0);
+    assert_eq!(column(&result, "osm"), json!(["unmatched", null]));
+    assert_has(&result["search"]["warnings"], "boat");
+}
+
+#[tokio::test]
+async fn a_greenhouse_is_matched_though_it_is_a_building_too() {
+    let node = |id, lon, building| json!({ "type": "node", "id": id, "lon": lon, "lat": 0.999, "tags": { "building": building } });
+    let elements = [node(1, 10.0005, "yes"), node(2, 10.0015, "greenhouse")];
+    let (sandbox, (url, _)) = (Sandbox::new(), overpass(json!({ "elements": elements })).await);
+    let (_model, flags) = one_of_each(&sandbox, ["building", "greenhouse"]).await;
+    let line = format!("search 'buildings and greenhouses' {flags} --osm --overpass-url {url}");
+    assert_eq!(column(&sandbox.run(&line).await.json(0), "osm_id"), json!(["node/1", "node/2"]));
+}
+
+#[tokio::test]
+async fn an_extract_without_usable_tags_calls_nothing_unmapped() {
+    let sandbox = Sandbox::new();
+    let (_model, flags) = pools(&sandbox).await;
+    let untagged = json!({ "type": "Feature", "properties": { "name": "Lido" }, "geometry": { "type": "Point", "coordinates": [10.0005, 0.999] } });
+    sandbox.write(
+        "osm.geojson",
+        json!({ "type": "FeatureCollection", "features": [untagged] }).to_string(),
+    );
+    let result = sandbox.run(&format!("search pools {flags} --osm-file osm.geojson")).await.json(0);
+    assert_eq!(column(&result, "osm"), json!([null, null, null]));
+    assert_has(&result["search"]["warnings"], "has the tags of swimming pools");
+}
+
+#[tokio::test]
+async fn matches_follow_the_review_also_after_a_restart() {
+    let sandbox = Sandbox::new();
+    let (_model, flags) = pools(&sandbox).await;
+    let server = Server::start(&sandbox, &flags).await;
+    let file = "id,lat,lon\nA,0.999,10.0005\nB,0.9984,10.001\n";
+    let register = server.upload("/registers?features=false&name=declared.csv", file).await;
+    assert_eq!((&register["count"], &register["features"]), (&json!(2), &Value::Null));
+    let (route, result) = server
+        .search(&json!({ "query": "pools", "source": "scene", "register": register["id"] }))
+        .await;
+    assert_eq!(result["search"]["compared_with"], "declared.csv, within 25 m");
+
+    drop(server);
+    let server = Server::start(&sandbox, &flags).await;
+    let add = async |position: [f64; 2]| {
+        let pool = json!({ "category": "swimming_pool", "position": position });
+        server.send(Method::POST, &format!("{route}/features"), &pool).await.1
+    };
+    assert_eq!(add([10.001, 0.9984]).await["properties"]["known_id"], "B");
+    assert_eq!(add([10.002, 0.9984]).await["properties"]["known"], "unmatched");
+    let first = format!("{route}/features/{}", features(&result)[0]["id"].as_str().unwrap());
+    let moved = server.patch(&first, json!({ "position": [10.0005, 0.9998] })).await;
+    assert_eq!(
+        (&moved["properties"]["known"], &moved["properties"]["known_id"]),
+        (&json!("unmatched"), &Value::Null)
+    );
+    assert_has(&server.get(&route).await["summary"], "1 matched, 0 ambiguous, 4 unmatched");
 }

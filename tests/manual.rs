@@ -39,7 +39,7 @@ async fn the_readmes_commands_run() {
                 assert_eq!(Server::start(&sandbox, "").await.get("/health").await["status"], "ok");
             }
             ("geoloupe", rest) => {
-                sandbox.run(rest).await.assert_fails(0, "Found");
+                sandbox.run(rest).await.assert_succeeds("Found");
                 assert!(sandbox.read(rest.rsplit(' ').next().unwrap()).lines().count() > 5);
                 ran += 1;
             }
@@ -58,7 +58,7 @@ async fn every_flag_in_the_manual_exists() {
         let Some(rest) = line.strip_prefix("geoloupe ") else { continue };
         let offered = sandbox.flags_of(rest.split(' ').next().unwrap()).await;
         for flag in rest.split(' ').filter(|word| word.starts_with("--")) {
-            assert!(offered.iter().any(|own| own == flag), "{flag} in: {line}");
+            assert!(offered.contains_key(flag), "{flag} in: {line}");
         }
     }
 }
@@ -131,7 +131,7 @@ async fn the_examples_for_programs_run() {
     let (python, curl) = (run("python3", "search.py").await, run("bash", "search.sh").await);
     let count = features(&python.json(0)).len();
     assert_has(&python.stderr, "a pool at [-");
-    curl.assert_fails(0, &format!("Found {count} swimming pools"));
+    curl.assert_succeeds(&format!("Found {count} swimming pools"));
     assert_eq!(curl.stdout.lines().count(), count + 1);
 }
 

@@ -4,6 +4,7 @@ use geoloupe_detector::DetectorError;
 use geoloupe_imagery::ImageryError;
 use geoloupe_search::Refusal;
 use geoloupe_vision::SettingsError;
+use tokio::runtime::{Handle, RuntimeFlavor};
 
 /// Why a command or a request did not succeed. Each kind has an exit status and an HTTP status.
 #[derive(Debug, thiserror::Error)]
@@ -44,7 +45,7 @@ impl Error {
 impl From<ImageryError> for Error {
     fn from(error: ImageryError) -> Self {
         match error {
-            ImageryError::Net(ref cause) if cause.is_transient() => {
+            ImageryError::Net(ref cause) if cause.is_servers_fault() => {
                 Self::Upstream(error.to_string())
             }
             ImageryError::Processing(_) => Self::Failed(error.to_string()),
@@ -80,9 +81,32 @@ impl From<serde_json::Error> for Error {
     }
 }
 
+/// Runs slow work that borrows, and hands this thread's other tasks to another meanwhile.
+pub fn blocking_in_place<T>(work: impl FnOnce() -> T) -> T {
+    match Handle::try_current().map(|runtime| runtime.runtime_flavor()) {
+        Ok(RuntimeFlavor::MultiThread) => tokio::task::block_in_place(work),
+        _ => work(),
+    }
+}
+
 /// Runs slow synchronous work off the async threads.
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(Error::failed_to("finish the work"))?
+}
+
+#[cfg(test)]
+mod tests {
+    use geoloupe_net::NetError;
+
+    use super::*;
+
+    #[test]
+    fn a_server_that_stalls_is_not_the_users_fault() {
+        let host = "tiles.example".to_owned();
+        let stalled = ImageryError::Net(NetError::Timeout { host: host.clone() });
+        assert!(matches!(stalled.into(), Error::Upstream(_)));
+        assert!(matches!(ImageryError::Net(NetError::Offline { host }).into(), Error::Refused(_)));
+    }
 }

@@ -117,11 +117,11 @@ pub fn read_register(path: &Path) -> Result<Register> {
     register.map_err(|error| Error::refused(format!("the register {} {error}", path.display())))
 }
 
-/// Removes the folders whose names start with `prefix`, and that have lain untouched for `age`.
-pub fn remove_stale(parent: &Path, prefix: &str, age: Duration) {
+/// Removes the folders that `is_named` picks by name, and that have lain untouched for `age`.
+pub fn remove_stale(parent: &Path, is_named: impl Fn(&str) -> bool, age: Duration) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         let own = entry.metadata().ok().and_then(|own| own.modified().ok()?.elapsed().ok());
-        if entry.file_name().to_string_lossy().starts_with(prefix) && own > Some(age) {
+        if is_named(&entry.file_name().to_string_lossy()) && own > Some(age) {
             fs::remove_dir_all(entry.path()).ok();
         }
     }

@@ -10,6 +10,7 @@ mod http;
 mod library;
 mod names;
 mod queue;
+mod registers;
 mod store;
 
 fn main() -> std::process::ExitCode {

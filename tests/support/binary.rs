@@ -1,6 +1,6 @@
 //! Running the binary in a folder of its own, offline and with no key.
 
-use std::{fs, path::PathBuf, process::Stdio};
+use std::{collections::HashMap, fs, path::PathBuf, process::Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -52,11 +52,23 @@ impl Sandbox {
         Run::of(&mut self.command(line)).await
     }
 
-    /// The flags and variables in a command's help, less those that only its examples name.
-    pub async fn flags_of(&self, command: &str) -> Vec<String> {
+    /// Each flag that a command's help defines, with its short form, value, variable and default.
+    pub async fn flags_of(&self, command: &str) -> HashMap<String, Vec<String>> {
         let help = self.run(&format!("{command} --help")).await.stdout;
-        let options = help.split("\nExample").next().unwrap();
-        options.split(|c: char| c.is_whitespace() || "=,]".contains(c)).map(str::to_owned).collect()
+        // A definition begins in the first seven columns. Its further lines begin later.
+        let joined = help.split("\nExample").next().unwrap().replace("\n       ", " ");
+        let definition = |line: &str| {
+            let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
+            let mut words = line.split(' ').peekable();
+            let short = words.next_if(|word| word.starts_with('-') && word.ends_with(','));
+            let long = words.next().filter(|word| word.starts_with("--"))?;
+            let value = words.next().filter(|word| word.starts_with('<')).map(|_| "takes a value");
+            let notes = line.split('[').filter_map(|note| Some(note.split_once(']')?.0));
+            let facts = short.into_iter().chain(value).chain(notes);
+            let facts = facts.map(|fact| fact.split('=').next().unwrap().trim_end_matches(','));
+            Some((long.to_owned(), facts.map(str::to_owned).collect()))
+        };
+        joined.lines().filter_map(definition).collect()
     }
 
     /// What GDAL makes of a vector file.
@@ -93,6 +105,12 @@ impl Run {
     pub fn json(&self, code: i32) -> Value {
         assert_eq!(self.code, code, "{}", self.stderr);
         serde_json::from_str(&self.stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn assert_succeeds(&self, message: &str) {
+        assert_eq!(self.code, 0, "{}", self.stderr);
+        super::assert_has(&self.stderr, message);
     }
 
     #[track_caller]

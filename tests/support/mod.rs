@@ -61,6 +61,11 @@ pub fn features(collection: &Value) -> &Vec<Value> {
     collection["features"].as_array().unwrap()
 }
 
+/// One property of each feature, as a list.
+pub fn column(collection: &Value, name: &str) -> Value {
+    features(collection).iter().map(|feature| feature["properties"][name].clone()).collect()
+}
+
 pub fn numbers<const N: usize>(value: &Value) -> [f64; N] {
     serde_json::from_value::<Vec<f64>>(value.clone()).unwrap().try_into().unwrap()
 }

@@ -70,6 +70,20 @@ impl Server {
             .into()
     }
 
+    /// Posts a file, which must be taken, and gives the answer.
+    pub async fn upload(&self, path: &str, file: impl Into<reqwest::Body>) -> Value {
+        let response = self.request(Method::POST, path).body(file).send().await.unwrap();
+        assert!(response.status().is_success(), "{}", response.text().await.unwrap());
+        response.json().await.unwrap()
+    }
+
+    /// Makes a change, which must be taken, and gives the answer.
+    pub async fn patch(&self, path: &str, body: Value) -> Value {
+        let (status, body) = self.send(Method::PATCH, path, &body).await;
+        assert_eq!(status, 200, "{body}");
+        body
+    }
+
     /// Starts a search, and gives its route.
     pub async fn begin(&self, body: &Value) -> String {
         let (status, body) = self.send(Method::POST, "/searches", body).await;

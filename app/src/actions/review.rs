@@ -27,6 +27,7 @@ fn inverse(edit: &Edit, feature: &Feature) -> Edit {
         category: edit.category.as_ref().map(|_| own.category.clone()),
         description: edit.description.as_ref().map(|_| own.description.clone()),
         position: edit.position.and(feature.position()),
+        expect: None,
     }
 }
 

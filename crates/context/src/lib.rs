@@ -8,4 +8,4 @@ mod places;
 
 pub use clock::local_time;
 pub use lookup::{LookupError, Lookups};
-pub use osm::{Extract, Mapped, OSM_CREDIT, OsmSource};
+pub use osm::{Extract, Mapped, OSM_CREDIT, OsmSource, osm_category};

@@ -1,13 +1,13 @@
 use std::{fmt, str::FromStr};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{LonLat, rounded};
+use crate::{EARTH_CIRCUMFERENCE_M, LonLat, rounded};
 
 /// A box in WGS 84 degrees. In JSON it is `[west, south, east, north]`, with west greater than
 /// east when it crosses the antimeridian.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "[f64; 4]", into = "[f64; 4]")]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "[f64; 4]")]
 pub struct Bbox {
     west: f64,
     south: f64,
@@ -69,6 +69,27 @@ impl Bbox {
         (self.west..=self.east).contains(&lon) && (self.south..=self.north).contains(&lat)
     }
 
+    /// With each side moved outwards by about this many metres.
+    pub fn grown(self, metres: f64) -> Self {
+        let up = metres * 360.0 / EARTH_CIRCUMFERENCE_M;
+        let across = up / self.centre().lat.to_radians().cos().max(1e-3);
+        Self {
+            west: self.west - across,
+            south: (self.south - up).max(-90.0),
+            east: self.east + across,
+            north: (self.north + up).min(90.0),
+        }
+    }
+
+    /// Whether they share any place. Unlike [`Self::intersection`], either may be a mere point.
+    pub fn touches(self, other: Self) -> bool {
+        let turn = other.centre().near(self.centre().lon).lon - other.centre().lon;
+        other.west + turn <= self.east
+            && other.east + turn >= self.west
+            && other.south <= self.north
+            && other.north >= self.south
+    }
+
     /// What both boxes cover, with longitudes on this one's side of the antimeridian.
     pub fn intersection(self, other: Self) -> Option<Self> {
         let shifted = |turn: f64| Self {
@@ -128,6 +149,19 @@ impl From<Bbox> for [f64; 4] {
     }
 }
 
+impl Serialize for Bbox {
+    /// Writes only what reads back. A box that cannot be written exactly becomes a larger one.
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let readable = |numbers: [f64; 4]| Self::try_from(numbers).ok().map(|_| numbers);
+        let [west, south, east, north] = self.grown(0.01).into();
+        readable((*self).into())
+            .or_else(|| readable([west, south, east, north]))
+            .or_else(|| readable([-180.0, south, 180.0, north]))
+            .unwrap_or(Self::WORLD.into())
+            .serialize(serializer)
+    }
+}
+
 impl FromStr for Bbox {
     type Err = BboxError;
 
@@ -176,6 +210,19 @@ mod tests {
     fn names_what_is_wrong(#[case] text: &str, #[case] cause: &str) {
         let message = text.parse::<Bbox>().unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn any_box_reads_back_and_still_holds_its_middle(
+            lon in -400.0..400.0, lat in -89.0..89.0,
+            width in proptest::prop_oneof![0.0..1e-8, 0.0..500.0], height in 0.0..1e-7,
+        ) {
+            let corners = [LonLat::new(lon, lat), LonLat::new(lon + width, lat + height)];
+            let written = Bbox::enclosing(corners).unwrap();
+            let read: Bbox = serde_json::from_value(serde_json::json!(written)).unwrap();
+            proptest::prop_assert!(read.grown(0.01).holds(written.centre()));
+        }
     }
 
     #[test]

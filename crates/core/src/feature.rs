@@ -4,7 +4,7 @@ use geo::MultiPolygon;
 use geojson::{Geometry, GeometryValue};
 use serde::{Deserialize, Serialize};
 
-use crate::{Finder, LonLat, known::Known};
+use crate::{Bbox, Finder, LonLat, Pixel, Rect, known::Known};
 
 /// What a person decided about a feature.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +16,17 @@ pub enum Review {
     Pending,
     Accepted,
     Rejected,
+}
+
+impl Review {
+    /// As outputs spell it.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Accepted => "accepted",
+            Self::Rejected => "rejected",
+        }
+    }
 }
 
 /// Which geometry an export carries.
@@ -97,6 +108,17 @@ impl Properties {
             osm_id: None,
         }
     }
+
+    /// With what a register and OpenStreetMap say of `other`, in place of its own verdicts.
+    pub fn with_matches_of(self, other: &Self) -> Self {
+        let Self { known, known_id, osm, osm_id, .. } = other.clone();
+        Self { known, known_id, osm, osm_id, ..self }
+    }
+
+    /// With nothing said by a register or OpenStreetMap.
+    pub fn without_matches(self) -> Self {
+        Self { known: None, known_id: None, osm: None, osm_id: None, ..self }
+    }
 }
 
 /// A GeoJSON polygon or multipolygon, for the `geo` algorithms.
@@ -153,6 +175,17 @@ impl Feature {
     /// Its outline, or else its point, in longitude and latitude.
     pub fn shape(&self) -> Option<geo::Geometry> {
         self.outline.clone().or_else(|| self.geometry.clone())?.try_into().ok()
+    }
+
+    /// Whether both stand for one object: each has its middle in the other's box.
+    pub fn coincides_with(&self, other: &Self) -> bool {
+        let holds = |outer: &Self, inner: &Self| match (outer.bbox, inner.place()) {
+            (Some(bbox), Some(place)) => Bbox::try_from(bbox).is_ok_and(|bbox| bbox.holds(place)),
+            _ => (outer.properties.pixel_box.zip(inner.properties.pixel_box)).is_some_and(
+                |(outer, inner)| Rect::<Pixel>::from(outer).holds(Rect::from(inner).centre()),
+            ),
+        };
+        holds(self, other) && holds(other, self)
     }
 
     /// With just the one geometry, as in a file.

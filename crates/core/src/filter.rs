@@ -1,8 +1,9 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Properties, Review, known::Known};
+use crate::{Finder, Properties, Review, known::Known, plural};
 
-/// Which features to show or export. A limit passes only features that have the measure.
+/// Which features to show or export. A limit passes only features that have the measure, except
+/// that what a person added passes any confidence.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 #[serde(default)]
@@ -30,7 +31,33 @@ impl Filter {
             && self.review.is_none_or(|review| review == feature.review)
             && self.known.is_none_or(|known| Some(known) == feature.known)
             && self.osm.is_none_or(|osm| Some(osm) == feature.osm)
-            && within(feature.confidence, self.min_confidence, None)
+            && within(confidence(feature), self.min_confidence, None)
             && within(feature.area_m2, self.min_area, self.max_area)
     }
+
+    /// Whether it limits a measure that the feature does not have.
+    pub(crate) fn lacks_measure(&self, feature: &Properties) -> bool {
+        (self.min_confidence.is_some() && confidence(feature).is_none())
+            || (self.min_area.or(self.max_area).is_some() && feature.area_m2.is_none())
+    }
+
+    /// What passes, in words. None if everything does.
+    pub fn description(&self) -> Option<String> {
+        let standing = |known: Known, place: &str| format!("{} {place}", known.preposition());
+        let parts = [
+            self.category.as_deref().map(plural),
+            self.review.map(|review| review.word().to_owned()),
+            self.min_confidence.map(|least| format!("confidence of {least} or more")),
+            self.min_area.map(|least| format!("area of {least} m² or more")),
+            self.max_area.map(|most| format!("area of {most} m² or less")),
+            self.known.map(|known| standing(known, "the register")),
+            self.osm.map(|known| standing(known, "OpenStreetMap")),
+        ];
+        let parts: Vec<_> = parts.into_iter().flatten().collect();
+        (!parts.is_empty()).then(|| parts.join(", "))
+    }
+}
+
+fn confidence(feature: &Properties) -> Option<f64> {
+    if feature.source == Finder::User { Some(1.0) } else { feature.confidence }
 }

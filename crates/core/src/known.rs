@@ -33,8 +33,19 @@ pub enum Known {
     Ambiguous,
 }
 
+impl Known {
+    /// What goes before the register's name in a sentence: `in`, `maybe in` or `not in`.
+    pub fn preposition(self) -> &'static str {
+        match self {
+            Self::Matched => "in",
+            Self::Ambiguous => "maybe in",
+            Self::Unmatched => "not in",
+        }
+    }
+}
+
 /// One entry of a register.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     /// As the register names it.
     pub id: String,

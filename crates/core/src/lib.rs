@@ -17,6 +17,7 @@ mod report;
 mod schemas;
 pub mod sidecar;
 mod space;
+pub mod summary;
 mod words;
 
 pub use bbox::{Bbox, BboxError};

@@ -129,6 +129,9 @@ pub struct Report {
     /// For a search by example: the confidence from which a find is in the result.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub threshold: Option<f64>,
+    /// The register that the finds are compared with, and the distance: `declared.csv, within 25 m`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub compared_with: Option<String>,
 }
 
 impl Report {

@@ -1,23 +1,44 @@
 //! The names of the small files that place an image: world files, `.prj` and `.aux.xml`.
 
 const AUXILIARY: &str = ".aux.xml";
+/// The extensions of images that come with world files. Other names end in `w` too, as `.ecw` does.
+const IMAGES: [&str; 11] =
+    ["tif", "tiff", "png", "jpg", "jpeg", "webp", "jp2", "gif", "bmp", "ecw", "sid"];
+
+/// The extensions that the world file of an image with this lower-case extension may have.
+pub fn world_extensions(image: &str) -> [String; 3] {
+    let short = image.chars().take(1).chain(image.chars().last()).chain(['w']).collect();
+    [short, format!("{image}w"), "wld".to_owned()]
+}
+
+fn extension(name: &str) -> String {
+    name.rsplit_once('.').unwrap_or_default().1.to_lowercase()
+}
 
 /// Whether a file's name is that of a sidecar.
 pub fn is_name(name: &str) -> bool {
-    let name = name.to_lowercase();
-    let extension = name.rsplit_once('.').unwrap_or_default().1;
-    name.ends_with(AUXILIARY) || extension.ends_with('w') || ["wld", "prj"].contains(&extension)
+    let extension = extension(name);
+    name.to_lowercase().ends_with(AUXILIARY)
+        || extension == "prj"
+        || IMAGES.iter().any(|image| world_extensions(image).contains(&extension))
 }
 
 /// Whether the file called `name` could place the one called `image`.
 pub fn belongs_to(name: &str, image: &str) -> bool {
     let stem = |name: &'_ str| name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned();
+    let is_world_file = world_extensions(&extension(image)).contains(&extension(name));
     name.eq_ignore_ascii_case(&format!("{image}{AUXILIARY}"))
-        || (is_name(name) && stem(name) == stem(image))
+        || ((is_world_file || is_name(name)) && stem(name) == stem(image))
 }
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn an_image_whose_name_ends_in_w_is_no_world_file() {
+        assert_eq!(["a.ecw", "a.RAW", "a.arw"].map(super::is_name), [false; 3]);
+        assert_eq!(["a.TFW", "a.pngw", "a.j2w", "a.wld"].map(super::is_name), [true; 4]);
+    }
+
     #[test]
     fn only_an_images_own_sidecars_belong_to_it() {
         let belongs = |name| super::belongs_to(name, "a.b.JPG");

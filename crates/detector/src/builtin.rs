@@ -56,14 +56,20 @@ impl Builtin {
                 let needed = head.max_gsd_m.unwrap_or(net.spec.gsd_m * COARSEST);
                 // A nominal 0.6 m product measures a little more or less on the ground.
                 if finest > needed * 1.03 {
-                    too_coarse
-                        .push(format!("{} need {needed} m/px or finer", plural(&head.category)));
+                    too_coarse.push((&head.category, needed));
                 } else {
                     heads.push(head.clone());
                 }
             }
             work.extend((!heads.is_empty()).then(|| (net.clone(), heads)));
         }
+        let is_sought = |category: &String| {
+            work.iter().flat_map(|(_, heads)| heads).any(|head: &Head| head.category == *category)
+        };
+        let too_coarse: Vec<_> = (too_coarse.into_iter())
+            .filter(|(category, _)| !is_sought(category))
+            .map(|(category, needed)| format!("{} need {needed} m/px or finer", plural(category)))
+            .collect();
         if !too_coarse.is_empty() {
             let cause = format!(
                 "the imagery is too coarse, at {finest:.2} m/px: {}",
@@ -77,6 +83,23 @@ impl Builtin {
         warnings.extend(metres_per_pixel.is_none().then(assumed_scale_warning));
         warnings.extend(query.notes.iter().cloned());
         Ok(Self { query, work, warnings })
+    }
+
+    /// The nets that a view was cut for. Several may find one category, each at its own resolution.
+    fn nets_for(&self, view: &View, categories: &[String]) -> Vec<(Arc<Net>, Vec<Head>)> {
+        let asked = |(net, heads): &(Arc<Net>, Vec<Head>)| {
+            let heads = heads.iter().filter(|head| categories.contains(&head.category));
+            Some((net.clone(), heads.cloned().collect::<Vec<_>>()))
+                .filter(|(_, heads)| !heads.is_empty())
+        };
+        let mut nets: Vec<_> = self.work.iter().filter_map(asked).collect();
+        let width =
+            view.metres.map_or(view.window.width * ASSUMED_METRES_PER_PIXEL, |[width, _]| width);
+        let misfit =
+            |net: &Net| (net.spec.gsd_m * f64::from(view.image.width()) / width).ln().abs();
+        let least = nets.iter().map(|(net, _)| misfit(net)).fold(f64::MAX, f64::min);
+        nets.retain(|(net, _)| misfit(net) <= least);
+        nets
     }
 
     fn plan(&self, sink: Sink<'_>) -> Outcome {
@@ -100,22 +123,24 @@ impl Analyst for Builtin {
     }
 
     async fn look(&self, view: View, brief: &Brief<'_>, sink: Sink<'_>) -> Outcome {
-        let asked = |head: &Head| brief.categories.contains(&head.category);
-        let Some((net, heads)) = self.work.iter().find(|(_, heads)| heads.iter().any(asked)) else {
+        let nets = self.nets_for(&view, brief.categories);
+        if nets.is_empty() {
             return self.plan(sink);
-        };
+        }
         let (whole, focus) = (Rect::of(view.image.dimensions().into()), view.focus);
-        let (net, heads): (_, Vec<_>) =
-            (net.clone(), heads.iter().filter(|head| asked(head)).cloned().collect());
+        let image = Arc::new(view.image);
         let is_second = brief.purpose == Purpose::Verify;
-        let metres = net.spec.gsd_m;
         let _place = give_way(brief.is_bulk).await;
-        let detected = match in_turn(move || detect(&net, heads, &view.image, is_second)).await {
-            Ok(detected) => detected,
-            Err(error) => return Ending::Failed(error.to_string()).into(),
-        };
-        for detection in detected {
-            detection.report(whole, focus, metres, is_second, sink);
+        for (net, heads) in nets {
+            let metres = net.spec.gsd_m;
+            let image = image.clone();
+            let detected = match in_turn(move || detect(&net, heads, &image, is_second)).await {
+                Ok(detected) => detected,
+                Err(error) => return Ending::Failed(error.to_string()).into(),
+            };
+            for detection in detected {
+                detection.report(whole, focus, metres, is_second, sink);
+            }
         }
         let doubted = |finding: &Finding<Unit>| {
             brief.categories.contains(&finding.category) && finding.bounds.iou(focus) > 0.5

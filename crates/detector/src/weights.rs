@@ -1,4 +1,5 @@
 use std::{
+    collections::HashSet,
     fs,
     path::Path,
     sync::{Arc, OnceLock},
@@ -63,7 +64,9 @@ impl Weights {
 
     /// What they can find.
     pub fn categories(&self) -> Vec<String> {
-        self.heads().map(|head| head.category.clone()).collect()
+        let mut seen = HashSet::new();
+        let categories = self.heads().map(|head| &head.category);
+        categories.filter(|category| seen.insert(*category)).cloned().collect()
     }
 
     /// Differs if any net or threshold does.

@@ -1,6 +1,6 @@
 //! Opening one image, by what its bytes are rather than by its name.
 
-use std::{fs, io::Read, path::Path, sync::Arc};
+use std::{io::Read, path::Path, sync::Arc};
 
 use geoloupe_core::Rect;
 use geoloupe_net::Net;
@@ -16,6 +16,7 @@ use crate::{
     pyramid::Pyramid,
     raster::Raster,
     sidecar,
+    stamp::StampedFile,
     tiff::{self, LocalFile, RemoteFile},
 };
 
@@ -59,11 +60,13 @@ pub(crate) async fn open_lazily(
     blocking(move || {
         let name = options.name.clone().unwrap_or_else(|| path.display().to_string());
         let mut about = About::image(name);
-        let (pyramid, placing) = decode(&path, &mut about)?;
+        let file = StampedFile::at(&path);
+        let content = Content::file(file.clone(), &path);
+        let (pyramid, placing) = decode(&path, file, &mut about)?;
         if let (None, Some(short)) = (&options.name, path.file_name()) {
             about.name = short.to_string_lossy().into_owned();
         }
-        into_source(pyramid, placing, &options, about, Content::file(path))
+        into_source(pyramid, placing, &options, about, content)
     })
     .await
 }
@@ -78,8 +81,8 @@ pub async fn open_remote(
     let mut about = About::image(name.or(url.host_str()).unwrap_or_default());
     let (file, options) = (RemoteFile::open(net.clone(), url.clone()).await?, options.clone());
     blocking(move || {
-        let content = file.content();
         let file = Arc::new(file);
+        let content = file.content();
         let opened = tiff::open(file.clone(), &mut about);
         // A tag that did not arrive would look like one that the file lacks.
         file.take_failure().map_or(Ok(()), Err)?;
@@ -92,17 +95,21 @@ pub async fn open_remote(
     .await
 }
 
-fn decode(path: &Path, about: &mut About) -> Result<(Pyramid, Placing), ImageryError> {
+fn decode(
+    path: &Path,
+    stamped: StampedFile,
+    about: &mut About,
+) -> Result<(Pyramid, Placing), ImageryError> {
     let name = about.name.clone();
     let unreadable = |cause| ImageryError::Open { name: name.clone(), cause };
-    let file = fs::File::open(path).map_err(unreadable)?;
+    let file = stamped.open().map_err(unreadable)?;
     let length = file.metadata().map_err(unreadable)?.len();
     let mut start = Vec::new();
     file.take(16).read_to_end(&mut start).map_err(unreadable)?;
     match picture::format_of(&start) {
         _ if start.is_empty() => Err(ImageryError::Empty { name }),
         None => {
-            let file = Arc::new(LocalFile { path: path.to_owned(), length });
+            let file = Arc::new(LocalFile { file: stamped, length });
             let (pyramid, mut placing) = tiff::open(file, about)?;
             sidecar::complete(&mut placing, path).map(|()| (pyramid, placing))
         }
@@ -111,7 +118,7 @@ fn decode(path: &Path, about: &mut About) -> Result<(Pyramid, Placing), ImageryE
             Err(ImageryError::NeedsConverting { name, cause })
         }
         Some(_) => {
-            let (picture, mut placing) = (PictureFile::open(path, &name)?, Placing::default());
+            let (picture, mut placing) = (PictureFile::open(stamped, &name)?, Placing::default());
             sidecar::complete(&mut placing, path)?;
             placing.transform = placing.transform.map(|stored| picture.upright(stored));
             Ok((Pyramid::new(Box::new(picture), Vec::new()), placing))

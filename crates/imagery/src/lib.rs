@@ -20,6 +20,7 @@ mod resample;
 mod restated;
 mod sidecar;
 mod source;
+mod stamp;
 mod text;
 mod tiff;
 mod tiles;

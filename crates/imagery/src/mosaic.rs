@@ -99,6 +99,11 @@ impl Source for Mosaic {
         Ok(digest(prints))
     }
 
+    async fn is_current(&self) -> bool {
+        let checks = self.parts.iter().map(|part| part.source.is_current());
+        !futures::future::join_all(checks).await.contains(&false)
+    }
+
     async fn coarseness_in(&self, window: Rect<Pixel>) -> f64 {
         self.parts_in(window).next().map_or(1.0, |part| part.coarseness)
     }

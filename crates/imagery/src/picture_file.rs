@@ -2,8 +2,7 @@
 
 use std::{
     collections::VecDeque,
-    fs,
-    path::{Path, PathBuf},
+    io::Read,
     sync::{Arc, Weak},
 };
 
@@ -15,6 +14,7 @@ use crate::{
     ImageryError,
     picture::{self, BLOCK_SIZE},
     pyramid::Layer,
+    stamp::StampedFile,
 };
 
 /// Of all the pictures that are held decoded. The latest is held whatever its size.
@@ -23,7 +23,7 @@ const HELD_BYTES: usize = 400 << 20;
 static HELD: Mutex<VecDeque<Arc<RgbaImage>>> = Mutex::new(VecDeque::new());
 
 pub(crate) struct PictureFile {
-    path: PathBuf,
+    file: StampedFile,
     name: String,
     size: Size,
     turn: Orientation,
@@ -33,15 +33,9 @@ pub(crate) struct PictureFile {
 
 impl PictureFile {
     /// Checks it, and decodes no pixels.
-    pub(crate) fn open(path: &Path, name: &str) -> Result<Self, ImageryError> {
-        let (size, turn) = picture::measure(name, &read(path, name)?)?;
-        Ok(Self {
-            path: path.to_owned(),
-            name: name.to_owned(),
-            size,
-            turn,
-            decoded: Mutex::default(),
-        })
+    pub(crate) fn open(file: StampedFile, name: &str) -> Result<Self, ImageryError> {
+        let (size, turn) = picture::measure(name, &read(&file, name)?)?;
+        Ok(Self { file, name: name.to_owned(), size, turn, decoded: Mutex::default() })
     }
 
     /// Sidecars describe the pixels as they are stored, whatever the EXIF says.
@@ -54,7 +48,7 @@ impl PictureFile {
         if let Some(image) = decoded.upgrade() {
             return Ok(image);
         }
-        let image = Arc::new(picture::decode_picture(&self.name, &read(&self.path, &self.name)?)?);
+        let image = Arc::new(picture::decode_picture(&self.name, &read(&self.file, &self.name)?)?);
         if image.size() != self.size {
             let cause = "it changed while it was open".to_owned();
             return Err(ImageryError::Damaged { name: self.name.clone(), cause });
@@ -71,8 +65,10 @@ impl PictureFile {
     }
 }
 
-fn read(path: &Path, name: &str) -> Result<Vec<u8>, ImageryError> {
-    fs::read(path).map_err(|cause| ImageryError::Open { name: name.to_owned(), cause })
+fn read(file: &StampedFile, name: &str) -> Result<Vec<u8>, ImageryError> {
+    let mut bytes = Vec::new();
+    let read = file.open().and_then(|mut file| file.read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(|cause| ImageryError::Open { name: name.to_owned(), cause })
 }
 
 impl Layer for PictureFile {

@@ -48,6 +48,10 @@ impl Source for Raster {
         blocking(move || content.digest().map_err(|cause| ImageryError::Open { name, cause })).await
     }
 
+    async fn is_current(&self) -> bool {
+        self.content.is_unchanged().await
+    }
+
     fn download_bytes(&self, pixels: f64, coarseness: f64) -> f64 {
         let Content::Remote { length, .. } = *self.content else { return 0.0 };
         let overview = coarseness.max(1.0).log2().floor().exp2();

@@ -18,7 +18,8 @@ pub fn placed(
     source: Arc<dyn Source>,
     placement: Placement,
 ) -> Result<Arc<dyn Source>, ImageryError> {
-    let refuse = |cause: &str| Err(ImageryError::Capture(cause.to_owned()));
+    let name = source.about().name.clone();
+    let refuse = |cause: &str| Err(ImageryError::Unplaceable { name, cause: cause.to_owned() });
     let extent = source.grid().extent();
     let on_map = |place: &LonLat| place.lon.abs() <= 540.0 && place.lat.abs() <= 85.06;
     let swapped = "a position is off the map: give [longitude, latitude] in degrees";
@@ -70,6 +71,10 @@ impl Source for Restated {
 
     async fn fingerprint(&self, window: Rect<Pixel>) -> Result<String, ImageryError> {
         self.source.fingerprint(window).await
+    }
+
+    async fn is_current(&self) -> bool {
+        self.source.is_current().await
     }
 
     fn download_bytes(&self, pixels: f64, coarseness: f64) -> f64 {

@@ -1,6 +1,9 @@
 //! The small files that place an image from beside it: world files, `.prj` and `.aux.xml`.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use geoloupe_core::sidecar;
 
@@ -30,8 +33,7 @@ pub(crate) fn complete(placing: &mut Placing, image: &Path) -> Result<(), Imager
 }
 
 fn world_file(image: &Path, own: &str) -> Result<Option<[f64; 6]>, ImageryError> {
-    let short: String = own.chars().take(1).chain(own.chars().last()).chain(['w']).collect();
-    for extension in [short, format!("{own}w"), "wld".to_owned()] {
+    for extension in sidecar::world_extensions(own) {
         let Some((name, text)) = read(image, &extension)? else { continue };
         // Some locales write a decimal comma.
         let Some([a, d, b, e, x, y]) = numbers(&text.replace(',', ".")) else {
@@ -55,10 +57,22 @@ fn element(xml: &str, tag: &str) -> Option<String> {
     Some(quick_xml::escape::unescape(text).ok()?.into_owned())
 }
 
+/// Every path at which a sidecar of `image` is looked for.
+pub(crate) fn paths(image: &Path) -> Vec<PathBuf> {
+    let extension = image.extension().unwrap_or_default().to_string_lossy();
+    let others = [format!("{extension}.aux.xml"), "prj".to_owned()];
+    let extensions = sidecar::world_extensions(&extension.to_lowercase()).into_iter().chain(others);
+    extensions.flat_map(|extension| spellings(image, &extension)).collect()
+}
+
+fn spellings(image: &Path, extension: &str) -> [PathBuf; 3] {
+    [extension.to_owned(), extension.to_lowercase(), extension.to_uppercase()]
+        .map(|extension| image.with_extension(extension))
+}
+
 /// The name and the text of the file with this extension, in either case.
 fn read(image: &Path, extension: &str) -> Result<Option<(String, String)>, ImageryError> {
-    let spellings = [extension.to_owned(), extension.to_lowercase(), extension.to_uppercase()];
-    let paths = spellings.map(|extension| image.with_extension(extension));
+    let paths = spellings(image, extension);
     let Some(path) = paths.iter().find(|path| path.is_file()) else { return Ok(None) };
     let name = path.display().to_string();
     if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_BYTES) {

@@ -19,6 +19,11 @@ pub trait Source: Send + Sync {
     /// Differs when the pixels of `window` may differ. It holds no path and no key.
     async fn fingerprint(&self, window: Rect<Pixel>) -> Result<String, ImageryError>;
 
+    /// False once its files have been replaced or removed. It must then be opened again.
+    async fn is_current(&self) -> bool {
+        true
+    }
+
     /// Roughly the bytes to fetch for this many pixels of the grid, read `coarseness` to one.
     fn download_bytes(&self, _pixels: f64, _coarseness: f64) -> f64 {
         0.0

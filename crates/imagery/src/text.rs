@@ -1,3 +1,4 @@
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// A text file as people save it: UTF-8 or UTF-16, with or without a mark, or a Windows code page.
@@ -13,6 +14,13 @@ pub fn decode_text(bytes: &[u8]) -> String {
     let (text, _, _) = encoding.decode(bytes);
     // Old editors end a file with Ctrl-Z, and joining files can leave a second mark.
     text.trim_matches(['\u{feff}', '\u{1a}', '\0']).replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The likeliest encoding of text that does not name its own.
+pub(crate) fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, Utf8Detection::Allow)
 }
 
 #[cfg(test)]

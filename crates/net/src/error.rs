@@ -39,6 +39,15 @@ impl NetError {
         }
     }
 
+    /// Whether the server or the way to it failed, so that the request itself may be sound.
+    pub fn is_servers_fault(&self) -> bool {
+        match self {
+            Self::Timeout { .. } => true,
+            Self::Status { status, .. } if status.is_server_error() => true,
+            _ => self.is_transient(),
+        }
+    }
+
     /// Whether the same request may well work a moment later.
     pub fn is_transient(&self) -> bool {
         match self {

@@ -20,6 +20,7 @@ mod refusal;
 mod region;
 mod run;
 mod scope;
+mod shape;
 mod verdict;
 
 pub use analyst::{Analyst, Ending, Eye, Narration, Narrator, Outcome, Request, Seen, Sink};

@@ -1,12 +1,14 @@
 //! What a search will take, and the cells that a large one is cut into.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use geoloupe_core::{Ledger, Pixel, Rect, api::Estimate, rounded};
 
 use crate::{Eye, Plot, Refusal, Request, Scope, Search, cuts, region::Sweep};
 
 /// About 1,000 km² for a detector at 0.2 m/px.
 const MAX_WINDOWS: usize = 50_000;
-/// Of the box around the area, which may be far larger than scattered plots are.
+/// Of the boxes around the area's polygons, which may be far larger than a thin one is.
 const MAX_GRID_CELLS: usize = 1_000_000;
 const CELL_METRES: f64 = 500.0;
 /// A cell is at least this many windows wide, so that a coarse sweep is not all margin. For a model
@@ -135,28 +137,71 @@ impl Search {
             (units, (units / units_a_cell).ceil())
         };
         let (columns, rows) = (counts(window.width, scale.x), counts(window.height, scale.y));
-        match (columns.1 * rows.1) as usize {
-            1 => return Ok(Vec::new()),
-            ..=MAX_GRID_CELLS => {}
-            _ => return Err(too_large()),
+        if (columns.1 * rows.1) as usize == 1 {
+            return Ok(Vec::new());
+        }
+        if columns.1.max(rows.1) as usize > MAX_GRID_CELLS {
+            return Err(too_large());
         }
         let edges = |start: f64, length: f64, (units, cells): (f64, f64)| -> Vec<f64> {
             let edge = |index| (f64::from(index) * units / cells).round() / units * length + start;
             (0..=cells as u32).map(|index| edge(index).round()).collect()
         };
         let across = edges(window.x, window.width, columns);
+        let down = edges(window.y, window.height, rows);
         let margin = unit * units_a_cell / scale.mean() * SURROUND;
         let mut plots = Vec::new();
-        for y in edges(window.y, window.height, rows).windows(2) {
+        for (row, columns) in reached_cells(&self.scope.pieces(), &across, &down)? {
+            let (top, bottom) = (down[row], down[row + 1]);
             // A row first, so that each cell is cut from a small part of a detailed boundary.
-            let row = Rect::between(window.x, y[0], window.right(), y[1]);
+            let row = Rect::between(window.x, top, window.right(), bottom);
             let Some(row) = self.scope.part(row, margin) else { continue };
-            let cell = |x: &[f64]| row.part(Rect::between(x[0], y[0], x[1], y[1]), margin);
-            plots.extend(across.windows(2).filter_map(cell));
+            let cell =
+                |column: usize| Rect::between(across[column], top, across[column + 1], bottom);
+            let cells = columns.into_iter().filter_map(|column| row.part(cell(column), margin));
+            plots.extend(cells.map(|plot| self.with_local_scale(plot)));
             if plots.len() > MAX_WINDOWS {
                 return Err(too_large());
             }
         }
         Ok(plots)
     }
+
+    /// Far from the middle of the area, a projection's pixels have another size on the ground.
+    fn with_local_scale(&self, mut plot: Plot) -> Plot {
+        let local = self.scope.source.grid().scale_at(plot.window.centre());
+        let usual = plot.scale;
+        if local
+            .zip(usual)
+            .is_some_and(|(local, usual)| (local.mean() / usual.mean() - 1.0).abs() > 0.01)
+        {
+            plot.scale = local;
+        }
+        plot
+    }
+}
+
+/// For each row of the grid with these edges, the columns that one of the `boxes` reaches.
+fn reached_cells(
+    boxes: &[Rect<Pixel>],
+    across: &[f64],
+    down: &[f64],
+) -> Result<BTreeMap<usize, BTreeSet<usize>>, Refusal> {
+    let reached = |edges: &[f64], from: f64, to: f64| {
+        let first = edges.partition_point(|edge| *edge <= from).saturating_sub(1);
+        first..edges.partition_point(|edge| *edge < to).min(edges.len() - 1)
+    };
+    let mut cells = BTreeMap::<_, BTreeSet<_>>::new();
+    let mut count = 0;
+    for bounds in boxes {
+        let columns = reached(across, bounds.x, bounds.right());
+        for row in reached(down, bounds.y, bounds.bottom()) {
+            count += columns.len();
+            if count > MAX_GRID_CELLS {
+                return Err(too_large());
+            }
+            cells.entry(row).or_default().extend(columns.clone());
+        }
+    }
+    Ok(cells)
 }

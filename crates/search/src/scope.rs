@@ -3,19 +3,24 @@
 use std::{ops::Deref, sync::Arc};
 
 use geo::{
-    Area as _, BooleanOps, BoundingRect, Coord, Densify, Euclidean, InteriorPoint, Intersects,
-    MapCoords, MultiPolygon, Translate,
+    Area as _, BooleanOps, BoundingRect, Coord, Densify, Euclidean, InteriorPoint, MapCoords,
+    MultiPolygon, Translate,
 };
 use geoloupe_core::{Bbox, Finding, LonLat, Pixel, Point, Rect, Scale, Size};
 use geoloupe_imagery::{Area, Grid, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::{Analyst, Refusal};
+use crate::{
+    Analyst, Refusal,
+    shape::{Shape, area_within},
+};
 
 /// What a detector takes an image with no scale to be.
 pub const ASSUMED_METRES_PER_PIXEL: f64 = 0.2;
 /// An area's edges are followed in steps of this many degrees, since projections bend them.
 const EDGE_STEP: f64 = 0.02;
+/// An area that fills less than this share of its box is a few plots that lie far apart.
+const SCATTERED: f64 = 0.01;
 
 /// The warning that goes with [`ASSUMED_METRES_PER_PIXEL`].
 pub fn assumed_scale_warning() -> String {
@@ -56,7 +61,7 @@ pub struct Plot {
     /// The share of the user's area that lies within the source.
     pub(crate) on_imagery: f64,
     /// The area, or as much of it as is in and around the cell. None is all of the window.
-    shape: Option<MultiPolygon>,
+    shape: Option<Shape>,
 }
 
 impl Deref for Scope {
@@ -70,22 +75,32 @@ impl Deref for Scope {
 impl Plot {
     /// The part in `window`, with `margin` pixels of the area's shape around it, if there is any.
     pub(crate) fn part(&self, window: Rect<Pixel>, margin: f64) -> Option<Self> {
-        let around = window.grown(margin, margin).to_polygon();
-        let shape = self.shape.as_ref().map(|shape| shape.intersection(&around));
+        let shape = self.shape.as_ref().map(|shape| shape.cut_to(window.grown(margin, margin)));
         let part = Self { window, shape, on_imagery: 1.0, ..*self };
         (part.pixels() > 0.0).then_some(part)
     }
 
     /// The size of the area within the window.
     pub(crate) fn pixels(&self) -> f64 {
-        let within = |shape: &MultiPolygon| shape.intersection(&self.window.to_polygon());
-        self.shape.as_ref().map_or(self.window.area(), |shape| within(shape).unsigned_area())
+        self.shape.as_ref().map_or(self.window.area(), |shape| shape.area_in(self.window))
+    }
+
+    /// The box around each of the area's polygons.
+    pub(crate) fn pieces(&self) -> Vec<Rect<Pixel>> {
+        let Some(shape) = &self.shape else { return vec![self.window] };
+        let boxes = shape.polygons().iter().filter_map(BoundingRect::bounding_rect);
+        boxes.filter_map(|bounds| Rect::from(bounds).intersection(self.window)).collect()
     }
 }
 
 impl Scope {
     /// Refuses an area that misses the imagery.
     pub async fn new(source: Arc<dyn Source>, extent: &Extent) -> Result<Self, Refusal> {
+        Ok(Self::unprobed(source, extent)?.probed().await)
+    }
+
+    /// As [`Self::new`], but takes the imagery to be as sharp as its grid, and so fetches nothing.
+    pub fn unprobed(source: Arc<dyn Source>, extent: &Extent) -> Result<Self, Refusal> {
         let (grid, name) = (source.grid(), &source.about().name);
         let (window, shape, on_imagery) = match extent {
             Extent::Whole => (grid.extent(), None, 1.0),
@@ -101,16 +116,23 @@ impl Scope {
                 })?;
                 let (window, shape, share) =
                     fit(area, grid, covered).ok_or_else(|| miss(area.bbox(), covered, name))?;
-                (window, Some(shape), share)
+                (window, Some(shape.into()), share)
             }
         };
         let window = window.snapped();
-        let (scale, coarseness) =
-            (grid.scale_at(window.centre()), source.coarseness_in(window).await);
-        Ok(Self {
-            source,
-            plot: Plot { window, scale, whole: window, coarseness, on_imagery, shape },
-        })
+        let scale = grid.scale_at(window.centre());
+        let plot = Plot { window, scale, whole: window, coarseness: 1.0, on_imagery, shape };
+        Ok(Self { source, plot })
+    }
+
+    /// Asks the source how sharp its imagery really is here. A tile service may take a while.
+    pub async fn probed(mut self) -> Self {
+        // Between plots that lie far apart there may be other imagery, or none.
+        let largest = self.pieces().into_iter().max_by(|a, b| a.area().total_cmp(&b.area()));
+        let is_scattered = self.pixels() < self.window.area() * SCATTERED;
+        let sample = largest.filter(|_| is_scattered).unwrap_or(self.window);
+        self.plot.coarseness = self.source.coarseness_in(sample).await;
+        self
     }
 
     /// The scale, or the assumed one.
@@ -146,19 +168,19 @@ impl Scope {
 
     /// Whether a point is in the area. A cell also holds the edges of its neighbours.
     pub fn holds(&self, point: Point<Pixel>) -> bool {
-        let within = |shape: &MultiPolygon| shape.intersects(&geo::Point::new(point.x, point.y));
-        self.whole.holds(point) && self.shape.as_ref().is_none_or(within)
+        self.whole.holds(point) && self.shape.as_ref().is_none_or(|shape| shape.holds(point))
     }
 
     /// A point in each of the area's polygons.
     pub(crate) fn inner_points(&self) -> impl Iterator<Item = Point<Pixel>> {
-        let points = self.shape.iter().flatten().filter_map(InteriorPoint::interior_point);
+        let polygons = self.shape.iter().flat_map(Shape::polygons);
+        let points = polygons.filter_map(InteriorPoint::interior_point);
         points.map(|point| Point::new(point.x(), point.y()))
     }
 
     pub(crate) fn touches(&self, rect: Rect<Pixel>) -> bool {
-        let meets = |shape: &MultiPolygon| shape.intersects(&rect.to_polygon());
-        self.window.shared_area(rect) > 0.0 && self.shape.as_ref().is_none_or(meets)
+        self.window.shared_area(rect) > 0.0
+            && self.shape.as_ref().is_none_or(|shape| shape.touches(rect))
     }
 }
 
@@ -177,7 +199,7 @@ fn fit(area: &Area, grid: &Grid, covered: Bbox) -> Option<(Rect<Pixel>, MultiPol
     };
     let shape = Euclidean.densify(&near, EDGE_STEP).try_map_coords(locate).ok()?;
     let window = Rect::from(shape.bounding_rect()?).intersection(grid.extent())?;
-    let inside = shape.intersection(&window.to_polygon()).unsigned_area() / shape.unsigned_area();
+    let inside = area_within(&shape, window) / shape.unsigned_area();
     let share = inside * near.unsigned_area() / asked.unsigned_area();
     (share > 0.0).then_some((window, shape, if share > 0.995 { 1.0 } else { share }))
 }

@@ -1,8 +1,6 @@
 //! From what happened in a search to its status and summary.
 
-use std::collections::BTreeMap;
-
-use geoloupe_core::{Cells, Feature, Status, counted};
+use geoloupe_core::{Cells, Feature, Status};
 use serde::{Deserialize, Serialize};
 
 use crate::coverage::Swath;
@@ -54,24 +52,5 @@ impl Tally {
 
 /// A result in one sentence.
 pub fn summary(status: Status, features: &[Feature]) -> String {
-    match (status, count(features)) {
-        (Status::Failed, _) => "Could not look.".to_owned(),
-        (Status::Complete, Some(things)) => format!("Found {things}."),
-        (Status::Complete, None) => "Nothing found.".to_owned(),
-        (_, Some(things)) => format!("Found {things} in the part that was searched."),
-        (_, None) => "The search is incomplete, and has no finds so far.".to_owned(),
-    }
-}
-
-/// `3 vehicles, 2 trees and 1 building`.
-fn count(features: &[Feature]) -> Option<String> {
-    let mut counts = BTreeMap::new();
-    for feature in features {
-        *counts.entry(&feature.properties.category).or_insert(0) += 1;
-    }
-    let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    let things: Vec<_> =
-        counts.into_iter().map(|(category, count)| counted(count, category)).collect();
-    (!things.is_empty()).then(|| geoloupe_core::listed(&things, "and"))
+    geoloupe_core::summary::count(status, features.iter().map(|feature| &feature.properties))
 }

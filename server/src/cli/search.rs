@@ -8,17 +8,19 @@ use std::{
 };
 
 use clap::Args;
-use geoloupe_core::{Event, GeometryKind, Pixel, Rect, Status};
+use geoloupe_core::{Event, Filter, GeometryKind, Pixel, Rect, Status};
 use geoloupe_detector::Verdicts;
 use geoloupe_search::{Finished, Search};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::{Exit, announce_model, imagery::Ground, interruption, progress::Progress, to_stdout};
+use super::{
+    Exit, announce_model, imagery::Ground, interruption, printable, progress::Progress, to_stdout,
+};
 use crate::{
-    engine::{Ended, Engine, Job, Keeping, Options, Order, USUAL_KNOWN_WITHIN},
+    engine::{Ended, Engine, Job, Keeping, NamedRegister, Options, Order, USUAL_KNOWN_WITHIN},
     error::{Error, Result},
-    export::{Export, Format, Timeline, report},
+    export::{Export, Format, Timeline, check_replaceable, report},
     files::{Readers, check_output, check_output_folder, read_register, write_atomically},
     queue::QueueOptions,
 };
@@ -90,15 +92,12 @@ fn example(text: &str) -> std::result::Result<Rect<Pixel>, &'static str> {
 
 pub async fn run(arguments: Arguments) -> Result<Exit> {
     let mut engine = Engine::new(arguments.options.clone())?;
-    let format = arguments
-        .format
-        .or_else(|| Format::of_name(arguments.output.as_deref()?))
-        .unwrap_or_default();
     let mut job = engine.prepare(arguments.order(&engine).await?).await?;
     if arguments.dry_run {
         return describe(&job).map(|()| Exit::Complete);
     }
-    arguments.check_outputs(format)?;
+    let format = arguments.check_outputs()?;
+    arguments.save_examples.as_deref().map_or(Ok(()), |name| agree_on_name(&engine, name))?;
     engine.broker = arguments.queue.connect(&engine.net).await?;
     if job.plan.has_cells() {
         eprintln!("Searching {}.", job.plan.estimate);
@@ -109,7 +108,7 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
     }
     let (ended, timeline) = follow(&engine, &job, arguments.fresh).await?;
     let Finished { report, features, is_off_imagery } = ended.finished;
-    let export = Export::new(report, features, arguments.geometry);
+    let export = Export::new(report, features, &Filter::default(), arguments.geometry);
     let exit = match export.report.status {
         Status::Complete => Exit::Complete,
         Status::Partial => Exit::Partial,
@@ -131,7 +130,7 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
     ended.stored.settle();
     if let Some((name, examples)) = arguments.save_examples.as_deref().zip(job.examples.as_ref()) {
         let saved = engine.save_examples(name, &examples.lesson(Verdicts::default()).await?)?;
-        eprintln!("Saved. Search for “{}” to find more, in any imagery.", saved.name);
+        eprintln!("Saved. Search for “{}” to find more, in any imagery.", printable(&saved.name));
     }
     Ok(exit)
 }
@@ -170,38 +169,58 @@ fn describe(job: &Job) -> Result<()> {
     to_stdout(format!("{}\n", serde_json::to_string_pretty(estimate)?).as_bytes())
 }
 
-fn agree_on_budget(job: &mut Job) -> Result<()> {
-    let (needed, budget) = (job.plan.estimate.calls, &mut job.search.max_calls);
-    if needed > *budget && io::stdin().is_terminal() && io::stderr().is_terminal() {
-        eprint!(
-            "This search needs {needed} model calls, and the budget is {budget}. Make them? [y/N] "
-        );
+/// The user's yes or no. None if there is nobody to ask.
+fn ask(question: &str) -> Option<bool> {
+    (io::stdin().is_terminal() && io::stderr().is_terminal()).then(|| {
+        eprint!("{} [y/N] ", printable(question));
         let mut answer = String::new();
-        if io::stdin().read_line(&mut answer).is_ok()
-            && answer.trim().to_lowercase().starts_with('y')
-        {
-            *budget = needed;
-        }
+        io::stdin().read_line(&mut answer).is_ok() && answer.trim().to_lowercase().starts_with('y')
+    })
+}
+
+fn agree_on_budget(job: &mut Job) -> Result<()> {
+    let (needed, budget) = (job.plan.estimate.calls, job.search.max_calls);
+    let question =
+        format!("This search needs {needed} model calls, and the budget is {budget}. Make them?");
+    if needed > budget && ask(&question) == Some(true) {
+        job.search.max_calls = needed;
     }
     job.check_budget()
 }
 
+/// A script replaces its own examples each time that it runs, so it is only told.
+fn agree_on_name(engine: &Engine, name: &str) -> Result<()> {
+    let Some(saved) = engine.examples_replaced_by(name)? else { return Ok(()) };
+    match ask(&format!("Examples are already saved as “{saved}”. Replace them?")) {
+        Some(true) => {}
+        Some(false) => return Err(Error::refused("give --save-examples another name")),
+        None => eprintln!("warning: this replaces the examples saved as “{}”.", printable(&saved)),
+    }
+    Ok(())
+}
+
+fn named_register(path: &Path) -> Result<NamedRegister> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(NamedRegister { name, register: Arc::new(read_register(path)?) })
+}
+
 impl Arguments {
     async fn order(&self, engine: &Engine) -> Result<Order> {
-        self.save_examples.as_deref().map(|name| engine.examples_path(name)).transpose()?;
+        self.save_examples.as_deref().map(|name| engine.examples_replaced_by(name)).transpose()?;
         let (source, extent) = self.ground.open(engine, &self.imagery).await?;
         Ok(Order {
             thorough: self.thorough,
             refine: self.refine,
             scene_summary: self.scene_summary,
             like: self.like.clone(),
-            register: self.known.as_deref().map(read_register).transpose()?.map(Arc::new),
+            register: self.known.as_deref().map(named_register).transpose()?,
             known_within: self.known_within,
             ..engine.order(self.query.as_deref().unwrap_or_default(), source, extent)
         })
     }
 
-    fn check_outputs(&self, format: Format) -> Result<()> {
+    /// Also gives the format to write.
+    fn check_outputs(&self) -> Result<Format> {
         let given = [
             Some(Path::new(&self.imagery)),
             self.ground.area.as_deref(),
@@ -211,14 +230,18 @@ impl Arguments {
         ];
         let inputs: Vec<_> = given.into_iter().flatten().collect();
         match &self.output {
-            Some(path) => check_output(path, &inputs)?,
-            None if format == Format::Gpkg && io::stdout().is_terminal() => {
+            Some(path) => check_output(path, &inputs).and_then(|()| check_replaceable(path))?,
+            None if self.format == Some(Format::Gpkg) && io::stdout().is_terminal() => {
                 return Err(Error::refused("a GeoPackage is not text: give -o FILE"));
             }
             None => {}
         }
+        let format = match (self.format, &self.output) {
+            (None, Some(path)) => Format::of_name(path)?,
+            (format, _) => format.unwrap_or_default(),
+        };
         let check = |folder| check_output_folder(folder, &report::FILES, &inputs);
-        self.report.as_deref().map_or(Ok(()), check)
+        self.report.as_deref().map_or(Ok(()), check).map(|()| format)
     }
 
     async fn write(
@@ -230,7 +253,11 @@ impl Arguments {
     ) -> Result<()> {
         let bytes = export.to_bytes(format)?;
         match &self.output {
-            Some(path) => write_atomically(path, &bytes, Readers::Usual)?,
+            Some(path) => {
+                // A long search leaves time to add a layer.
+                check_replaceable(path)?;
+                write_atomically(path, &bytes, Readers::Usual)?;
+            }
             None => to_stdout(&bytes)?,
         }
         let Some(folder) = &self.report else { return Ok(()) };

@@ -37,7 +37,7 @@ impl Engine {
             Ok(Arc::new(Vision::new(self.model_for(need)?, &order.query, order.refine)))
         };
         let alone = |analyst| Cast { analyst, fallback: None, examples: None, note: None };
-        if let Some(shown) = self.shown(order)? {
+        if let Some(shown) = shown(order)? {
             let category = subject_of(&order.query).unwrap_or_else(|| "object".to_owned());
             let examples = Arc::new(ByExample::new(self.backbone.clone(), scope, category, shown)?);
             self.backbone.check()?;
@@ -73,18 +73,13 @@ impl Engine {
         self.cast(&Order { analyst: AnalystChoice::Hybrid, ..order }, scope).is_ok()
     }
 
-    /// The examples that were marked, or else those that are saved under the query's words.
-    fn shown(&self, order: &Order) -> Result<Option<Shown>> {
-        match (order.like.is_empty(), order.analyst) {
-            (true, AnalystChoice::Auto) => Ok(self.saved_examples(&order.query)?.map(Shown::Saved)),
-            (true, _) => Ok(None),
-            (false, AnalystChoice::Auto | AnalystChoice::Builtin) => {
-                Ok(Some(Shown::Boxes(order.like.clone())))
-            }
-            (false, _) => Err(Error::refused(
-                "a vision model takes no examples. Use --analyst auto with --like",
-            )),
+    /// Saved examples come first, unless some are marked or an analyst is named.
+    pub fn add_saved_examples(&self, order: &mut Order) -> Result<()> {
+        let is_open = order.like.is_empty() && order.analyst == AnalystChoice::Auto;
+        if is_open && order.saved_examples.is_none() {
+            order.saved_examples = self.saved_examples(&order.query)?;
         }
+        Ok(())
     }
 
     /// None if no summary is wanted, or the thread already has one.
@@ -102,5 +97,19 @@ impl Engine {
         let cause = format!("{need} needs a vision model, and none is configured");
         let refusal = Refusal { remedies: vec![Remedy::ConnectModel], ..Refusal::new(cause) };
         Ok(self.model.get().ok_or(refusal)?)
+    }
+}
+
+/// The examples that were marked, or else those that are saved under the query's words.
+fn shown(order: &Order) -> Result<Option<Shown>> {
+    match (order.like.is_empty(), order.analyst) {
+        (true, AnalystChoice::Auto) => Ok(order.saved_examples.clone().map(Shown::Saved)),
+        (true, _) => Ok(None),
+        (false, AnalystChoice::Auto | AnalystChoice::Builtin) => {
+            Ok(Some(Shown::Boxes(order.like.clone())))
+        }
+        (false, _) => {
+            Err(Error::refused("a vision model takes no examples. Use --analyst auto with --like"))
+        }
     }
 }

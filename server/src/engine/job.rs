@@ -3,13 +3,13 @@
 
 use std::sync::Arc;
 
-use geoloupe_core::{Bbox, Event, Status};
+use geoloupe_core::{Event, Status, api::AnalystChoice};
 use geoloupe_detector::{BACKBONE_NAME, ByExample, USUAL_THRESHOLD};
-use geoloupe_imagery::digest;
+use geoloupe_imagery::{Area, digest};
 use geoloupe_search::{Crew, Finished, Journal, Listener, Plan, Search, Support};
 use tokio_util::sync::CancellationToken;
 
-use super::{CellFolder, Engine, Keeping, references::References};
+use super::{CellFolder, Engine, Keeping, Order, references::References};
 use crate::{
     error::{Error, Result},
     queue::NatsCrew,
@@ -17,15 +17,14 @@ use crate::{
 
 /// A search that has been checked and measured. Nothing is spent on it yet.
 pub struct Job {
+    pub order: Order,
     pub search: Search,
     pub plan: Plan,
     /// The analyst again, if it is one that finds by example.
     pub examples: Option<Arc<ByExample>>,
     pub references: References,
-    pub(super) refine: bool,
-    /// The box around the user's area.
-    pub(super) near: Option<Bbox>,
-    pub(super) stays_here: bool,
+    /// Whether it was measured without knowing how sharp the imagery is.
+    pub is_provisional: bool,
 }
 
 /// A result, and the stored cells behind it.
@@ -44,6 +43,17 @@ struct Helpers {
 }
 
 impl Job {
+    /// Who looks. `Auto` stands for a search by example.
+    pub(super) fn analyst_choice(&self) -> AnalystChoice {
+        let analyst = &self.search.analyst;
+        match (&self.examples, analyst.model()) {
+            (Some(_), _) => AnalystChoice::Auto,
+            (None, None) => AnalystChoice::Builtin,
+            (None, Some(_)) if analyst.verifies() => AnalystChoice::Hybrid,
+            (None, Some(_)) => AnalystChoice::Vision,
+        }
+    }
+
     /// Refuses a plan that is known to need more model calls than its budget.
     pub fn check_budget(&self) -> Result<()> {
         let (needed, budget) = (self.plan.estimate.calls, self.search.max_calls);
@@ -77,8 +87,12 @@ impl Engine {
         let ready = async {
             self.add_context(&mut search).await;
             self.study(job, listener).await?;
-            match keeping.filter(|_| job.plan.has_cells()) {
-                Some(keeping) => self.find_helpers(job, &mut search, keeping).await,
+            match keeping {
+                Some(keeping) if job.plan.has_cells() => {
+                    self.find_helpers(job, &mut search, keeping).await
+                }
+                Some(keeping) => CellFolder::expect_none(&self.options.data_dir(), keeping)
+                    .map(|()| Helpers::default()),
                 None => Ok(Helpers::default()),
             }
         };
@@ -101,7 +115,7 @@ impl Engine {
             crew.dismiss().await;
         }
         job.references.compare(&mut finished.features, listener);
-        job.references.report(&finished.features, &mut finished.report);
+        job.references.report(&finished.features, &mut finished.report, listener);
         let can_rerank = job.examples.as_ref().is_some_and(|examples| examples.can_rerank());
         finished.report.threshold = can_rerank.then_some(USUAL_THRESHOLD);
         listener(Event::Done(Box::new(finished.report.clone())));
@@ -146,8 +160,9 @@ impl Engine {
                 "resuming from the finished cells"
             );
         }
-        let crew = match self.broker.clone().filter(|_| !job.stays_here) {
-            Some(broker) => Some(Arc::new(NatsCrew::hire(broker, spec, search, job.near).await?)),
+        let near = job.order.area().map(Area::bbox);
+        let crew = match self.broker.clone().filter(|_| !job.order.stays_here) {
+            Some(broker) => Some(Arc::new(NatsCrew::hire(broker, spec, search, near).await?)),
             None => None,
         };
         Ok(Helpers { journal, crew })

@@ -40,7 +40,7 @@ impl CellFolder {
             Keeping::ForCommand { .. } => format!("{COMMAND}{key}"),
             Keeping::ForSearch(id) => id.clone(),
         };
-        remove_stale(&data.join("cells"), COMMAND, KEEP_COMMANDS);
+        remove_stale(&data.join("cells"), |name| name.starts_with(COMMAND), KEEP_COMMANDS);
         let folder = data.join("cells").join(name);
         let unusable = Error::failed_to(format!("use {}", folder.display()));
         let own = Self::lock(folder).map_err(&unusable)?;
@@ -48,22 +48,20 @@ impl CellFolder {
             own.empty().map_err(&unusable)?;
         }
         match fs::read_to_string(own.folder.join("key")) {
-            Ok(stored) if stored != key => Err(Error::Conflict(
-                "the imagery, the weights or the model have changed since it began".to_owned(),
-            )),
+            Ok(stored) if stored != key => Err(changed()),
             Ok(_) => Ok(own),
             Err(_) => write_atomically(&own.folder.join("key"), key.as_bytes(), Readers::Usual)
                 .map(|()| own),
         }
     }
 
-    /// Keeps what a server's search follows up, which may change or be deleted before it resumes.
-    pub fn keep_thread(data: &Path, id: &str, thread: &[Turn]) -> Result<()> {
-        let folder = data.join("cells").join(id);
-        fs::create_dir_all(&folder).map_err(Error::failed_to("store the search"))?;
-        write_atomically(&folder.join("thread"), &serde_json::to_vec(thread)?, Readers::Usual)
+    /// Refuses to search in one piece what an earlier run had cut into cells.
+    pub(super) fn expect_none(data: &Path, keeping: &Keeping) -> Result<()> {
+        let Keeping::ForSearch(id) = keeping else { return Ok(()) };
+        if data.join("cells").join(id).join("key").exists() { Err(changed()) } else { Ok(()) }
     }
 
+    /// What a search follows up, where format 1 kept it.
     pub fn thread(data: &Path, id: &str) -> Option<Vec<Turn>> {
         serde_json::from_slice(&fs::read(data.join("cells").join(id).join("thread")).ok()?).ok()
     }
@@ -104,6 +102,13 @@ impl CellFolder {
     fn path(&self, number: usize) -> PathBuf {
         self.folder.join(format!("{number}.json"))
     }
+}
+
+fn changed() -> Error {
+    Error::Conflict(
+        "the imagery, the weights, the model or the size of its cells has changed since it began"
+            .to_owned(),
+    )
 }
 
 impl Journal for CellFolder {

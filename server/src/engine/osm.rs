@@ -1,17 +1,24 @@
 //! Asking OpenStreetMap, and making features of what it has.
 
+use std::collections::HashSet;
+
 use geo::{BoundingRect, MapCoords};
 use geoloupe_context::Mapped;
-use geoloupe_core::{Event, Feature, Finder, Finding, LonLat, Rect, known::Known, multipolygon};
+use geoloupe_core::{
+    Bbox, Event, Feature, Finder, Finding, LonLat, Rect, known::Known, multipolygon,
+};
 use geoloupe_search::{Listener, Scope};
+use serde::{Deserialize, Serialize};
 
 use super::{Engine, Job};
 
 /// What OpenStreetMap has in the area.
-#[derive(Default)]
-pub(super) struct OnTheMap {
+#[derive(Default, Serialize, Deserialize)]
+pub struct OnTheMap {
     /// The categories that it was asked for. Nothing is said of others.
     pub(super) categories: Vec<String>,
+    /// The ground that it answered for.
+    pub(super) coverage: Option<Bbox>,
     pub(super) mapped: Vec<Mapped>,
     pub(super) features: Vec<Feature>,
     pub(super) warning: Option<String>,
@@ -19,7 +26,7 @@ pub(super) struct OnTheMap {
 
 impl Engine {
     /// Asks OpenStreetMap, and shows what it has at once. A failure is only a warning.
-    pub async fn look_up(&self, job: &Job, listener: Listener<'_>) {
+    pub(super) async fn look_up(&self, job: &Job, listener: Listener<'_>) {
         if job.references.asks_osm && job.references.map.get().is_none() {
             let map = self.ask_osm(job, listener).await;
             job.references.map.get_or_init(|| map);
@@ -28,7 +35,8 @@ impl Engine {
 
     async fn ask_osm(&self, job: &Job, listener: Listener<'_>) -> OnTheMap {
         let scope = &job.search.scope;
-        let found = match scope.source.grid().bbox_of(scope.window) {
+        let bbox = scope.source.grid().bbox_of(scope.window);
+        let found = match bbox {
             Some(bbox) => self
                 .lookups
                 .mapped(&job.search.query, bbox)
@@ -38,12 +46,20 @@ impl Engine {
         };
         match found {
             Ok((categories, mapped)) => {
-                let features: Vec<_> =
-                    mapped.iter().filter_map(|mapped| feature(scope, mapped)).collect();
+                // A greenhouse is a building too, and is shown once, as the narrower of the two.
+                let (buildings, others): (Vec<_>, Vec<_>) =
+                    mapped.iter().partition(|mapped| mapped.category == "building");
+                let mut shown = HashSet::new();
+                let once = others
+                    .into_iter()
+                    .chain(buildings)
+                    .filter(|mapped| shown.insert(&mapped.record.id));
+                let features: Vec<_> = once.filter_map(|mapped| feature(scope, mapped)).collect();
                 for own in &features {
                     listener(Event::Feature(Box::new(own.clone())));
                 }
-                OnTheMap { categories, mapped, features, warning: None }
+                let coverage = bbox.and_then(|bbox| self.lookups.osm_coverage(bbox));
+                OnTheMap { categories, coverage, mapped, features, warning: None }
             }
             Err(cause) => {
                 let text = format!("The finds were not compared with OpenStreetMap: {cause}.");

@@ -1,21 +1,22 @@
 //! What is already known: the user's register, and OpenStreetMap.
 
 use std::{
-    collections::HashSet,
+    collections::{HashMap, HashSet},
     sync::{Arc, OnceLock},
 };
 
 use geo::Centroid;
-use geoloupe_context::OSM_CREDIT;
+use geoloupe_context::{OSM_CREDIT, osm_category};
 use geoloupe_core::{
-    Event, Feature, Finder, LonLat, Properties, Report, Status, counted,
-    known::{self, Known, Record},
+    Event, Feature, Finder, LonLat, Report, Review, Status, counted,
+    known::{self, Known, Record, Verdict},
+    summary,
 };
 use geoloupe_imagery::Register;
 use geoloupe_search::{Listener, Scope};
 
 use super::{Order, osm::OnTheMap};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, blocking_in_place};
 
 /// An address point lies at the house or the street, and the pool behind.
 pub const USUAL_KNOWN_WITHIN: f64 = 25.0;
@@ -23,8 +24,16 @@ const FARTHEST_KNOWN: f64 = 500.0;
 /// Mappers trace other imagery than ours.
 const OSM_WITHIN: f64 = 8.0;
 
+/// A register, and what the user calls it.
+#[derive(Clone)]
+pub struct NamedRegister {
+    pub name: String,
+    pub register: Arc<Register>,
+}
+
+#[derive(Default)]
 pub struct References {
-    register: Option<Arc<Register>>,
+    register: Option<NamedRegister>,
     within_m: f64,
     pub(super) asks_osm: bool,
     /// Kept for re-ranking.
@@ -32,6 +41,34 @@ pub struct References {
 }
 
 impl References {
+    /// For comparing again after a review, with what a search had looked up.
+    pub fn restored(
+        register: Option<NamedRegister>,
+        within_m: Option<f64>,
+        map: Option<OnTheMap>,
+    ) -> Self {
+        Self {
+            register,
+            within_m: within_m.unwrap_or(USUAL_KNOWN_WITHIN),
+            asks_osm: false,
+            map: map.map(OnceLock::from).unwrap_or_default(),
+        }
+    }
+
+    /// Whether there is nothing to compare with.
+    pub fn is_empty(&self) -> bool {
+        self.register.is_none() && self.map.get().is_none()
+    }
+
+    pub fn on_the_map(&self) -> Option<&OnTheMap> {
+        self.map.get()
+    }
+
+    /// For a report's `compared_with`.
+    pub fn description(&self) -> Option<String> {
+        Some(format!("{}, within {} m", self.register.as_ref()?.name, self.within_m))
+    }
+
     /// Also gives what the user should know of the register.
     pub(super) fn of(order: &Order, scope: &Scope) -> Result<(Self, Vec<String>)> {
         let own = Self {
@@ -45,7 +82,9 @@ impl References {
                 "a record may lie from 0 to {FARTHEST_KNOWN} m from its object"
             )));
         }
-        let Some(register) = &own.register else { return Ok((own, Vec::new())) };
+        let Some(NamedRegister { register, .. }) = &own.register else {
+            return Ok((own, Vec::new()));
+        };
         let around = scope.window.grown(scope.window.width, scope.window.height);
         let grid = scope.source.grid();
         let around = grid.bbox_of(around).or(grid.bbox()).ok_or_else(|| {
@@ -75,19 +114,26 @@ impl References {
         Ok((own, warnings))
     }
 
-    /// Says of each find whether it is known. A mapped object that a find matches gives way to it.
+    /// Says of each find whether it is known, and appends the mapped objects that no find matches.
+    ///
+    /// A rejected find is left as it is, and takes no record from another.
     pub fn compare(&self, features: &mut Vec<Feature>, listener: Listener<'_>) {
-        let nothing = OnTheMap::default();
-        let map = self.map.get().unwrap_or(&nothing);
-        tokio::task::block_in_place(|| self.mark(map, features));
-        let is_marked = |own: &&Feature| own.properties.known.or(own.properties.osm).is_some();
-        features
-            .iter()
-            .filter(is_marked)
-            .for_each(|own| listener(Event::Feature(Box::new(own.clone()))));
-        let matched = features.iter().filter(|own| own.properties.osm == Some(Known::Matched));
-        let matched: HashSet<_> = matched.filter_map(|own| own.properties.osm_id.clone()).collect();
-        for mapped in &map.features {
+        let mut finds: Vec<_> =
+            features.iter_mut().filter(|find| find.properties.review != Review::Rejected).collect();
+        blocking_in_place(|| {
+            self.match_register(&mut finds);
+            self.map.get().inspect(|map| match_map(map, &mut finds));
+        });
+        let mut matched = HashSet::new();
+        for find in finds {
+            if find.properties.known.or(find.properties.osm).is_some() {
+                listener(Event::Feature(Box::new(find.clone())));
+            }
+            if find.properties.osm == Some(Known::Matched) {
+                matched.extend(find.properties.osm_id.clone());
+            }
+        }
+        for mapped in self.map.get().into_iter().flat_map(|map| &map.features) {
             if mapped.properties.osm_id.as_ref().is_some_and(|id| matched.contains(id)) {
                 listener(Event::Retract { id: mapped.id.clone() });
             } else {
@@ -97,63 +143,63 @@ impl References {
     }
 
     /// Adds what came of the comparison.
-    pub(super) fn report(&self, features: &[Feature], report: &mut Report) {
+    pub(super) fn report(&self, features: &[Feature], report: &mut Report, listener: Listener<'_>) {
+        let properties = || features.iter().map(|feature| &feature.properties);
         if report.status != Status::Failed {
-            report.summary += &tallies(features);
+            report.summary += &summary::comparisons(properties());
         }
+        report.compared_with = self.description();
         let Some(map) = self.map.get() else { return };
         report.warnings.extend(map.warning.clone());
-        report.attribution.extend((!map.categories.is_empty()).then(|| OSM_CREDIT.to_owned()));
+        if map.categories.is_empty() {
+            return;
+        }
+        report.attribution.push(OSM_CREDIT.to_owned());
+        let left = properties().filter(|find| find.source != Finder::Osm && find.osm.is_none());
+        if let Some(things) = summary::by_category(left) {
+            let text = format!(
+                "Not compared with OpenStreetMap: {things}. Their kind was not looked up, or the extract has none of it or does not reach them."
+            );
+            listener(Event::Warning { text: text.clone() });
+            report.warnings.push(text);
+        }
     }
 
-    fn mark(&self, map: &OnTheMap, features: &mut [Feature]) {
-        let listed = |ids: Vec<String>| (!ids.is_empty()).then(|| ids.join("; "));
-        if let Some(register) = &self.register {
-            let verdicts = known::compare(&*features, &register.records, self.within_m);
-            for (feature, verdict) in features.iter_mut().zip(verdicts) {
-                feature.properties.known = verdict.as_ref().map(|verdict| verdict.known);
-                feature.properties.known_id = verdict.and_then(|verdict| listed(verdict.ids));
-            }
-        }
-        for category in &map.categories {
-            // A model names things freely, so with one category asked for, its finds are of it.
-            let is_of = |own: &&mut Feature| {
-                let is_named_freely =
-                    matches!(own.properties.source, Finder::Vision | Finder::Example);
-                (is_named_freely && map.categories.len() == 1)
-                    || own.properties.category == *category
-            };
-            let mut own: Vec<_> = features.iter_mut().filter(is_of).collect();
-            let mapped = map.mapped.iter().filter(|mapped| mapped.category == *category);
-            let records: Vec<Record> = mapped.map(|mapped| mapped.record.clone()).collect();
-            let verdicts =
-                known::compare(own.iter().map(|feature| &**feature), &records, OSM_WITHIN);
-            for (feature, verdict) in own.iter_mut().zip(verdicts) {
-                feature.properties.osm = verdict.as_ref().map(|verdict| verdict.known);
-                feature.properties.osm_id = verdict.and_then(|verdict| listed(verdict.ids));
-            }
+    fn match_register(&self, finds: &mut [&mut Feature]) {
+        let Some(NamedRegister { register, .. }) = &self.register else { return };
+        let verdicts =
+            known::compare(finds.iter().map(|find| &**find), &register.records, self.within_m);
+        for (find, verdict) in finds.iter_mut().zip(verdicts) {
+            (find.properties.known, find.properties.known_id) = members(verdict);
         }
     }
 }
 
-/// ` In the register: 3 matched, 1 ambiguous, 2 unmatched.`, and the same for OpenStreetMap.
-pub fn tallies(features: &[Feature]) -> String {
-    let (mapped, found): (Vec<_>, Vec<_>) =
-        features.iter().partition(|own| own.properties.source == Finder::Osm);
-    let more = if mapped.is_empty() {
-        String::new()
-    } else {
-        format!(" OpenStreetMap has {} more.", mapped.len())
-    };
-    let tally = |name: &str, field: fn(&Properties) -> Option<Known>| {
-        let count =
-            |known| found.iter().filter(|own| field(&own.properties) == Some(known)).count();
-        match [Known::Matched, Known::Ambiguous, Known::Unmatched].map(count) {
-            [0, 0, 0] => String::new(),
-            [yes, maybe, no] => {
-                format!(" In {name}: {yes} matched, {maybe} ambiguous, {no} unmatched.")
-            }
+/// Only a find of a kind that was looked up, on ground that was, can be called unmapped.
+fn match_map(map: &OnTheMap, finds: &mut [&mut Feature]) {
+    let mut kinds = HashMap::new();
+    let mut by_kind = HashMap::<Option<&str>, Vec<_>>::new();
+    for find in finds {
+        (find.properties.osm, find.properties.osm_id) = (None, None);
+        let category = &find.properties.category;
+        let kind = *kinds.entry(category.clone()).or_insert_with(|| osm_category(category));
+        if map.coverage.zip(find.place()).is_some_and(|(covered, place)| covered.holds(place)) {
+            by_kind.entry(kind).or_default().push(find);
         }
-    };
-    tally("the register", |own| own.known) + &tally("OpenStreetMap", |own| own.osm) + &more
+    }
+    for category in &map.categories {
+        let Some(finds) = by_kind.get_mut(&Some(category.as_str())) else { continue };
+        let mapped = map.mapped.iter().filter(|mapped| mapped.category == *category);
+        let records: Vec<Record> = mapped.map(|mapped| mapped.record.clone()).collect();
+        let verdicts = known::compare(finds.iter().map(|find| &***find), &records, OSM_WITHIN);
+        for (find, verdict) in finds.iter_mut().zip(verdicts) {
+            (find.properties.osm, find.properties.osm_id) = members(verdict);
+        }
+    }
+}
+
+/// A verdict as a feature's properties hold it.
+fn members(verdict: Option<Verdict>) -> (Option<Known>, Option<String>) {
+    let Some(Verdict { known, ids }) = verdict else { return (None, None) };
+    (Some(known), (!ids.is_empty()).then(|| ids.join("; ")))
 }

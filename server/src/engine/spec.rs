@@ -31,20 +31,14 @@ pub struct Spec {
 impl Engine {
     /// Of a job whose examples have been studied.
     pub(super) fn spec(&self, job: &Job) -> Spec {
-        let own = &job.search.analyst;
-        let analyst = match (&job.examples, own.model()) {
-            (Some(_), _) => AnalystChoice::Auto,
-            (None, None) => AnalystChoice::Builtin,
-            (None, Some(_)) if own.verifies() => AnalystChoice::Hybrid,
-            (None, Some(_)) => AnalystChoice::Vision,
-        };
+        let analyst = job.analyst_choice();
         Spec {
             version: VERSION.to_owned(),
             query: job.search.query.clone(),
             thread: job.search.context.thread.clone(),
             analyst,
             thorough: job.search.thorough,
-            refine: job.refine,
+            refine: job.order.refine,
             weights: self.weights_for(analyst),
             model: self.model_settings_for(analyst),
             likeness: job.examples.as_ref().and_then(|examples| examples.likeness()),

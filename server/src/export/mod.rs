@@ -6,13 +6,13 @@ pub mod html;
 mod kml;
 pub mod report;
 mod table;
+mod target;
 mod timeline;
 
-use std::path::Path;
-
 use clap::ValueEnum;
-use geoloupe_core::{Feature, GeometryKind, Report, Review};
+use geoloupe_core::{Feature, Filter, GeometryKind, Report, Review, summary};
 use serde::Deserialize;
+pub use target::check_replaceable;
 pub use timeline::Timeline;
 
 use crate::error::Result;
@@ -28,10 +28,6 @@ pub enum Format {
 }
 
 impl Format {
-    pub fn of_name(path: &Path) -> Option<Self> {
-        Self::from_str(path.extension()?.to_str()?, true).ok()
-    }
-
     pub fn extension(self) -> &'static str {
         match self {
             Self::Geojson => "geojson",
@@ -59,8 +55,18 @@ pub struct Export {
 }
 
 impl Export {
-    pub fn new(report: Report, mut features: Vec<Feature>, geometry: GeometryKind) -> Self {
-        features.retain(|feature| feature.properties.review != Review::Rejected);
+    /// `features` are all of the search's. The summary speaks of those that are exported.
+    pub fn new(
+        mut report: Report,
+        mut features: Vec<Feature>,
+        filter: &Filter,
+        geometry: GeometryKind,
+    ) -> Self {
+        let properties = features.iter().map(|feature| &feature.properties);
+        report.summary = summary::restated(&report, properties, filter);
+        features.retain(|Feature { properties, .. }| {
+            properties.review != Review::Rejected && filter.allows(properties)
+        });
         Self { report, features, geometry }
     }
 

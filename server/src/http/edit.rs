@@ -3,7 +3,8 @@
 use geo::{BoundingRect, Translate};
 use geojson::{Geometry, GeometryValue};
 use geoloupe_core::{
-    Bbox, Feature, Finder, LonLat, Properties, Review, api::Edit, category_name, display_name,
+    Bbox, Feature, Finder, LonLat, Properties, Review,
+    api::{Edit, EditableValues},
     polygons, rounded,
 };
 use geoloupe_imagery::Grid;
@@ -27,31 +28,39 @@ pub(super) fn short_text(field: &str, text: &str) -> Result<String> {
 
 /// `grid` is that of the search's image, if it is one image and can still be opened.
 pub(super) fn apply(feature: &mut Feature, edit: &Edit, grid: Option<&Grid>) -> Result<()> {
-    let own = &mut feature.properties;
-    own.review = edit.review.unwrap_or(own.review);
-    if let Some(category) = &edit.category {
-        let category = category_name(&short_text("category", category)?);
-        // A name that only repeats the category follows it.
-        if own.name == display_name(&own.category) {
-            own.name = display_name(&category);
-        }
-        own.category = category;
+    for (field, text) in
+        [("category", &edit.category), ("name", &edit.name), ("description", &edit.description)]
+    {
+        text.as_deref().map(|text| short_text(field, text)).transpose()?;
     }
-    for (field, text, value) in [
-        ("name", &edit.name, &mut own.name),
-        ("description", &edit.description, &mut own.description),
-    ] {
-        if let Some(text) = text {
-            *value = short_text(field, text)?;
-        }
+    if let Some(change) = edit.conflict(feature) {
+        return Err(Error::Conflict(format!(
+            "the feature {} {change}, which is not what this change expected. Nothing was changed",
+            feature.id
+        )));
     }
+    let values = EditableValues::of(feature).after(edit);
+    let properties = &mut feature.properties;
+    properties.review = values.review.unwrap_or_default();
+    properties.name = values.name.unwrap_or_default();
+    properties.category = values.category.unwrap_or_default();
+    properties.description = values.description.unwrap_or_default();
     edit.position.map_or(Ok(()), |position| move_to(feature, position, grid))
 }
 
 /// A point that a person adds. It is accepted from the start.
-pub(super) fn create(edit: &Edit, is_placed: bool, grid: Option<&Grid>) -> Result<Feature> {
+pub(super) fn create(
+    key: Option<&str>,
+    edit: &Edit,
+    is_placed: bool,
+    grid: Option<&Grid>,
+) -> Result<Feature> {
     if edit.position.is_none() || edit.category.is_none() {
         return Err(Error::refused("a new feature needs a `position` and a `category`"));
+    }
+    let key = key.map_or_else(new_id, str::to_owned);
+    if !(1..=64).contains(&key.len()) || !key.chars().all(|letter| letter.is_ascii_alphanumeric()) {
+        return Err(Error::refused("`key` must be from 1 to 64 letters and digits"));
     }
     let properties = Properties {
         review: Review::Accepted,
@@ -59,13 +68,8 @@ pub(super) fn create(edit: &Edit, is_placed: bool, grid: Option<&Grid>) -> Resul
         ..Properties::new(Finder::User, "")
     };
     let geometry = is_placed.then(|| point(LonLat::new(0.0, 0.0)));
-    let mut feature = Feature {
-        id: format!("user-{}", new_id()),
-        bbox: None,
-        geometry,
-        properties,
-        outline: None,
-    };
+    let mut feature =
+        Feature { id: format!("user-{key}"), bbox: None, geometry, properties, outline: None };
     apply(&mut feature, edit, grid).map(|()| feature)
 }
 
@@ -91,6 +95,10 @@ fn move_to(feature: &mut Feature, [x, y]: [f64; 2], grid: Option<&Grid>) -> Resu
         return Err(Error::refused("`position` must be [longitude, latitude] in degrees"));
     }
     let to = LonLat::new(x, y).wrapped();
+    // They were for the old place, and cannot always be worked out again.
+    if feature.properties.source != Finder::Osm {
+        feature.properties = feature.properties.clone().without_matches();
+    }
     let shape = feature.outline.take().as_ref().and_then(polygons);
     let shape =
         shape.map(|shape| shape.translate(to.near(from.lon).lon - from.lon, to.lat - from.lat));

@@ -4,13 +4,13 @@ use std::{convert::Infallible, sync::Arc};
 
 use axum::{
     extract::{Path, Query, State},
-    http::{HeaderMap, StatusCode},
+    http::{HeaderMap, StatusCode, header},
     response::{
         IntoResponse, Response, Sse,
         sse::{Event, KeepAlive},
     },
 };
-use geoloupe_core::Status;
+use geoloupe_core::{Status, api::Changes};
 use serde::Deserialize;
 use tokio::sync::mpsc;
 use tokio_stream::{StreamExt, wrappers::ReceiverStream};
@@ -60,6 +60,38 @@ pub(super) async fn stream(
     let events = Sse::new(ReceiverStream::new(receiver).map(Ok::<_, Infallible>))
         .keep_alive(KeepAlive::default());
     Ok(([("x-accel-buffering", "no")], events).into_response())
+}
+
+#[derive(Deserialize, utoipa::IntoParams)]
+pub(super) struct Since {
+    /// A search's `revision`.
+    after: u32,
+}
+
+/// The events since a revision, without waiting for more.
+#[utoipa::path(
+    get, path = "/searches/{id}/changes",
+    params(Since),
+    responses((status = 200, description = "The events", body = Changes)),
+)]
+pub(super) async fn changes(
+    State(server): Shared,
+    Path(id): Path<String>,
+    Query(Since { after }): Query<Since>,
+) -> Result<impl IntoResponse> {
+    blocking(move || {
+        server.store.search(&id)?;
+        let events = server.store.events(&id, after, u32::MAX, true)?;
+        let revision = events.last().map_or(after, |event| event.number);
+        // Joined as text, since there may be thousands and they are stored as JSON already.
+        let events = events
+            .iter()
+            .map(|event| format!(r#"{{"event":"{}","data":{}}}"#, event.name, event.data));
+        let events = events.collect::<Vec<_>>().join(",");
+        let body = format!(r#"{{"revision":{revision},"events":[{events}]}}"#);
+        Ok(([(header::CONTENT_TYPE, "application/json")], body))
+    })
+    .await
 }
 
 async fn relay(

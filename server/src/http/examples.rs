@@ -12,7 +12,8 @@ use geoloupe_core::{
     api::{Reranking, SavedExamples, SearchInfo},
 };
 use geoloupe_detector::{ByExample, USUAL_THRESHOLD, Verdicts};
-use geoloupe_search::{Scope, summary};
+use geoloupe_imagery::Source;
+use geoloupe_search::Scope;
 use lru::LruCache;
 use parking_lot::{Mutex, MutexGuard};
 use serde::Deserialize;
@@ -20,24 +21,28 @@ use utoipa::ToSchema;
 
 use super::{Server, Shared};
 use crate::{
-    engine::{Job, tallies},
+    engine::Job,
     error::{Error, Result, blocking},
 };
 
 const KEPT: NonZeroUsize = NonZeroUsize::MIN.saturating_add(7);
 
-/// The latest searches by example. An older one is studied again when it is needed.
-pub(super) struct Studies(Mutex<LruCache<String, Arc<Job>>>);
+pub(super) struct Studies {
+    /// The latest searches by example. An older one is studied again when it is needed.
+    jobs: Mutex<LruCache<String, Arc<Job>>>,
+    /// Rankings take turns, so that a slow one cannot undo a later one.
+    ranking: tokio::sync::Mutex<()>,
+}
 
 impl Default for Studies {
     fn default() -> Self {
-        Self(Mutex::new(LruCache::new(KEPT)))
+        Self { jobs: Mutex::new(LruCache::new(KEPT)), ranking: tokio::sync::Mutex::default() }
     }
 }
 
 impl Studies {
     pub(super) fn jobs(&self) -> MutexGuard<'_, LruCache<String, Arc<Job>>> {
-        self.0.lock()
+        self.jobs.lock()
     }
 }
 
@@ -52,18 +57,18 @@ pub(super) async fn rerank(
     Path(id): Path<String>,
     Json(reranking): Json<Reranking>,
 ) -> Result<Json<SearchInfo>> {
-    let mut report = server.store.search(&id)?.report;
-    let threshold = reranking.threshold.or(report.threshold).unwrap_or(USUAL_THRESHOLD);
-    if !(0.05..=0.95).contains(&threshold) {
+    if reranking.threshold.is_some_and(|threshold| !(0.05..=0.95).contains(&threshold)) {
         return Err(Error::refused("`threshold` must be from 0.05 to 0.95"));
     }
-    let turn = server.chores.acquire().await;
     let (job, examples) = server.studied(&id).await?;
+    let _turn = server.studies.ranking.lock().await;
+    let stored = server.store.search(&id)?.report.threshold;
+    let threshold = reranking.threshold.or(stored).unwrap_or(USUAL_THRESHOLD);
     let (scope, before) = (&job.search.scope, server.store.features(&id)?);
     let findings = examples.rerank(verdicts(scope, &before), threshold).await?;
+    let withdrawn = server.store.withdrawn_features(&id)?;
     let placed = |own: &'_ Feature| Some((own.id.clone(), scope.source.grid().bounds_of(own)?));
-    let mut earlier: Vec<(String, Rect<Pixel>)> = before
-        .iter()
+    let mut earlier: Vec<(String, Rect<Pixel>)> = (before.iter().chain(&withdrawn))
         .filter(|own| own.properties.source != Finder::Osm)
         .filter_map(placed)
         .collect();
@@ -74,24 +79,16 @@ pub(super) async fn rerank(
         let same = earlier.iter().position(|(_, own)| own.holds(at) || bounds.holds(own.centre()));
         let id = same.map_or_else(
             || format!("4-{:.0}-{:.0}", at.y.abs(), at.x.abs()),
-            |index| earlier.swap_remove(index).0,
+            |index| earlier.remove(index).0,
         );
         features.push(geoloupe_search::feature(scope, id, &finding, 2));
     }
-    server.engine.look_up(&job, &|_| {}).await;
-    job.references.compare(&mut features, &|_| {});
-    drop(turn);
-    blocking(move || {
-        server.store.replace_found(&id, &features)?;
-        let mut kept = server.store.features(&id)?;
-        kept.retain(|own| own.properties.review != Review::Rejected);
-        let compared = tallies(&kept);
-        kept.retain(|own| own.properties.source != Finder::Osm);
-        (report.threshold, report.summary) =
-            (Some(threshold), summary(report.status, &kept) + &compared);
-        server.store.set_report(&id, &report).map(Json)
-    })
-    .await
+    let references = server.references_of(&id, &[]).await?;
+    server.store.revise(&id, &references, |revision| {
+        revision.report.threshold = Some(threshold);
+        revision.replace_finds(features)
+    })?;
+    server.store.search(&id).map(Json)
 }
 
 fn verdicts(scope: &Scope, features: &[Feature]) -> Verdicts {
@@ -116,6 +113,8 @@ pub(super) async fn list(State(server): Shared) -> Result<Json<Vec<SavedExamples
 pub(super) struct Saving {
     /// The id of a search by example.
     search: String,
+    /// False refuses, with 409, to replace examples of the same name.
+    replace: Option<bool>,
 }
 
 /// Saves a search's examples, and the verdicts on its finds, under a name.
@@ -127,9 +126,11 @@ pub(super) struct Saving {
 pub(super) async fn save(
     State(server): Shared,
     Path(name): Path<String>,
-    Json(Saving { search }): Json<Saving>,
+    Json(Saving { search, replace }): Json<Saving>,
 ) -> Result<Json<SavedExamples>> {
-    server.engine.examples_path(&name)?;
+    if let (Some(saved), Some(false)) = (server.engine.examples_replaced_by(&name)?, replace) {
+        return Err(Error::Conflict(format!("examples are already saved as “{saved}”")));
+    }
     let (job, examples) = server.studied(&search).await?;
     let lesson =
         examples.lesson(verdicts(&job.search.scope, &server.store.features(&search)?)).await?;
@@ -147,7 +148,7 @@ pub(super) async fn remove(State(server): Shared, Path(name): Path<String>) -> R
 
 impl Server {
     async fn studied(&self, id: &str) -> Result<(Arc<Job>, Arc<ByExample>)> {
-        let report = self.store.search(id)?.report;
+        let SearchInfo { report, source, .. } = self.store.search(id)?;
         let not_by_example = || Error::refused("that is not a search by example");
         if report.analyst != ByExample::NAME {
             return Err(not_by_example());
@@ -155,10 +156,14 @@ impl Server {
         if report.status == Status::Running {
             return Err(Error::Conflict("the search is still running. Wait for it".to_owned()));
         }
+        // A job holds the imagery as it was, which may have been replaced or placed since.
+        self.library.refresh(&self.engine, &source).await?;
+        let now = self.source_of(id).await?;
+        let corners = |source: &Arc<dyn Source>| source.grid().footprint(source.grid().extent());
         let kept = self.studies.jobs().get(id).cloned();
-        let job = match kept {
+        let job = match kept.filter(|job| corners(&job.order.source) == corners(&now)) {
             Some(job) => job,
-            None => Arc::new(self.job_of(id).await?),
+            None => Arc::new(self.engine.prepare(self.order_of(id).await?).await?),
         };
         self.engine.study(&job, &|_| {}).await?;
         self.studies.jobs().put(id.to_owned(), job.clone());

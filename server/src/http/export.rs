@@ -7,7 +7,7 @@ use axum::{
     http::header,
     response::{IntoResponse, Response},
 };
-use geoloupe_core::{Event, Filter, GeometryKind, Status};
+use geoloupe_core::{Event, Filter, GeometryKind, Status, counted};
 use serde::Deserialize;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
@@ -83,15 +83,19 @@ fn zipped(files: [Vec<u8>; 3]) -> zip::result::ZipResult<Vec<u8>> {
 }
 
 fn gather(server: &Server, id: &str, choice: &Choice, filter: &Filter) -> Result<(String, Export)> {
-    let info = server.store.search(id)?;
+    let mut info = server.store.search(id)?;
     if info.report.status == Status::Running && !choice.partial {
         return Err(Error::Conflict(
             "the search is still running. Wait for it, or add partial=true".to_owned(),
         ));
     }
-    let mut features = server.store.features(id)?;
-    features.retain(|feature| filter.allows(&feature.properties));
-    Ok((info.title, Export::new(info.report, features, choice.geometry)))
+    let features = server.store.features(id)?;
+    let damaged = server.store.count_features(id)?.saturating_sub(features.len());
+    if damaged > 0 && info.report.status != Status::Running {
+        let count = counted(damaged, "stored feature");
+        info.report.warnings.push(format!("Left out, since they are damaged: {count}."));
+    }
+    Ok((info.title, Export::new(info.report, features, filter, choice.geometry)))
 }
 
 /// Only letters and digits of the title reach the header.

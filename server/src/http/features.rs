@@ -4,16 +4,17 @@ use std::sync::Arc;
 
 use axum::{
     Json,
-    extract::{Path, State},
+    extract::{Path, Query, State},
     http::{StatusCode, header},
     response::IntoResponse,
 };
 use geoloupe_core::{
-    Feature,
+    Feature, LonLat,
     api::{Click, Edit},
     pointing::{Resolution, resolve_among},
 };
 use geoloupe_imagery::Grid;
+use serde::Deserialize;
 
 use super::{Server, Shared, edit};
 use crate::error::{Error, Result, blocking};
@@ -75,21 +76,31 @@ pub(super) async fn edit_many(
     apply(server, id, edits).await.map(Json)
 }
 
+#[derive(Deserialize, utoipa::IntoParams)]
+pub(super) struct Addition {
+    /// Letters and digits that make its id, `user-KEY`. Sending it again then adds no second point.
+    key: Option<String>,
+}
+
 /// Adds a point, from `position` and `category`.
 #[utoipa::path(
     post, path = "/searches/{id}/features",
+    params(Addition),
     request_body = Edit,
     responses((status = 201, description = "The feature", body = Feature)),
 )]
 pub(super) async fn add(
     State(server): Shared,
     Path(id): Path<String>,
+    Query(Addition { key }): Query<Addition>,
     Json(edit): Json<Edit>,
 ) -> Result<(StatusCode, Json<Feature>)> {
     let is_placed = server.store.search(&id)?.bbox.is_some();
-    let feature = edit::create(&edit, is_placed, image_grid(&server, &id).await.as_ref())?;
-    server.store.add_feature(&id, &feature)?;
-    Ok((StatusCode::CREATED, Json(feature)))
+    let feature =
+        edit::create(key.as_deref(), &edit, is_placed, image_grid(&server, &id).await.as_ref())?;
+    let references = server.references_of(&id, feature.place().as_slice()).await?;
+    server.store.revise(&id, &references, |revision| revision.add(&feature))?;
+    Ok((StatusCode::CREATED, Json(server.store.feature(&id, &feature.id)?)))
 }
 
 /// Deletes a feature that a person added.
@@ -101,7 +112,9 @@ pub(super) async fn remove(
     State(server): Shared,
     Path((id, feature)): Path<(String, String)>,
 ) -> Result<StatusCode> {
-    server.store.remove_feature(&id, &feature).map(|()| StatusCode::NO_CONTENT)
+    let references = server.references_of(&id, &[]).await?;
+    server.store.revise(&id, &references, |revision| revision.remove(&feature))?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Which feature a rough click and a few words mean.
@@ -132,13 +145,18 @@ async fn apply(
     id: String,
     edits: Vec<(String, Edit)>,
 ) -> Result<Vec<Feature>> {
-    let grid = if edits.iter().any(|(_, edit)| edit.position.is_some()) {
-        image_grid(&server, &id).await
-    } else {
-        None
-    };
+    let places: Vec<_> =
+        edits.iter().filter_map(|(_, edit)| edit.position.map(LonLat::from)).collect();
+    let grid = if places.is_empty() { None } else { image_grid(&server, &id).await };
+    let references = server.references_of(&id, &places).await?;
     blocking(move || {
-        server.store.edit(&id, &edits, |feature, edit| edit::apply(feature, edit, grid.as_ref()))
+        server.store.revise(&id, &references, |revision| {
+            edits.iter().try_for_each(|(feature, edit)| {
+                revision.edit(feature, |feature| edit::apply(feature, edit, grid.as_ref()))
+            })
+        })?;
+        // Read again, since their matches are worked out after the edits.
+        edits.iter().map(|(feature, _)| server.store.feature(&id, feature)).collect()
     })
     .await
 }

@@ -1,11 +1,16 @@
 //! Pictures for the page: map tiles, the crops that were looked at, and thumbnails.
 
+use std::time::Duration;
+
 use axum::{
     extract::{Path, Query, State},
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
-use geoloupe_core::{Pixel, Point, Rect, Scale, Size, api::stage};
+use geoloupe_core::{
+    Mercator, Pixel, Point, Rect, Scale, Size,
+    api::{SourceKind, stage},
+};
 use geoloupe_imagery::{Grid, Patch, Source, Tile, jpeg, png, warp};
 use geoloupe_search::{ASSUMED_METRES_PER_PIXEL, Extent};
 use serde::Deserialize;
@@ -16,6 +21,8 @@ use crate::error::{Error, Result, blocking};
 const DEEPEST_ZOOM: u8 = 26;
 const THUMBNAIL_SIDE: u32 = 128;
 const CROP_SIDE: u32 = 320;
+/// A browser has only six connections, and small pictures from a hung service must not hold them.
+const SERVICE_WAIT: Duration = Duration::from_secs(4);
 
 /// A map tile.
 #[utoipa::path(
@@ -30,22 +37,33 @@ pub(super) async fn tile(
         return Err(Error::NotFound(format!("there is no tile {zoom}/{x}/{y}")));
     }
     let (side, bounds) = (server.library.info(&id)?.tile_size, Tile { zoom, x, y }.bounds());
-    let (source, size) =
-        (server.library.source(&id, &Extent::Whole).await?, Size::from((side, side)));
-    let patch = if source.grid().is_placed() {
-        let grid = Grid::mercator(
-            Rect::of(size),
-            Point::new(bounds.x, bounds.y),
-            f64::from(side) / bounds.width,
-        );
-        warp(source.as_ref(), &grid, Rect::of(size), size).await?
-    } else {
-        source.read(stage::pixels(bounds), size).await?
+    let size = Size::from((side, side));
+    let read = async || {
+        draw(server.library.source(&id, &Extent::Whole).await?.as_ref(), bounds, size).await
     };
+    let mut patch = read().await;
+    let has_failed = !patch.as_ref().is_ok_and(|patch| patch.gaps.is_empty());
+    if has_failed && server.library.refresh(&server.engine, &id).await? {
+        patch = read().await;
+    }
+    let patch = patch?;
     if patch.is_blank() {
         return Ok(StatusCode::NO_CONTENT.into_response());
     }
     picture(patch).await
+}
+
+async fn draw(source: &dyn Source, bounds: Rect<Mercator>, size: Size) -> Result<Patch> {
+    Ok(if source.grid().is_placed() {
+        let grid = Grid::mercator(
+            Rect::of(size),
+            Point::new(bounds.x, bounds.y),
+            f64::from(size.width) / bounds.width,
+        );
+        warp(source, &grid, Rect::of(size), size).await?
+    } else {
+        source.read(stage::pixels(bounds), size).await?
+    })
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]
@@ -93,7 +111,11 @@ pub(super) async fn thumbnail(
     let Ok(feature) = server.store.feature(&id, &feature) else {
         return Ok(StatusCode::NO_CONTENT.into_response());
     };
-    let source = server.source_of(&id).await?;
+    let source = match server.source_of(&id).await {
+        // Its imagery has been replaced, and would show something else.
+        Err(Error::Conflict(_)) => return Ok(StatusCode::NO_CONTENT.into_response()),
+        source => source?,
+    };
     let bounds = source
         .grid()
         .bounds_of(&feature)
@@ -106,7 +128,12 @@ pub(super) async fn thumbnail(
 
 async fn fitted(source: &dyn Source, window: Rect<Pixel>, side: u32) -> Result<Response> {
     let size = scale_at(source, window).fitted(window, side);
-    picture(source.read(window, size).await?).await
+    let patience =
+        if source.about().kind == SourceKind::Service { SERVICE_WAIT } else { Duration::MAX };
+    match tokio::time::timeout(patience, source.read(window, size)).await {
+        Ok(patch) => picture(patch?).await,
+        Err(_) => Ok(StatusCode::NO_CONTENT.into_response()),
+    }
 }
 
 fn scale_at(source: &dyn Source, window: Rect<Pixel>) -> Scale {

@@ -1,17 +1,21 @@
 //! The HTTP API and the page.
 
+mod body;
 mod edit;
 mod events;
 mod examples;
 mod export;
 mod features;
+mod follow_up;
 mod guard;
 mod images;
 mod openapi;
 mod orders;
 mod page;
+mod placing;
 mod problem;
 mod readers;
+mod repair;
 mod resume;
 mod runs;
 mod searches;
@@ -34,7 +38,7 @@ use runs::Runs;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use crate::{engine::Engine, error::Result, library::Library, store::Store};
+use crate::{engine::Engine, error::Result, library::Library, registers::Registers, store::Store};
 
 /// Of any body but an upload's. It holds a large capture, or the largest area.
 const MAX_BODY_BYTES: usize = 32 << 20;
@@ -46,6 +50,7 @@ pub struct Server {
     pub closing: CancellationToken,
     store: Arc<Store>,
     library: Library,
+    registers: Registers,
     runs: Runs,
     /// Turns at the slow requests that are not searches.
     chores: Semaphore,
@@ -58,7 +63,12 @@ impl Server {
     pub async fn open(engine: Engine, imagery: &[String], limits: Limits) -> Result<Self> {
         let store = Arc::new(Store::open(&engine.options.data_dir())?);
         let library = Library::open(&engine, store.clone(), imagery).await?;
-        Ok(Self {
+        let registers = Registers::open(
+            engine.options.data_dir().join("registers"),
+            &store.registers_in_use()?,
+        );
+        let server = Self {
+            registers,
             engine,
             closing: CancellationToken::new(),
             store,
@@ -66,7 +76,9 @@ impl Server {
             runs: Runs::new(limits),
             chores: Semaphore::new(CHORES_AT_ONCE),
             studies: examples::Studies::default(),
-        })
+        };
+        server.repair().await?;
+        Ok(server)
     }
 
     /// Stops the searches, each with what it has found, and then the listener.

@@ -56,6 +56,7 @@ pub(super) fn routes() -> Router<Arc<Server>> {
         .routes(routes!(searches::request))
         .routes(routes!(examples::rerank))
         .routes(routes!(events::stream))
+        .routes(routes!(events::changes))
         .routes(routes!(export::download))
         .routes(routes!(export::report))
         .routes(routes!(images::crop))

@@ -3,37 +3,29 @@
 use std::sync::Arc;
 
 use geoloupe_core::{
-    Bbox, Pixel, Rect, Review,
+    Bbox, Pixel, Rect,
     api::{Capture, Placement, SearchRequest},
 };
 use geoloupe_imagery::{
     Area, Grid, Register, Source, credited, data_url_bytes, decode_picture, from_pixels, placed,
 };
-use geoloupe_search::{Extent, Turn};
-use serde_json::Value;
+use geoloupe_search::Extent;
 
 use super::Server;
 use crate::{
-    engine::{MOST_CALLS, Order},
-    error::{Error, Result, blocking},
+    engine::{MOST_CALLS, NamedRegister, Order},
+    error::{Error, Result, blocking, blocking_in_place},
 };
 
-/// Earlier turns say little about the present one.
-const MAX_THREAD: usize = 8;
+/// What to call a register that comes in a request's `known`.
+pub(super) const INLINE_REGISTER: &str = "a register";
 
 /// The route is there, so a body that names something unknown gets no 404.
 fn as_refusal(error: Error) -> Error {
     if let Error::NotFound(cause) = error { Error::refused(cause) } else { error }
 }
 
-fn register_of(known: &Value) -> Result<Arc<Register>> {
-    let register = known
-        .as_str()
-        .map_or_else(|| Register::from_geojson(known), |text| Register::read(text.as_bytes()));
-    register.map(Arc::new).map_err(|error| Error::refused(format!("`known` {error}")))
-}
-
-fn examples_of(request: &SearchRequest, grid: &Grid) -> Result<Vec<Rect<Pixel>>> {
+pub(super) fn examples_of(request: &SearchRequest, grid: &Grid) -> Result<Vec<Rect<Pixel>>> {
     let located = |bbox: &Bbox| {
         Rect::enclosing(bbox.corners().into_iter().filter_map(|corner| grid.locate(corner)))
             .ok_or_else(|| {
@@ -67,7 +59,7 @@ impl Server {
         request: &mut SearchRequest,
     ) -> Result<(Order, Option<Vec<u8>>)> {
         self.inherit_place(request).map_err(as_refusal)?;
-        let extent = extent_of(request)?;
+        let extent = blocking_in_place(|| extent_of(request))?;
         let (source, file) = self.imagery(request, &extent).await.map_err(as_refusal)?;
         let cap = self.engine.options.max_calls;
         let mut order = self.engine.order(&request.query, source, extent);
@@ -77,14 +69,39 @@ impl Server {
         (order.thorough, order.refine, order.scene_summary) =
             (request.thorough, request.refine, request.scene_summary);
         order.like = examples_of(request, order.source.grid())?;
-        let known = request.known.clone();
-        order.register = blocking(move || known.as_ref().map(register_of).transpose()).await?;
+        let around = order.area().map(Area::bbox).or_else(|| order.source.grid().bbox());
+        order.register = self.register_of(request, around).await.map_err(as_refusal)?;
         order.known_within = request.known_within.unwrap_or(order.known_within);
         order.osm = request.osm.unwrap_or(order.osm);
         order.stays_here =
             file.is_some() || request.source.as_ref().is_some_and(|id| !self.library.is_fixed(id));
-        self.add_thread(&mut order, request.parent.clone())?;
+        blocking_in_place(|| self.add_thread(&mut order, request.parent.clone()))?;
         Ok((order, file))
+    }
+
+    /// The request's register, or at least its records around a box.
+    pub(super) async fn register_of(
+        &self,
+        request: &SearchRequest,
+        around: Option<Bbox>,
+    ) -> Result<Option<NamedRegister>> {
+        match (request.known.clone(), &request.register) {
+            (None, None) => Ok(None),
+            (None, Some(id)) => {
+                self.registers.near(id, around.unwrap_or(Bbox::WORLD)).await.map(Some)
+            }
+            (Some(known), None) => {
+                let read = move || {
+                    let text = known.as_str().map(str::as_bytes);
+                    let register =
+                        text.map_or_else(|| Register::from_geojson(&known), Register::read);
+                    register.map_err(|error| Error::refused(format!("`known` {error}")))
+                };
+                let register = Arc::new(blocking(read).await?);
+                Ok(Some(NamedRegister { name: INLINE_REGISTER.to_owned(), register }))
+            }
+            (Some(_), Some(_)) => Err(Error::refused("give only one of `known` and `register`")),
+        }
     }
 
     /// A follow-up that names no place looks where its parent did.
@@ -118,46 +135,14 @@ impl Server {
             (None, Some(info)) if matches!(extent, Extent::Whole) && info.size.is_none() => {
                 Err(Error::refused("a tile service needs an area: give `bbox` or `area`"))
             }
-            (None, Some(info)) => Ok((self.library.source(&info.id, extent).await?, None)),
+            (None, Some(info)) => {
+                self.library.refresh(&self.engine, &info.id).await?;
+                Ok((self.library.source(&info.id, extent).await?, None))
+            }
             (None, None) => {
                 Err(Error::refused("give a `source` from GET /api/sources, or a `capture`"))
             }
         }
-    }
-
-    /// The thread ends where a search was deleted.
-    fn add_thread(&self, order: &mut Order, mut parent: Option<String>) -> Result<()> {
-        while let Some(info) = parent
-            .and_then(|id| self.store.search(&id).ok())
-            .filter(|_| order.thread.len() < MAX_THREAD)
-        {
-            let kept = self
-                .store
-                .features(&info.id)?
-                .into_iter()
-                .filter(|feature| feature.properties.review != Review::Rejected);
-            let median =
-                geoloupe_core::median(kept.filter_map(|feature| feature.properties.area_m2));
-            order.thread.insert(
-                0,
-                Turn {
-                    query: info.report.query,
-                    summary: info.report.summary,
-                    median_area_m2: median,
-                },
-            );
-            // A summary of somewhere else would mislead.
-            let here = if let Extent::Area(area) = &order.extent {
-                Some(area.bbox())
-            } else {
-                order.source.grid().bbox()
-            };
-            let is_here =
-                here.zip(info.bbox).is_none_or(|(here, there)| here.intersection(there).is_some());
-            order.scene = order.scene.take().or(info.report.scene.filter(|_| is_here));
-            parent = self.store.request(&info.id)?.parent;
-        }
-        Ok(())
     }
 }
 

@@ -1,11 +1,18 @@
 //! Turning the user's files into the GeoJSON that a search takes.
 
-use axum::{Json, body::Bytes, extract::State};
-use geoloupe_imagery::{Area, Register};
+use axum::{
+    Json,
+    body::{Body, Bytes},
+    extract::{Query, State},
+    http::header,
+    response::{IntoResponse, Response},
+};
+use geoloupe_imagery::Area;
 use geoloupe_search::outline_geometry;
-use serde_json::Value;
+use serde::Deserialize;
+use tokio_util::io::ReaderStream;
 
-use super::Shared;
+use super::{Shared, orders::INLINE_REGISTER};
 use crate::error::{Error, Result, blocking};
 
 /// Turns any area file into a GeoJSON geometry in WGS 84.
@@ -31,21 +38,32 @@ pub(super) async fn read_area(
     }))
 }
 
-/// Turns a register's file into GeoJSON, for `known`.
+#[derive(Deserialize, utoipa::IntoParams)]
+pub(super) struct RegisterDetails {
+    /// What to call it in reports.
+    name: Option<String>,
+    /// False gives only `{id, name, count, warning}`, without the records.
+    features: Option<bool>,
+}
+
+/// Keeps a register's file, for `register`, and turns it into GeoJSON, for `known`.
 #[utoipa::path(
     post, path = "/registers",
+    params(RegisterDetails),
     request_body(description = "The file", content_type = "application/octet-stream"),
-    responses((status = 200, description = "A FeatureCollection, perhaps with a `warning`", body = Object)),
+    responses((status = 200, description = "A FeatureCollection with the register's `id`, `name` and `count`, and perhaps a `warning`", body = Object)),
 )]
-pub(super) async fn read_register(State(server): Shared, body: Bytes) -> Result<Json<Value>> {
-    let _turn = server.chores.acquire().await;
-    let read = move || {
-        Register::read(&body).map_err(|error| Error::refused(format!("the register {error}")))
-    };
-    let register = blocking(read).await?;
-    let mut collection = register.to_geojson();
-    if let Some(warning) = register.warning {
-        collection["warning"] = warning.into();
+pub(super) async fn read_register(
+    State(server): Shared,
+    Query(details): Query<RegisterDetails>,
+    body: Bytes,
+) -> Result<Response> {
+    let info =
+        server.registers.keep(details.name.as_deref().unwrap_or(INLINE_REGISTER), body).await?;
+    if details.features == Some(false) {
+        return Ok(Json(info).into_response());
     }
-    Ok(Json(collection))
+    let file = tokio::fs::File::from_std(server.registers.as_geojson(&info).await?);
+    let body = Body::from_stream(ReaderStream::with_capacity(file, 1 << 18));
+    Ok(([(header::CONTENT_TYPE, "application/json")], body).into_response())
 }

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use geoloupe_core::{Status, api::SearchRequest};
 
 use super::Server;
-use crate::error::{Error, Result};
+use crate::{
+    engine::Job,
+    error::{Error, Result},
+};
 
 impl Server {
     /// Searches the cells that failed or were not reached, perhaps with a larger budget.
@@ -27,6 +30,10 @@ impl Server {
         self.store.reopen(id)?;
         self.clone().start(id.to_owned(), job, Some(place));
         Ok(())
+    }
+
+    async fn job_of(&self, id: &str) -> Result<Job> {
+        self.engine.prepare_promptly(self.order_of(id).await?).await
     }
 
     /// Takes over the searches in cells whose server has died, and ends the others.

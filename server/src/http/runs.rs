@@ -7,7 +7,7 @@ use std::{
 };
 
 use clap::{Args, value_parser};
-use geoloupe_core::{Event, Status};
+use geoloupe_core::{Event, Review, Status};
 use parking_lot::Mutex;
 use tokio::{
     runtime::{Handle, Runtime},
@@ -15,10 +15,10 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::Server;
+use super::{Server, follow_up::Rejections};
 use crate::{
-    engine::{Job, Keeping},
-    error::{Error, Result},
+    engine::{Job, Keeping, References},
+    error::{Error, Result, blocking_in_place},
 };
 
 /// How often a search that another process runs is checked on.
@@ -135,8 +135,7 @@ impl Server {
         let ((ring, news), cancel) = (watch::channel(()), CancellationToken::new());
         self.runs.running.lock().insert(id.clone(), Run { cancel: cancel.clone(), news });
         search_threads().spawn(async move {
-            let work =
-                tokio::spawn(self.clone().follow(id.clone(), Arc::new(job), cancel, ring.clone()));
+            let work = tokio::spawn(self.clone().follow(id.clone(), job, cancel, ring.clone()));
             let own_fault = |_| Err(Error::Failed("the program met a fault of its own".to_owned()));
             if let Err(cause) =
                 work.await.unwrap_or_else(own_fault).map_err(|error| error.to_string())
@@ -160,7 +159,7 @@ impl Server {
     async fn follow(
         self: Arc<Self>,
         id: String,
-        job: Arc<Job>,
+        mut job: Job,
         cancel: CancellationToken,
         ring: watch::Sender<()>,
     ) -> Result<()> {
@@ -169,6 +168,12 @@ impl Server {
             ring.send_replace(());
         }
         let _turn = cancel.run_until_cancelled(self.runs.turns.acquire()).await;
+        if job.is_provisional {
+            let prepared = cancel.run_until_cancelled(self.engine.prepare(job.order.clone())).await;
+            job = prepared.transpose()?.unwrap_or(job);
+        }
+        let job = Arc::new(job);
+        let rejections = blocking_in_place(|| self.earlier_rejections(&id))?;
         let (started, fault, estimate) = (Instant::now(), OnceLock::new(), &job.plan.estimate);
         tracing::info!(
             search = id,
@@ -180,7 +185,7 @@ impl Server {
         let listener = |event: Event| {
             if fault.get().is_none()
                 && !matches!(event, Event::Done(_))
-                && let Err(error) = self.store.record(&id, started.elapsed(), &event)
+                && let Err(error) = self.note(&id, started.elapsed(), event, &rejections)
             {
                 fault.get_or_init(|| error.to_string());
                 cancel.cancel();
@@ -208,10 +213,29 @@ impl Server {
         if job.examples.is_some() {
             self.studies.jobs().put(id.clone(), job.clone());
         }
-        self.store.record(&id, started.elapsed(), &Event::Done(Box::new(report.clone())))?;
+        let mut report = report.clone();
+        report.warnings.extend(rejections.warning());
+        self.store.finish(&id, started.elapsed(), &report, &job.references)?;
         ended.stored.settle();
         let seconds = started.elapsed().as_secs_f32();
         tracing::info!(search = id, status = ?report.status, features = features.len(), calls = report.calls, seconds, "a search ended");
         Ok(())
+    }
+
+    /// Stores an event. A find that was rejected in the search before is rejected at once.
+    fn note(&self, id: &str, at: Duration, event: Event, rejections: &Rejections) -> Result<()> {
+        self.store.record(id, at, &event)?;
+        let Event::Feature(find) = event else { return Ok(()) };
+        if !rejections.apply_to(&find) {
+            return Ok(());
+        }
+        self.store.revise(id, &References::default(), |revision| {
+            revision.edit(&find.id, |find| {
+                if find.properties.review == Review::Pending {
+                    find.properties.review = Review::Rejected;
+                }
+                Ok(())
+            })
+        })
     }
 }

@@ -16,7 +16,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Server, Shared, edit::short_text, runs::search_threads};
+use super::{Server, Shared, body::SearchBody, edit::short_text, runs::search_threads};
 use crate::{
     engine::CellFolder,
     error::{Error, Result},
@@ -42,13 +42,12 @@ pub(super) async fn list(State(server): Shared) -> Result<Json<Vec<SearchInfo>>>
 )]
 pub(super) async fn estimate(
     State(server): Shared,
-    Json(mut request): Json<SearchRequest>,
+    SearchBody(mut request): SearchBody,
 ) -> Result<Json<Estimate>> {
     on_search_threads(async move {
-        let _turn = server.chores.acquire().await;
         let (order, _) = server.order(&mut request).await?;
-        let job = server.engine.prepare(order.clone()).await?;
-        let suits_hybrid = server.engine.suits_hybrid(order, &job.search.scope);
+        let job = server.engine.prepare_promptly(order).await?;
+        let suits_hybrid = server.engine.suits_hybrid(job.order, &job.search.scope);
         Ok(Json(Estimate { suits_hybrid, ..job.plan.estimate }))
     })
     .await
@@ -81,7 +80,7 @@ pub(super) async fn request(
 )]
 pub(super) async fn create(
     State(server): Shared,
-    Json(request): Json<SearchRequest>,
+    SearchBody(request): SearchBody,
 ) -> Result<Response> {
     on_search_threads(begin(server, request)).await
 }
@@ -89,7 +88,7 @@ pub(super) async fn create(
 async fn begin(server: Arc<Server>, mut request: SearchRequest) -> Result<Response> {
     let place = server.runs.admit()?;
     let (order, capture_file) = server.order(&mut request).await?;
-    let job = server.engine.prepare(order).await?;
+    let job = server.engine.prepare_promptly(order).await?;
     job.check_budget()?;
     let search = &job.search;
     let cells =
@@ -99,23 +98,19 @@ async fn begin(server: Arc<Server>, mut request: SearchRequest) -> Result<Respon
             (search.scope.source.clone(), capture.corners.map(Placement::Corners));
         request.source = Some(server.library.uploads.keep_capture(&file, source, placement).await?);
     }
-    let report = Report { cells, ..search.opening_report() };
+    let report =
+        Report { cells, compared_with: job.references.description(), ..search.opening_report() };
     let info = SearchInfo {
         id: new_id(),
         title: report.title().to_owned(),
         created: Timestamp::now().strftime("%FT%TZ").to_string(),
         source: request.source.clone().unwrap_or_default(),
         bbox: search.scope.source.grid().bbox_of(search.scope.window),
+        revision: 0,
         report,
     };
-    if job.plan.has_cells() {
-        CellFolder::keep_thread(
-            &server.engine.options.data_dir(),
-            &info.id,
-            &search.context.thread,
-        )?;
-    }
-    server.store.add_search(&info, &request)?;
+    let position = server.image_position(&info.source, search.scope.source.as_ref());
+    server.store.add_search(&info, &request, &job.settings(), position.as_deref())?;
     server.start(info.id.clone(), job, Some(place));
     Ok((
         StatusCode::CREATED,

@@ -16,6 +16,7 @@ use crate::error::Result;
     responses((status = 200, description = "Those given with `--imagery` first", body = Vec<SourceInfo>)),
 )]
 pub(super) async fn list(State(server): Shared) -> Result<Json<Vec<SourceInfo>>> {
+    server.library.refresh_all(&server.engine).await;
     server.library.list().map(Json)
 }
 
@@ -28,10 +29,11 @@ pub(super) async fn show(
     State(server): Shared,
     Path(id): Path<String>,
 ) -> Result<Json<SourceInfo>> {
+    server.library.refresh(&server.engine, &id).await?;
     server.library.info(&id).map(Json)
 }
 
-/// Places an uploaded image.
+/// Places an uploaded image. Its searches move with it.
 #[utoipa::path(
     patch, path = "/sources/{id}",
     request_body = Placement,
@@ -42,7 +44,7 @@ pub(super) async fn place(
     Path(id): Path<String>,
     Json(placement): Json<Placement>,
 ) -> Result<Json<SourceInfo>> {
-    server.library.uploads.place(&id, placement).await.map(Json)
+    server.place(&id, placement).await.map(Json)
 }
 
 /// Deletes an upload.

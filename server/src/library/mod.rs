@@ -1,10 +1,12 @@
 //! The sources that a server offers: those named at start, uploads, the catalogue and the sample.
 
+mod fixed;
 mod info;
 mod uploads;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
+use fixed::Fixed;
 use geoloupe_core::{
     Point, Rect,
     api::{SourceInfo, SourceKind},
@@ -26,7 +28,7 @@ const SHOWCASE: &str = "mashiki";
 
 pub struct Library {
     /// Those named with `--imagery` first.
-    fixed: Vec<(SourceInfo, Arc<dyn Source>)>,
+    fixed: Vec<Fixed>,
     named: usize,
     pub uploads: Uploads,
     home: OnceCell<String>,
@@ -40,14 +42,18 @@ impl Library {
             match engine.open(text, &FileOptions::default()).await? {
                 Opened::Sample => library.add_sample(),
                 Opened::Service(service) => library.add_service(engine, &service)?,
-                Opened::Image(source) => library.add_image(source),
+                Opened::Image(source) => library.add_image(source, text),
                 Opened::Folder(files) if files.len() > 1 && all_adjoin(&files) => {
                     let name = Path::new(text)
                         .file_name()
                         .map_or(text.into(), |name| name.to_string_lossy());
-                    library.add_image(Arc::new(Mosaic::new(&name, files)?));
+                    library.add_image(Arc::new(Mosaic::new(&name, files)?), text);
                 }
-                Opened::Folder(files) => files.into_iter().for_each(|file| library.add_image(file)),
+                Opened::Folder(files) => {
+                    for file in files {
+                        library.add_image(file, text);
+                    }
+                }
             }
         }
         library.named = library.fixed.len();
@@ -65,28 +71,39 @@ impl Library {
 
     pub fn list(&self) -> Result<Vec<SourceInfo>> {
         let (named, rest) = self.fixed.split_at(self.named);
-        let infos = |sources: &[(SourceInfo, _)]| {
-            sources.iter().map(|(info, _)| info.clone()).collect::<Vec<_>>()
-        };
+        let infos = |sources: &[Fixed]| sources.iter().map(Fixed::info).collect::<Vec<_>>();
         Ok([infos(named), self.uploads.list()?, infos(rest)].concat())
     }
 
     pub fn info(&self, id: &str) -> Result<SourceInfo> {
         match self.fixed(id) {
-            Some((info, _)) => Ok(info.clone()),
+            Some(fixed) => Ok(fixed.info()),
             None => Ok(self.uploads.find(id)?.info),
         }
     }
 
+    /// Opens a source again if its files have been replaced, and says whether they have.
+    pub async fn refresh(&self, engine: &Engine, id: &str) -> Result<bool> {
+        let Some(fixed) = self.fixed(id) else { return Ok(false) };
+        fixed.refresh(engine).await
+    }
+
+    /// Refreshes every source. One that no longer opens stays listed, and says why when it is used.
+    pub async fn refresh_all(&self, engine: &Engine) {
+        futures::future::join_all(self.fixed.iter().map(|fixed| fixed.refresh(engine))).await;
+    }
+
     /// The source with this id, for a search of `extent`.
     pub async fn source(&self, id: &str, extent: &Extent) -> Result<Arc<dyn Source>> {
-        match self.fixed(id) {
-            Some((info, _)) if info.kind == SourceKind::Direct => Err(Error::refused(format!(
-                "{} may only be loaded by a browser. Send a `capture` of it",
-                info.name
-            ))),
+        match self.fixed(id).map(Fixed::source) {
+            Some(source) if source.about().kind == SourceKind::Direct => {
+                Err(Error::refused(format!(
+                    "{} may only be loaded by a browser. Send a `capture` of it",
+                    source.about().name
+                )))
+            }
             Some(_) if id == SAMPLE && matches!(extent, Extent::Area(_)) => Ok(sample_for(extent)),
-            Some((_, source)) => Ok(source.clone()),
+            Some(source) => Ok(source),
             None => self.uploads.source(id).await,
         }
     }
@@ -95,11 +112,12 @@ impl Library {
     pub async fn home(&self) -> &str {
         let choose =
             async || match (self.fixed.first().filter(|_| self.named > 0), self.fixed(SHOWCASE)) {
-                (Some((first, _)), _) => first.id.clone(),
-                (None, Some((info, source)))
-                    if answers(info, source.as_ref()).await == Some(true) =>
+                (Some(first), _) => first.id.clone(),
+                (None, Some(showcase))
+                    if answers(&showcase.info(), showcase.source().as_ref()).await
+                        == Some(true) =>
                 {
-                    info.id.clone()
+                    showcase.id.clone()
                 }
                 _ => SAMPLE.to_owned(),
             };
@@ -111,19 +129,19 @@ impl Library {
         self.fixed(id).is_some()
     }
 
-    fn fixed(&self, id: &str) -> Option<&(SourceInfo, Arc<dyn Source>)> {
-        self.fixed.iter().find(|(info, _)| info.id == id)
+    fn fixed(&self, id: &str) -> Option<&Fixed> {
+        self.fixed.iter().find(|fixed| fixed.id == id)
     }
 
     fn add_sample(&mut self) {
         let town = sample_for(&Extent::Whole);
-        self.fixed.push((info::of_image(SAMPLE, town.as_ref()), town));
+        self.fixed.push(Fixed::new(info::of_image(SAMPLE, town.as_ref()), town, None));
     }
 
-    fn add_image(&mut self, source: Arc<dyn Source>) {
+    fn add_image(&mut self, source: Arc<dyn Source>, argument: &str) {
         let name = &source.about().name;
         let id = self.free_id(name.rsplit_once('.').map_or(name, |(stem, _)| stem));
-        self.fixed.push((info::of_image(&id, source.as_ref()), source));
+        self.fixed.push(Fixed::new(info::of_image(&id, source.as_ref()), source, Some(argument)));
     }
 
     fn add_service(&mut self, engine: &Engine, service: &Service) -> Result<()> {
@@ -132,7 +150,11 @@ impl Library {
         } else {
             service.name.clone()
         };
-        self.fixed.push((info::of_service(&id, service), engine.tiles_of(service)?));
+        self.fixed.push(Fixed::new(
+            info::of_service(&id, service),
+            engine.tiles_of(service)?,
+            None,
+        ));
         Ok(())
     }
 

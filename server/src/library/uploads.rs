@@ -8,11 +8,15 @@ use std::{
     time::Duration,
 };
 
-use geoloupe_core::api::{Placement, SourceInfo};
-use geoloupe_imagery::{FileOptions, Source, open_file, placed};
+use geoloupe_core::{
+    api::{Placement, SourceInfo},
+    sidecar,
+};
+use geoloupe_imagery::{FileOptions, Source, credited, open_file, placed};
 use lru::LruCache;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tempfile::TempDir;
 use tokio::sync::OnceCell;
 
@@ -27,6 +31,7 @@ use crate::{
 /// An open file may hold overviews in the temporary folder, so only the latest few stay open.
 const KEPT_OPEN: NonZeroUsize = NonZeroUsize::MIN.saturating_add(7);
 
+const CAPTURE: &str = "capture-";
 const LANDING: &str = "landing-";
 /// A server that is killed during an upload leaves its part behind. Another's may still be arriving.
 const LONGEST_UPLOAD: Duration = Duration::from_hours(48);
@@ -37,7 +42,7 @@ pub struct Upload {
     /// The image's name in the folder.
     file: String,
     crs: Option<String>,
-    placement: Option<Placement>,
+    pub placement: Option<Placement>,
     /// A capture belongs to its searches, and is not offered as a source.
     is_capture: bool,
 }
@@ -53,7 +58,7 @@ pub struct Uploads {
 
 impl Uploads {
     pub(super) fn new(folder: PathBuf, store: Arc<Store>) -> Self {
-        remove_stale(&folder, LANDING, LONGEST_UPLOAD);
+        remove_stale(&folder, |name| name.starts_with(LANDING), LONGEST_UPLOAD);
         Self { folder, store, open: Mutex::new(LruCache::new(KEPT_OPEN)) }
     }
 
@@ -98,7 +103,7 @@ impl Uploads {
         tokio::fs::write(landing.path().join(&file), bytes)
             .await
             .map_err(Error::failed_to("keep the capture"))?;
-        let info = info::of_image(&format!("capture-{}", new_id()), source.as_ref());
+        let info = info::of_image(&format!("{CAPTURE}{}", new_id()), source.as_ref());
         let id = info.id.clone();
         self.settle(landing, &Upload { info, file, crs: None, placement, is_capture: true })?;
         Ok(id)
@@ -110,31 +115,67 @@ impl Uploads {
         self.store.put_upload(upload)
     }
 
-    /// Puts a plain image where the user says. Its earlier searches keep their pixel boxes.
-    pub async fn place(&self, id: &str, placement: Placement) -> Result<SourceInfo> {
-        let source = placed(self.source(id).await?, placement)?;
-        let upload = Upload {
-            info: info::of_image(id, source.as_ref()),
-            placement: Some(placement),
-            ..self.find(id)?
-        };
-        self.store.put_upload(&upload)?;
-        self.open.lock().put(id.to_owned(), Arc::new(source.into()));
-        Ok(upload.info)
+    /// An upload as it would be if it were put where the user says. Nothing is stored yet.
+    pub async fn placed_at(
+        &self,
+        id: &str,
+        placement: Placement,
+    ) -> Result<(Upload, Arc<dyn Source>)> {
+        let upload = self.find(id)?;
+        let file = self.file(&upload).await?;
+        let extent = file.grid().extent();
+        if let Placement::View { zoom, .. } = placement
+            && extent.width.max(extent.height) > 256.0 * zoom.exp2()
+        {
+            return Err(Error::refused(format!(
+                "at zoom {zoom} the image would be larger than the whole world. Streets are seen at a zoom of 16 to 21"
+            )));
+        }
+        let source = credited(placed(file, placement)?, &upload.info.attribution);
+        let info = info::of_image(id, source.as_ref());
+        Ok((Upload { info, placement: Some(placement), ..upload }, source))
+    }
+
+    /// Describes afresh each upload whose row cannot be read. Its placing is dropped, since that
+    /// is what made it so.
+    pub async fn repair(&self) -> Result<()> {
+        for (id, remains) in self.store.damaged_uploads()? {
+            match self.salvage(&id, &remains).await {
+                Ok(()) => {
+                    tracing::warn!(source = id, "a damaged upload was mended. Place it again");
+                }
+                Err(error) => tracing::warn!(source = id, %error, "a damaged upload is left out"),
+            }
+        }
+        Ok(())
+    }
+
+    async fn salvage(&self, id: &str, remains: &Value) -> Result<()> {
+        let folder = self.folder.join(id);
+        let names = fs::read_dir(&folder).into_iter().flatten().flatten();
+        let mut names = names.filter_map(|entry| entry.file_name().into_string().ok());
+        let file = names.find(|name| !sidecar::is_name(name));
+        let file = file.ok_or_else(|| Error::refused("its file is gone"))?;
+        let crs = remains["crs"].as_str().map(str::to_owned);
+        let name = remains["info"]["name"].as_str().unwrap_or(&file);
+        let source = open(&folder.join(&file), name, crs.as_deref()).await?;
+        let info = info::of_image(id, source.as_ref());
+        let is_capture = id.starts_with(CAPTURE);
+        self.store.put_upload(&Upload { info, file, crs, placement: None, is_capture })
     }
 
     pub fn remove(&self, id: &str) -> Result<()> {
-        let upload = self.find(id)?;
-        self.store.delete_upload(id)?;
+        if !self.store.delete_upload(id)? {
+            return Err(unknown(id));
+        }
         self.open.lock().pop(id);
-        fs::remove_dir_all(self.folder.join(upload.info.id))
-            .map_err(Error::failed_to("remove the upload"))
+        fs::remove_dir_all(self.folder.join(id)).map_err(Error::failed_to("remove the upload"))
     }
 
     /// Removes a capture once no search needs it.
     pub fn release(&self, id: &str) -> Result<()> {
-        let is_capture = self.store.upload(id)?.is_some_and(|upload| upload.is_capture);
-        if is_capture && !self.store.is_searched(id)? { self.remove(id) } else { Ok(()) }
+        let is_capture = matches!(self.store.upload(id), Ok(Some(Upload { is_capture: true, .. })));
+        if is_capture && self.store.searches_of(id)?.is_empty() { self.remove(id) } else { Ok(()) }
     }
 
     pub(super) fn list(&self) -> Result<Vec<SourceInfo>> {
@@ -147,36 +188,35 @@ impl Uploads {
             .collect())
     }
 
-    pub(super) fn find(&self, id: &str) -> Result<Upload> {
-        self.store.upload(id)?.ok_or_else(|| {
-            Error::NotFound(format!(
-                "there is no source {id}. GET /api/sources lists those that there are"
-            ))
-        })
+    pub fn find(&self, id: &str) -> Result<Upload> {
+        self.store.upload(id)?.ok_or_else(|| unknown(id))
     }
 
-    pub(super) async fn source(&self, id: &str) -> Result<Arc<dyn Source>> {
-        self.slot(id)?.get_or_try_init(|| self.reopen(id)).await.cloned()
-    }
-
-    fn slot(&self, id: &str) -> Result<Slot> {
-        if let Some(slot) = self.open.lock().get(id) {
-            return Ok(slot.clone());
-        }
-        // An unknown id must not push an open file out.
-        self.find(id)?;
-        Ok(self.open.lock().get_or_insert(id.to_owned(), Slot::default).clone())
-    }
-
-    async fn reopen(&self, id: &str) -> Result<Arc<dyn Source>> {
-        let Upload { info, file, crs, placement, .. } = self.find(id)?;
-        let mut source =
-            open(&self.folder.join(&info.id).join(file), &info.name, crs.as_deref()).await?;
-        if let Some(placement) = placement {
+    /// Its placing is read each time, since another server on the folder may have changed it.
+    pub async fn source(&self, id: &str) -> Result<Arc<dyn Source>> {
+        let upload = self.find(id)?;
+        let mut source = self.file(&upload).await?;
+        if let Some(placement) = upload.placement {
             source = placed(source, placement)?;
         }
-        Ok(geoloupe_imagery::credited(source, &info.attribution))
+        Ok(credited(source, &upload.info.attribution))
     }
+
+    /// The image as it was uploaded, without a placing.
+    pub async fn file(&self, upload: &Upload) -> Result<Arc<dyn Source>> {
+        let Upload { info, file, crs, .. } = upload;
+        let path = self.folder.join(&info.id).join(file);
+        let opening = || open(&path, &info.name, crs.as_deref());
+        self.slot(&info.id).get_or_try_init(opening).await.cloned()
+    }
+
+    fn slot(&self, id: &str) -> Slot {
+        self.open.lock().get_or_insert(id.to_owned(), Slot::default).clone()
+    }
+}
+
+fn unknown(id: &str) -> Error {
+    Error::NotFound(format!("there is no source {id}. GET /api/sources lists those that there are"))
 }
 
 async fn open(path: &Path, name: &str, crs: Option<&str>) -> Result<Arc<dyn Source>> {
@@ -207,7 +247,7 @@ mod tests {
     async fn a_file_that_is_opening_holds_up_only_its_own_readers() {
         let folder = TempDir::new().unwrap();
         let (uploads, ids) = two_uploads(folder.path()).await;
-        let slot = uploads.slot(&ids[0]).unwrap();
+        let slot = uploads.slot(&ids[0]);
         let mut opening = pin!(slot.get_or_init(pending));
         let mut reader = pin!(uploads.source(&ids[0]));
         assert!(poll!(&mut opening).is_pending() && poll!(&mut reader).is_pending());
@@ -219,10 +259,11 @@ mod tests {
     async fn unknown_ids_do_not_close_an_open_file() {
         let folder = TempDir::new().unwrap();
         let (uploads, ids) = two_uploads(folder.path()).await;
-        let open = uploads.source(&ids[0]).await.unwrap();
+        let upload = uploads.find(&ids[0]).unwrap();
+        let open = uploads.file(&upload).await.unwrap();
         for number in 0..=KEPT_OPEN.get() {
             assert!(uploads.source(&format!("upload-{number}")).await.is_err());
         }
-        assert!(Arc::ptr_eq(&open, &uploads.source(&ids[0]).await.unwrap()));
+        assert!(Arc::ptr_eq(&open, &uploads.file(&upload).await.unwrap()));
     }
 }

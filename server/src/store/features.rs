@@ -1,156 +1,108 @@
 //! Features as they now stand, reviews included.
 
-use geoloupe_core::{Event, Feature, Finder, Properties, Status};
-use rusqlite::{Connection, OptionalExtension};
+use geoloupe_core::{Feature, Properties};
+use rusqlite::{Connection, OptionalExtension, Row};
 
-use super::{Store, json, searches};
+use super::{Store, encode, json, readable};
 use crate::error::{Error, Result};
 
 impl Store {
     /// In the order of their ids, which does not depend on timing.
     pub fn features(&self, search: &str) -> Result<Vec<Feature>> {
-        Ok(serde_json::from_str(&self.features_json(search)?)?)
+        let mut features = self.read(|database| all(database, search))?;
+        features.sort_by_cached_key(|feature| order_of(&feature.id));
+        Ok(features)
     }
 
-    /// The same as a JSON array, without the cost of parsing them.
+    /// As [`Self::features`], as a JSON array. It spares the parsing of those that no one edited.
     pub fn features_json(&self, search: &str) -> Result<String> {
-        let mut rows: Vec<(String, String)> = {
-            let connection = self.connection();
-            let mut statement = connection
-                .prepare("SELECT id, feature FROM features WHERE search = ? ORDER BY rowid")?;
-            statement.query_map([search], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?
+        let sql = "SELECT id, feature, is_edited OR NOT json_valid(feature) FROM features
+            WHERE search = ? ORDER BY rowid";
+        let checked = |row: &Row| {
+            if row.get(2)? {
+                json::<Feature>(row, 1)?;
+            }
+            Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?))
         };
-        // OpenStreetMap's and a person's own are not all numbers, and come last.
-        let numbers = |id: &str| {
-            id.split('-')
-                .map(str::parse)
-                .collect::<std::result::Result<Vec<u32>, _>>()
-                .unwrap_or(vec![u32::MAX])
-        };
-        rows.sort_by_cached_key(|(id, _)| numbers(id));
+        let mut rows = self.read(|database| {
+            readable(database.prepare(sql)?.query_map([search], checked)?, "feature")
+        })?;
+        rows.sort_by_cached_key(|(id, _)| order_of(id));
         Ok(format!("[{}]", rows.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(",")))
     }
 
+    /// How many are stored, whether or not they can be read.
+    pub fn count_features(&self, search: &str) -> Result<usize> {
+        let sql = "SELECT count(*) FROM features WHERE search = ?";
+        self.read(|database| {
+            Ok(database.query_row(sql, [search], |row| row.get::<_, u32>(0))? as usize)
+        })
+    }
+
+    /// Those that a person has touched.
+    pub fn edited_features(&self, search: &str) -> Result<Vec<Feature>> {
+        self.read(|database| edited(database, search))
+    }
+
+    /// Those that ranking again has taken out of the result.
+    pub fn withdrawn_features(&self, search: &str) -> Result<Vec<Feature>> {
+        self.read(|database| {
+            select(database, "SELECT feature FROM withdrawn WHERE search = ?", search)
+        })
+    }
+
     pub fn feature(&self, search: &str, id: &str) -> Result<Feature> {
-        feature(&self.connection(), search, id)
-    }
-
-    /// Changes all of these features, or none.
-    pub fn edit<E>(
-        &self,
-        search: &str,
-        edits: &[(String, E)],
-        apply: impl Fn(&mut Feature, &E) -> Result<()>,
-    ) -> Result<Vec<Feature>> {
-        self.write(|database| {
-            let is_running = is_running(database, search)?;
-            let edit = |(id, edit): &(String, E)| {
-                let mut feature = feature(database, search, id)?;
-                apply(&mut feature, edit)?;
-                put_edited(database, search, &feature, is_running).map(|()| feature)
-            };
-            edits.iter().map(edit).collect()
-        })
-    }
-
-    pub fn add_feature(&self, search: &str, feature: &Feature) -> Result<()> {
-        self.write(|database| put_edited(database, search, feature, is_running(database, search)?))
-    }
-
-    /// Puts these in place of all that no person has touched.
-    pub fn replace_found(&self, search: &str, features: &[Feature]) -> Result<()> {
-        self.write(|database| {
-            database
-                .execute("DELETE FROM features WHERE search = ? AND NOT is_edited", [search])?;
-            features.iter().try_for_each(|feature| put_found(database, search, feature).map(drop))
-        })
-    }
-
-    /// Only one that a person added. An analyst's is rejected instead, which can be undone.
-    pub fn remove_feature(&self, search: &str, id: &str) -> Result<()> {
-        self.write(|database| {
-            if feature(database, search, id)?.properties.source != Finder::User {
-                return Err(Error::Conflict(
-                    "only a feature that you added can be deleted. Reject this one instead"
-                        .to_owned(),
-                ));
-            }
-            database.execute("DELETE FROM features WHERE search = ? AND id = ?", [search, id])?;
-            if is_running(database, search)? {
-                searches::append(database, search, None, &Event::Retract { id: id.to_owned() })?;
-            }
-            Ok(())
-        })
+        self.read(|database| find(database, search, id)?.ok_or_else(|| unknown(search, id)))
     }
 }
 
-fn is_running(database: &Connection, search: &str) -> Result<bool> {
-    Ok(searches::search(database, search)?.report.status == Status::Running)
+/// OpenStreetMap's ids and a person's own are not all numbers, and come last.
+fn order_of(id: &str) -> Vec<u32> {
+    id.split('-').map(|part| part.parse().ok()).collect::<Option<_>>().unwrap_or(vec![u32::MAX])
 }
 
-fn feature(database: &Connection, search: &str, id: &str) -> Result<Feature> {
+pub(super) fn unknown(search: &str, id: &str) -> Error {
+    Error::NotFound(format!("the search {search} has no feature {id}"))
+}
+
+fn select<T: serde::de::DeserializeOwned>(
+    database: &Connection,
+    sql: &str,
+    search: &str,
+) -> Result<Vec<T>> {
+    readable(database.prepare(sql)?.query_map([search], |row| json(row, 0))?, "feature")
+}
+
+pub(super) fn all(database: &Connection, search: &str) -> Result<Vec<Feature>> {
+    select(database, "SELECT feature FROM features WHERE search = ? ORDER BY rowid", search)
+}
+
+/// Quicker than [`all`], since outlines are most of a feature.
+pub(super) fn properties(database: &Connection, search: &str) -> Result<Vec<Properties>> {
+    let sql = "SELECT iif(json_valid(feature), ifnull(feature -> 'properties', ''), '')
+        FROM features WHERE search = ?";
+    select(database, sql, search)
+}
+
+pub(super) fn edited(database: &Connection, search: &str) -> Result<Vec<Feature>> {
+    select(database, "SELECT feature FROM features WHERE search = ? AND is_edited", search)
+}
+
+pub(super) fn find(database: &Connection, search: &str, id: &str) -> Result<Option<Feature>> {
     let mut statement =
         database.prepare_cached("SELECT feature FROM features WHERE search = ? AND id = ?")?;
-    let found = statement.query_row([search, id], |row| json(row, 0)).optional()?;
-    found.ok_or_else(|| Error::NotFound(format!("the search {search} has no feature {id}")))
+    Ok(statement.query_row([search, id], |row| json(row, 0)).optional()?)
 }
 
-/// Listeners hear of an edit only while the search runs, since `done` is the last event.
-fn put_edited(
-    database: &Connection,
-    search: &str,
-    feature: &Feature,
-    is_running: bool,
-) -> Result<()> {
-    let sql = "INSERT INTO features VALUES (?1, ?2, ?3, 1) ON CONFLICT DO UPDATE SET feature = ?3, is_edited = 1";
-    database.prepare_cached(sql)?.execute((
-        search,
-        &feature.id,
-        serde_json::to_string(feature)?,
-    ))?;
-    if is_running {
-        searches::append(database, search, None, &Event::Feature(Box::new(feature.clone())))
-    } else {
-        Ok(())
-    }
-}
-
-/// Those that a person has touched.
-pub(super) fn edited(database: &Connection, search: &str) -> Result<Vec<Feature>> {
-    let mut statement =
-        database.prepare("SELECT feature FROM features WHERE search = ? AND is_edited")?;
-    Ok(statement.query_map([search], |row| json(row, 0))?.collect::<rusqlite::Result<_>>()?)
-}
-
-/// Whether it is known is no change to a reviewed feature, and comes only at the end of a search.
-fn add_standing(database: &Connection, search: &str, found: &Feature) -> Result<()> {
-    let Properties { known, known_id, osm, osm_id, .. } = found.properties.clone();
-    if known.or(osm).is_none() {
-        return Ok(());
-    }
-    let stored = feature(database, search, &found.id)?;
-    let properties = Properties { known, known_id, osm, osm_id, ..stored.properties.clone() };
-    if properties == stored.properties {
-        return Ok(());
-    }
-    put_edited(database, search, &Feature { properties, ..stored }, is_running(database, search)?)
-}
-
-/// False if nothing changes, as when a person has touched it.
+/// Stores an analyst's feature. False if nothing changes, as when a person has touched it.
 pub(super) fn put_found(database: &Connection, search: &str, feature: &Feature) -> Result<bool> {
-    let sql = "INSERT INTO features VALUES (?1, ?2, ?3, 0) ON CONFLICT DO UPDATE SET feature = ?3 WHERE NOT is_edited AND feature != ?3";
-    let text = serde_json::to_string(feature)?;
-    let has_changed = database.prepare_cached(sql)?.execute((search, &feature.id, text))? > 0;
-    if !has_changed {
-        add_standing(database, search, feature)?;
-    }
-    Ok(has_changed)
+    let sql = "INSERT INTO features VALUES (?1, ?2, ?3, 0, NULL)
+        ON CONFLICT DO UPDATE SET feature = ?3 WHERE NOT is_edited AND feature != ?3";
+    Ok(database.prepare_cached(sql)?.execute((search, &feature.id, encode(feature)?))? > 0)
 }
 
-/// The same.
+/// Removes an analyst's feature. False if it is not there, or a person has touched it.
 pub(super) fn retract(database: &Connection, search: &str, id: &str) -> Result<bool> {
-    Ok(database
-        .prepare_cached("DELETE FROM features WHERE search = ? AND id = ? AND NOT is_edited")?
-        .execute([search, id])?
-        > 0)
+    let sql = "DELETE FROM features WHERE search = ? AND id = ? AND NOT is_edited";
+    Ok(database.prepare_cached(sql)?.execute([search, id])? > 0)
 }

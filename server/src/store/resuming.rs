@@ -2,12 +2,14 @@
 
 use std::{collections::HashSet, time::Duration};
 
-use geoloupe_core::{Bbox, Event, Feature, Finder, Pixel, Rect, Report, Status};
+use geoloupe_core::{Event, Feature, Finder, Report, Status};
 use rusqlite::Connection;
 
 use super::{
-    Store, features,
-    searches::{append, record, search},
+    Store,
+    events::{announce, record},
+    features,
+    searches::search,
 };
 use crate::error::{Error, Result};
 
@@ -15,14 +17,13 @@ impl Store {
     /// Of the searches whose server died, takes over those in cells and gives their ids. The
     /// others are ended, with what they had found.
     pub fn claim_abandoned(&self) -> Result<Vec<String>> {
+        // Listeners ask twice a second, and must not wait for the lock to learn that there is none.
+        if self.read(|database| self.abandoned(database))?.is_empty() {
+            return Ok(Vec::new());
+        }
         self.write(|database| {
-            let mut statement =
-                database.prepare("SELECT id, runner FROM searches WHERE runner IS NOT NULL")?;
-            let running: Vec<(String, String)> =
-                statement.query_map([], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?;
             let mut claimed = Vec::new();
-            for (id, _) in running.into_iter().filter(|(_, runner)| !self.runners.is_alive(runner))
-            {
+            for id in self.abandoned(database)? {
                 if search(database, &id)?.report.cells.is_some() {
                     self.claim(database, &id)?;
                     claimed.push(id);
@@ -44,8 +45,10 @@ impl Store {
             let sql = "UPDATE events SET name = 'resumed', data = '{}' WHERE search = ? AND name = 'done'";
             database.execute(sql, [id])?;
             self.claim(database, id)?;
-            // Reviews that were made since it ended are in no event yet.
-            let tell = |own: Feature| append(database, id, None, &Event::Feature(Box::new(own)));
+            // Format 1 wrote no events for the reviews of an ended search.
+            let tell = |feature: Feature| {
+                announce(database, id, &feature.id.clone(), &Event::Feature(Box::new(feature)))
+            };
             features::edited(database, id)?.into_iter().try_for_each(tell)
         })
     }
@@ -66,7 +69,7 @@ impl Store {
             };
             let edited = features::edited(database, id)?;
             for leftover in old.into_iter().filter(|own| own.properties.source != Finder::User) {
-                let twin = || new.iter().copied().find(|own| are_twins(own, leftover));
+                let twin = || new.iter().copied().find(|own| own.coincides_with(leftover));
                 let stays = edited.iter().any(|own| own.id == leftover.id);
                 if stays { twin() } else { Some(leftover) }.map(retract).transpose()?;
             }
@@ -74,21 +77,20 @@ impl Store {
         })
     }
 
+    fn abandoned(&self, database: &Connection) -> Result<Vec<String>> {
+        let mut statement =
+            database.prepare("SELECT id, runner FROM searches WHERE runner IS NOT NULL")?;
+        let running: Vec<(String, String)> =
+            statement.query_map([], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?;
+        let dead = running.into_iter().filter(|(_, runner)| !self.runners.is_alive(runner));
+        Ok(dead.map(|(id, _)| id).collect())
+    }
+
     fn claim(&self, database: &Connection, id: &str) -> Result<()> {
         record(database, id, Duration::ZERO, &Event::Resumed {})?;
         database.execute("UPDATE searches SET runner = ? WHERE id = ?", [&self.runners.own, id])?;
         Ok(())
     }
-}
-
-/// Whether each has its middle in the other's box.
-fn are_twins(a: &Feature, b: &Feature) -> bool {
-    let holds = |own: &Feature, other: &Feature| match (own.bbox, other.place()) {
-        (Some(bbox), Some(place)) => Bbox::try_from(bbox).is_ok_and(|bbox| bbox.holds(place)),
-        _ => (own.properties.pixel_box.zip(other.properties.pixel_box))
-            .is_some_and(|(own, other)| Rect::<Pixel>::from(own).holds(Rect::from(other).centre())),
-    };
-    holds(a, b) && holds(b, a)
 }
 
 fn cut_short(database: &Connection, id: &str, cause: &str) -> Result<()> {

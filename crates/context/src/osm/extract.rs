@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 
 use geo::{BoundingRect, ConvexHull, Geometry};
-use geoloupe_core::{Bbox, known::Record};
+use geoloupe_core::{Bbox, known::Record, listed, plural};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Mapped, tags::Thing};
 use crate::LookupError;
+
+/// An extract of a rare thing reaches some way past the last of them.
+const COVERAGE_MARGIN_M: f64 = 500.0;
 
 /// Mapped objects, with their tags.
 pub struct Extract(Vec<Object>);
@@ -38,29 +41,51 @@ impl Extract {
         }
     }
 
+    /// The ground that it was probably cut from.
+    pub(super) fn coverage(&self) -> Option<Bbox> {
+        let corners = self.0.iter().flat_map(|object| object.bbox.corners());
+        Some(Bbox::enclosing(corners)?.grown(COVERAGE_MARGIN_M))
+    }
+
+    /// The things that it holds any of. It may have been saved without the others, or their tags.
+    pub(super) fn speaks_of<'a>(
+        &self,
+        things: &[&'a Thing],
+    ) -> Result<Vec<&'a Thing>, LookupError> {
+        let is_held = |thing: &&Thing| self.0.iter().any(|object| object.is(thing));
+        let held: Vec<_> = things.iter().copied().filter(is_held).collect();
+        if held.is_empty() {
+            let names: Vec<_> = things.iter().map(|thing| plural(thing.category)).collect();
+            return Err(LookupError::Declined(format!(
+                "nothing in the extract has the tags of {}. Save it with its tags",
+                listed(&names, "or")
+            )));
+        }
+        Ok(held)
+    }
+
     pub(super) fn within(&self, things: &[&Thing], bbox: Bbox) -> Result<Vec<Mapped>, LookupError> {
-        let meets = |own: Bbox| own.intersection(bbox).is_some() || bbox.holds(own.centre());
         // Or everything there would be called unmapped.
-        let covered = Bbox::enclosing(self.0.iter().flat_map(|object| object.bbox.corners()));
-        if !covered.is_some_and(meets) {
+        if !self.coverage().is_some_and(|covered| covered.touches(bbox)) {
             return Err(LookupError::Declined("the extract has nothing in this area".to_owned()));
         }
-        let mapped = |object: &Object| {
-            let thing = things
-                .iter()
-                .find(|thing| thing.fits(|key| object.tags.get(key).map(String::as_str)))?;
-            let name = object.tags.get("name").map(|name| name.chars().take(160).collect());
-            Some(Mapped {
+        let mut mapped = Vec::new();
+        for object in self.0.iter().filter(|object| object.bbox.touches(bbox)) {
+            mapped.extend(things.iter().filter(|thing| object.is(thing)).map(|thing| Mapped {
                 record: object.record.clone(),
                 category: thing.category.to_owned(),
-                name,
-            })
-        };
-        Ok(self.0.iter().filter(|object| meets(object.bbox)).filter_map(mapped).collect())
+                name: object.tags.get("name").map(|name| name.chars().take(160).collect()),
+            }));
+        }
+        Ok(mapped)
     }
 }
 
 impl Object {
+    fn is(&self, thing: &Thing) -> bool {
+        thing.fits(|key| self.tags.get(key).map(String::as_str))
+    }
+
     fn read(feature: &Value, number: usize) -> Option<Self> {
         let shape =
             match Geometry::try_from(geojson::Geometry::deserialize(&feature["geometry"]).ok()?)

@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 pub use extract::Extract;
 use geoloupe_core::{Bbox, known::Record};
+use serde::{Deserialize, Serialize};
+pub use tags::osm_category;
 use url::Url;
 
 use crate::{LookupError, Lookups};
@@ -23,8 +25,8 @@ pub enum OsmSource {
     Extract(Arc<Extract>),
 }
 
-/// One mapped object.
-#[derive(Clone, Debug)]
+/// One mapped object. One that is of two categories, as a greenhouse is, comes once for each.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Mapped {
     /// Its id is such as `way/123`.
     pub record: Record,
@@ -35,13 +37,13 @@ pub struct Mapped {
 }
 
 impl Lookups {
-    /// The categories that the query names, and their objects in the box.
+    /// The query's categories that could be looked up, and their objects in the box.
     pub async fn mapped(
         &self,
         query: &str,
         bbox: Bbox,
     ) -> Result<(Vec<String>, Vec<Mapped>), LookupError> {
-        let things = tags::named_in(query);
+        let mut things = tags::named_in(query);
         if things.is_empty() {
             return Err(LookupError::Declined(
                 "the query names nothing that its tags are known for".to_owned(),
@@ -49,9 +51,20 @@ impl Lookups {
         }
         let mapped = match self.osm.as_ref().ok_or(LookupError::Off)? {
             OsmSource::Overpass(url) => self.ask_overpass(url, &things, bbox).await?,
-            OsmSource::Extract(extract) => extract.within(&things, bbox)?,
+            OsmSource::Extract(extract) => {
+                things = extract.speaks_of(&things)?;
+                extract.within(&things, bbox)?
+            }
         };
         Ok((things.iter().map(|thing| thing.category.to_owned()).collect(), mapped))
+    }
+
+    /// The part of a box that [`Self::mapped`] answers for. An extract may cover only some of it.
+    pub fn osm_coverage(&self, bbox: Bbox) -> Option<Bbox> {
+        match self.osm.as_ref()? {
+            OsmSource::Overpass(_) => Some(bbox),
+            OsmSource::Extract(extract) => bbox.intersection(extract.coverage()?),
+        }
     }
 
     /// For people: where that is asked, if it can be.

@@ -58,23 +58,22 @@ fn read(bytes: &[u8], things: &[&Thing]) -> Result<Vec<Mapped>, LookupError> {
     if let Some(remark) = short_text(&answer["remark"]).filter(|remark| remark.contains("error")) {
         return Err(LookupError::Declined(format!("the server said “{remark}”")));
     }
-    let mapped = |element: &Value| {
-        let tags = &element["tags"];
-        let thing = things.iter().find(|thing| thing.fits(|key| tags[key].as_str()))?;
+    let record = |element: &Value| {
         let id = format!("{}/{}", short_text(&element["type"])?, element["id"].as_u64()?);
-        let record = Record { id, shape: shape(element)? };
-        Some(Mapped {
-            record,
+        Some(Record { id, shape: shape(element)? })
+    };
+    let mut mapped = Vec::new();
+    for element in answer["elements"].as_array().ok_or(LookupError::Unreadable)? {
+        let Some(record) = record(element) else { continue };
+        let tags = &element["tags"];
+        let fitting = things.iter().filter(|thing| thing.fits(|key| tags[key].as_str()));
+        mapped.extend(fitting.map(|thing| Mapped {
+            record: record.clone(),
             category: thing.category.to_owned(),
             name: short_text(&tags["name"]),
-        })
-    };
-    Ok(answer["elements"]
-        .as_array()
-        .ok_or(LookupError::Unreadable)?
-        .iter()
-        .filter_map(mapped)
-        .collect())
+        }));
+    }
+    Ok(mapped)
 }
 
 fn shape(element: &Value) -> Option<Geometry> {

@@ -64,6 +64,22 @@ pub(super) fn named_in(query: &str) -> Vec<&'static Thing> {
     named.iter().filter(|(thing, span)| !is_place(thing, span)).map(|(thing, _)| *thing).collect()
 }
 
+/// The category under which OpenStreetMap is asked for a find of this category, if it can be.
+///
+/// A model names things freely. The last words decide: a "backyard pool" is a pool, and a "pool
+/// house" is a building.
+pub fn osm_category(category: &str) -> Option<&'static str> {
+    let mut said = words(category);
+    said.pop_if(|last| ["lot", "field", "area", "ground"].contains(&last.as_str()));
+    let fit = |thing: &'static Thing| {
+        let names = names::synonyms(thing.category).chain(names::kinds(thing.category));
+        let endings = names.chain([thing.category]).map(words).filter(|name| said.ends_with(name));
+        // A silo is a kind of tank, but has tags of its own.
+        Some((endings.map(|name| name.len()).max()?, thing.category == category, thing.category))
+    };
+    THINGS.iter().filter_map(fit).max().map(|(_, _, category)| category)
+}
+
 impl Thing {
     /// Each filter's keys, and their values where they matter.
     pub(super) fn filters(
@@ -100,5 +116,14 @@ mod tests {
         assert_eq!(named("dwellings"), ["building"]);
         assert_eq!(named("Tennis Courts"), ["tennis_court"]);
         assert!(named("cars").is_empty());
+    }
+
+    #[test]
+    fn a_find_is_of_the_thing_that_its_last_words_name() {
+        let finds = ["backyard_pool", "pool_house", "solar_roof", "parking_lot", "silo", "boat"];
+        assert_eq!(
+            finds.map(|find| super::osm_category(find).unwrap_or("")),
+            ["swimming_pool", "building", "solar_panel", "car_park", "silo", ""]
+        );
     }
 }

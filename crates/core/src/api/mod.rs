@@ -1,5 +1,6 @@
 //! The bodies of the HTTP API, shared by the server and the page.
 
+mod edit;
 mod problem;
 mod reviewing;
 mod searches;
@@ -7,8 +8,11 @@ mod settings;
 mod sources;
 pub mod stage;
 
+pub use edit::{Edit, EditableValues};
 pub use problem::{Problem, Remedy};
-pub use reviewing::{Click, Edit, Reranking, SavedExamples};
-pub use searches::{AnalystChoice, Capture, Estimate, SearchInfo, SearchRequest};
+pub use reviewing::{Click, Reranking, SavedExamples};
+pub use searches::{
+    AnalystChoice, Capture, Changes, Estimate, RegisterInfo, SearchInfo, SearchRequest,
+};
 pub use settings::{Diagnosis, ModelSettings, Place, Setup};
 pub use sources::{Placement, SourceInfo, SourceKind};

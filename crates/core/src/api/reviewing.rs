@@ -2,21 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{LonLat, Review};
-
-/// A change to a feature. What is left out stays as it is.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(default, deny_unknown_fields)]
-#[allow(missing_docs)]
-pub struct Edit {
-    pub review: Option<Review>,
-    pub name: Option<String>,
-    pub category: Option<String>,
-    pub description: Option<String>,
-    /// `[lon, lat]`, or `[x, y]` on an image with no position.
-    pub position: Option<[f64; 2]>,
-}
+use crate::LonLat;
 
 /// The body of `POST /api/searches/{id}/rerank`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

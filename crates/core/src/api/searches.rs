@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bbox, LonLat, Report, counted};
+use crate::{Bbox, Event, LonLat, Report, counted};
 
 /// Who should look.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +69,9 @@ pub struct SearchRequest {
     /// A register to compare the finds with: GeoJSON, or the text of a CSV file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub known: Option<serde_json::Value>,
+    /// In place of `known`: the id of a register that the server keeps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub register: Option<String>,
     /// How many metres a record may lie from its object.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub known_within: Option<f64>,
@@ -136,7 +139,36 @@ pub struct SearchInfo {
     pub source: String,
     /// Where it looked; none for an image with no position.
     pub bbox: Option<Bbox>,
+    /// The id of its latest event. It grows with every change, reviews included.
+    #[serde(default)]
+    pub revision: u32,
     /// Its state or outcome.
     #[serde(flatten)]
     pub report: Report,
+}
+
+/// What has happened in a search since an earlier revision.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Changes {
+    /// The id of the last of these events, to ask from next time.
+    pub revision: u32,
+    /// Each is `{event, data}`, as in the stream.
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<Object>))]
+    pub events: Vec<Event>,
+}
+
+/// A register that the server keeps.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct RegisterInfo {
+    /// For the `register` member of a search.
+    pub id: String,
+    /// For people.
+    pub name: String,
+    /// How many of its records have a position.
+    pub count: usize,
+    /// What the user should know of how it was placed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
 }

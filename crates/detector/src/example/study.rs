@@ -168,3 +168,82 @@ fn spread(patches: &[(&Tile, usize)]) -> Option<(Descriptor, Cholesky<f32, Dyn>)
         (covariance + DMatrix::from_diagonal_element(DIMENSIONS, DIMENSIONS, ridge)).cholesky()?,
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{
+        super::{Lesson, tile::GRID},
+        *,
+    };
+
+    /// Three things of one look, and one that shares most of that look.
+    const THINGS: [(usize, usize); 3] = [(5, 5), (16, 7), (9, 17)];
+    const LOOKALIKE: (usize, usize) = (18, 18);
+
+    fn index((x, y): (usize, usize)) -> usize {
+        y * GRID + x
+    }
+
+    fn tile() -> Arc<Tile> {
+        let noise =
+            |row: usize, column: usize| ((row * 7919 + column * 104_729) as f32).sin() * 0.02;
+        let mut features = DMatrix::from_fn(DIMENSIONS, GRID * GRID, noise);
+        for place in THINGS.into_iter().chain([LOOKALIKE]) {
+            features[(0, index(place))] += 1.0;
+        }
+        features[(1, index(LOOKALIKE))] += 0.5;
+        Arc::new(Tile { origin: Patches::zeros(), features, valid: vec![true; GRID * GRID] })
+    }
+
+    fn study(tile: &Arc<Tile>) -> Study {
+        let example = (tile.place(index(THINGS[0])), Patches::repeat(1.0));
+        Study::new(std::slice::from_ref(tile), &Positives::Marked(vec![example]), 1.0).unwrap()
+    }
+
+    fn found(scorer: &Scorer, tile: &Arc<Tile>) -> Vec<(usize, usize)> {
+        let peaks = scorer.sweep(std::slice::from_ref(tile), 1.0);
+        let mut places: Vec<_> =
+            peaks.iter().map(|peak| (peak.at.x as usize, peak.at.y as usize)).collect();
+        places.sort_by_key(|place| index(*place));
+        places
+    }
+
+    #[test]
+    fn one_example_finds_its_like_and_a_rejection_drops_only_the_lookalike() {
+        let tile = tile();
+        let study = study(&tile);
+        assert_eq!(found(&study.scorer(&[]), &tile), [&THINGS[..], &[LOOKALIKE]].concat());
+
+        let at = tile.place(index(LOOKALIKE));
+        let descriptor = tile.describe(at, Patches::repeat(1.0)).unwrap();
+        let accepted = THINGS.map(|thing| {
+            let at = tile.place(index(thing));
+            Judged {
+                at,
+                descriptor: tile.describe(at, Patches::repeat(1.0)).unwrap(),
+                is_accepted: true,
+            }
+        });
+        let judged: Vec<_> =
+            accepted.into_iter().chain([Judged { at, descriptor, is_accepted: false }]).collect();
+        assert_eq!(found(&study.scorer(&judged), &tile), THINGS);
+    }
+
+    #[test]
+    fn saved_examples_find_the_same_after_a_round_trip() {
+        let tile = tile();
+        let study = study(&tile);
+        let lesson =
+            Lesson::new([2.0, 2.0], study.positives(&[]).map(|positive| positive - &study.mean));
+        let saved = Lesson::read(&serde_json::to_vec(&lesson).unwrap()).unwrap().descriptors();
+        let again = Study::new(std::slice::from_ref(&tile), &Positives::Saved(saved), 1.0).unwrap();
+        assert_eq!(found(&again.scorer(&[]), &tile), found(&study.scorer(&[]), &tile));
+    }
+
+    #[test]
+    fn nothing_is_learned_where_there_is_no_imagery() {
+        let blank = Tile { valid: vec![false; GRID * GRID], ..Arc::into_inner(tile()).unwrap() };
+        let example = (blank.place(index(THINGS[0])), Patches::repeat(1.0));
+        assert!(Study::new(&[Arc::new(blank)], &Positives::Marked(vec![example]), 1.0).is_none());
+    }
+}

@@ -110,7 +110,23 @@ fn a_follow_up_keeps_the_thread() {
 
 proptest! {
     #[test]
-    fn any_text_is_refused_or_wants_something(text in r"(pool|over|<|5,|m²|and|no| |\PC){0,12}") {
-        prop_assert!(read(&text).map_or(true, |query| !things(&query).is_empty()));
+    fn any_text_is_read_or_refused_with_a_cause(text in r"(pool|over|<|5,|m²|and|no| |\PC){0,12}") {
+        prop_assert!(read(&text).err().is_none_or(|refusal| !refusal.cause.is_empty()));
+    }
+
+    #[test]
+    fn the_things_that_are_named_are_wanted_and_no_others(
+        named in prop::sample::subsequence(ALL.to_vec(), 1..=3),
+        start in "(|find |show me all the )",
+    ) {
+        let words: Vec<_> = named.iter().map(|category| geoloupe_core::plural(category)).collect();
+        prop_assert_eq!(things(&read(&(start + &words.join(" and "))).unwrap()), named.join(" "));
+    }
+
+    #[test]
+    fn an_unknown_word_is_refused_wherever_it_stands(word in "[qxz]{4,9}", place in 0..=4_usize) {
+        let mut words = vec!["find", "pools", "and", "cars"];
+        words.insert(place, &word);
+        prop_assert!(read(&words.join(" ")).is_err());
     }
 }

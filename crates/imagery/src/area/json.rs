@@ -2,16 +2,37 @@
 
 use geo::{Coord, Geometry, LineString, Point, Polygon};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 
 use super::{AreaError, Layer, Shape, id_field};
 use crate::Crs;
 
+/// A collection whose features are still text. Parsed all at once, they take twenty times the room.
+#[derive(Deserialize)]
+struct Collection<'a> {
+    #[serde(default)]
+    crs: Value,
+    #[serde(borrow)]
+    features: Vec<&'a RawValue>,
+}
+
 /// One text, or a sequence of them.
 pub(super) fn from_text(text: &str) -> Result<Vec<Layer>, AreaError> {
+    let invalid = AreaError::invalid("GeoJSON");
     let text = without_non_numbers(&text.replace('\u{1e}', " "));
-    let values = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
-    values.map(|value| from_value(&value.map_err(AreaError::invalid("GeoJSON"))?)).collect()
+    let layer = |text: serde_json::Result<&RawValue>| {
+        let text = text.map_err(invalid)?.get();
+        let collection = text.starts_with('{').then(|| serde_json::from_str(text).ok()).flatten();
+        let Some(Collection { crs, features }) = collection else {
+            return from_value(&serde_json::from_str(text).map_err(invalid)?);
+        };
+        let mut shapes = Vec::with_capacity(features.len());
+        for feature in features {
+            gather(&serde_json::from_str(feature.get()).map_err(invalid)?, &mut shapes)?;
+        }
+        Ok((shapes, crs_named(&crs)?))
+    };
+    serde_json::Deserializer::from_str(&text).into_iter().map(layer).collect()
 }
 
 /// Python writes `NaN` and `Infinity` for missing numbers. Within a string they are only words.
@@ -34,15 +55,20 @@ fn without_non_numbers(text: &str) -> String {
 }
 
 pub(super) fn from_value(value: &Value) -> Result<Layer, AreaError> {
-    let named = &value["crs"]["properties"];
-    let crs = match (named["name"].as_str(), named["code"].as_u64()) {
-        (Some(name), _) => name.parse()?,
-        (None, Some(code)) => Crs::from_code(code as u32)?,
-        (None, None) => Crs::wgs84(),
-    };
+    let crs = crs_named(&value["crs"])?;
     let mut shapes = Vec::new();
     gather(value, &mut shapes)?;
     Ok((shapes, crs))
+}
+
+/// From a collection's `crs` member.
+fn crs_named(member: &Value) -> Result<Crs, AreaError> {
+    let named = &member["properties"];
+    Ok(match (named["name"].as_str(), named["code"].as_u64()) {
+        (Some(name), _) => name.parse()?,
+        (None, Some(code)) => Crs::from_code(code as u32)?,
+        (None, None) => Crs::wgs84(),
+    })
 }
 
 type Rings = Vec<Vec<Vec<f64>>>;
@@ -55,7 +81,8 @@ fn gather(value: &Value, shapes: &mut Vec<Shape>) -> Result<(), AreaError> {
     if let Some(members) = value["features"].as_array().or(value.as_array()) {
         return members.iter().try_for_each(|member| gather(member, shapes));
     }
-    let (properties, mut parts) = (&value["properties"], Vec::new());
+    let properties = &value["properties"];
+    let mut parts = Vec::with_capacity(1);
     gather_parts(if kind_of(value) == "feature" { &value["geometry"] } else { value }, &mut parts)?;
     let names = properties.as_object().into_iter().flat_map(|own| own.keys().map(String::as_str));
     let field = id_field(names).map_or(&Value::Null, |name| &properties[name]);

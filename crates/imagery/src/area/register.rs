@@ -36,13 +36,18 @@ impl Register {
 
     /// A collection that reads back as the same register.
     pub fn to_geojson(&self) -> Value {
-        let placed = self.records.iter().map(|Record { id, shape }| {
-            let geometry = geojson::Geometry::new(geojson::GeometryValue::from(shape));
+        let features: Vec<_> = self.clone().into_features().collect();
+        json!({ "type": "FeatureCollection", "features": features })
+    }
+
+    /// The features of [`Self::to_geojson`] one at a time, for a register too large to hold so.
+    pub fn into_features(self) -> impl Iterator<Item = Value> {
+        let placed = self.records.into_iter().map(|Record { id, shape }| {
+            let geometry = geojson::Geometry::new(geojson::GeometryValue::from(&shape));
             json!({ "type": "Feature", "id": id, "geometry": geometry, "properties": {} })
         });
         let unplaced = json!({ "type": "Feature", "geometry": null, "properties": {} });
-        let features: Vec<_> = placed.chain(std::iter::repeat_n(unplaced, self.unplaced)).collect();
-        json!({ "type": "FeatureCollection", "features": features })
+        placed.chain(std::iter::repeat_n(unplaced, self.unplaced))
     }
 
     fn from_layers(layers: Vec<Layer>) -> Result<Self, AreaError> {

@@ -2,11 +2,14 @@
 
 use std::io::{Cursor, Read};
 
-use shapefile::dbase::{self, FieldValue};
+use shapefile::dbase::{
+    self, FieldValue,
+    encoding::{DynEncoding, EncodingRs},
+};
 use zip::ZipArchive;
 
 use super::{AreaError, Layer, MAX_AREA_BYTES, Shape, id_field, kml};
-use crate::{Crs, decode_text};
+use crate::{Crs, decode_text, text::guess_encoding};
 
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
@@ -23,14 +26,19 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<Layer>, AreaError> {
                 layers.push(kml::read(&decode_text(&unzip(&mut archive, index, &mut budget)?))?);
             }
             Some((stem, "shp")) => {
-                let crs = match names.iter().position(|other| *other == format!("{stem}.prj")) {
-                    Some(prj) => decode_text(&unzip(&mut archive, prj, &mut budget)?).parse()?,
-                    None => Crs::wgs84(),
+                let part = |extension: &str| {
+                    names.iter().position(|other| *other == format!("{stem}.{extension}"))
                 };
-                let table = names.iter().position(|other| *other == format!("{stem}.dbf"));
+                let mut text_of = |extension| {
+                    let bytes = part(extension).map(|part| unzip(&mut archive, part, &mut budget));
+                    bytes.transpose().map(|bytes| bytes.as_deref().map(decode_text))
+                };
+                let crs = text_of("prj")?.map_or(Ok(Crs::wgs84()), |text| text.parse())?;
+                let encoding = text_of("cpg")?.as_deref().and_then(DynEncoding::from_name);
                 // The shapes are whole without their table, which may be too large or unreadable.
-                let table = table.and_then(|dbf| unzip(&mut archive, dbf, &mut { budget }).ok());
-                let rows = table.and_then(rows_in).unwrap_or_default();
+                let table =
+                    part("dbf").and_then(|dbf| unzip(&mut archive, dbf, &mut { budget }).ok());
+                let rows = table.and_then(|table| rows_in(&table, encoding)).unwrap_or_default();
                 layers.push((from_shapefile(unzip(&mut archive, index, &mut budget)?, rows)?, crs));
             }
             _ => {}
@@ -47,9 +55,23 @@ struct Row {
     is_deleted: bool,
 }
 
-fn rows_in(table: Vec<u8>) -> Option<Vec<Row>> {
-    let mut table =
-        dbase::File::open_with_encoding(Cursor::new(table), dbase::UnicodeLossy).ok()?;
+/// Opens a table in the encoding that its `.cpg` file names, or else its header.
+fn open_table(table: &[u8], named: Option<DynEncoding>) -> Option<dbase::File<Cursor<&[u8]>>> {
+    let open_as = |encoding| dbase::File::open_with_encoding(Cursor::new(table), encoding).ok();
+    if let Some(encoding) = named {
+        return open_as(encoding);
+    }
+    // Byte 29 names the code page. 0 names none, and 0x57 whichever one the writer's Windows had.
+    let marked =
+        (![0, 0x57].contains(table.get(29)?)).then(|| dbase::File::open(Cursor::new(table)));
+    marked.and_then(Result::ok).or_else(|| {
+        let header_length = u16::from_le_bytes([table[8], table[9]]);
+        open_as(EncodingRs::from(guess_encoding(table.get(header_length.into()..)?)).into())
+    })
+}
+
+fn rows_in(table: &[u8], encoding: Option<DynEncoding>) -> Option<Vec<Row>> {
+    let mut table = open_table(table, encoding)?;
     let field = id_field(table.fields().iter().map(dbase::FieldInfo::name));
     let field = field.and_then(|name| table.field_index(name));
     let row = |index| {

@@ -1,10 +1,10 @@
 //! All of the TIFF reader's I/O: ranges of a file, here or on a web server.
 
 use std::{
-    fs::File,
     io::{self, Read, Seek, SeekFrom},
     num::NonZeroUsize,
-    path::PathBuf,
+    sync::Arc,
+    time::Duration,
 };
 
 use geoloupe_net::{Net, NetError};
@@ -13,10 +13,16 @@ use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use url::Url;
 
-use crate::{digest, fingerprint::Content};
+use crate::{
+    digest,
+    fingerprint::Content,
+    stamp::{StampedFile, changed_while_open},
+};
 
 const RANGE_BYTES: u64 = 128 << 10;
 const RANGES_KEPT: NonZeroUsize = NonZeroUsize::MIN.saturating_add(255);
+/// How long to wait to learn whether a remote file has changed.
+const RECHECK_TIME: Duration = Duration::from_secs(2);
 
 pub(crate) trait Bytes: Send + Sync {
     fn length(&self) -> u64;
@@ -27,7 +33,7 @@ pub(crate) trait Bytes: Send + Sync {
 
 /// Opened for each read, so that a mosaic of thousands of files holds no handles.
 pub(crate) struct LocalFile {
-    pub(crate) path: PathBuf,
+    pub(crate) file: StampedFile,
     pub(crate) length: u64,
 }
 
@@ -37,7 +43,7 @@ impl Bytes for LocalFile {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = File::open(&self.path)?;
+        let mut file = self.file.open()?;
         file.seek(SeekFrom::Start(offset))?;
         file.read(buffer)
     }
@@ -67,19 +73,38 @@ impl RemoteFile {
         self.failure.lock().take()
     }
 
-    /// The header lists where every block lies, so other pixels all but surely change it.
-    pub(crate) fn content(&self) -> Content {
-        let header = self.range(0).unwrap_or_default();
-        let digest = digest([self.url.path().as_bytes(), &self.length.to_le_bytes(), &header]);
-        Content::Remote { digest, length: self.length }
+    pub(crate) fn content(self: &Arc<Self>) -> Content {
+        let digest = self.digest(self.length, &self.range(0).unwrap_or_default());
+        Content::Remote { file: self.clone(), digest, length: self.length }
     }
 
-    fn range(&self, start: u64) -> Result<bytes::Bytes, NetError> {
+    /// Whether the server's file still has this digest. One that does not answer is taken to.
+    pub(crate) async fn still_has(&self, digest: &str) -> bool {
+        let start = self.net.get_range(&self.url, 0..RANGE_BYTES);
+        let Ok(Ok((header, length))) = tokio::time::timeout(RECHECK_TIME, start).await else {
+            return true;
+        };
+        self.digest(length, &header) == digest
+    }
+
+    /// The header lists where every block lies, so other pixels all but surely change it.
+    fn digest(&self, length: u64, header: &[u8]) -> String {
+        digest([self.url.path().as_bytes(), &length.to_le_bytes(), header])
+    }
+
+    fn range(&self, start: u64) -> io::Result<bytes::Bytes> {
         if let Some(range) = self.ranges.lock().get(&start) {
             return Ok(range.clone());
         }
         let wanted = start..self.length.min(start + RANGE_BYTES);
-        let (range, _) = self.runtime.block_on(self.net.get_range(&self.url, wanted))?;
+        let fetched = self.runtime.block_on(self.net.get_range(&self.url, wanted));
+        let (range, length) = fetched.map_err(|error| {
+            *self.failure.lock() = Some(error.clone());
+            io::Error::other(error)
+        })?;
+        if length != self.length {
+            return Err(changed_while_open());
+        }
         self.ranges.lock().put(start, range.clone());
         Ok(range)
     }
@@ -94,10 +119,7 @@ impl Bytes for RemoteFile {
         if offset >= self.length {
             return Ok(0);
         }
-        let range = self.range(offset - offset % RANGE_BYTES).map_err(|error| {
-            *self.failure.lock() = Some(error.clone());
-            io::Error::other(error)
-        })?;
+        let range = self.range(offset - offset % RANGE_BYTES)?;
         range.get((offset % RANGE_BYTES) as usize..).unwrap_or_default().read(buffer)
     }
 }
