@@ -7,6 +7,9 @@ import { OUTLINE_ZOOM, style } from "./map-style.js";
 const SHARP_TILE = 362;
 const CLICKABLE = ["points", "bare-points", "fills"];
 
+// A browser opens six connections to a server. Tiles that hang must leave some for the rest.
+maplibregl.setMaxParallelImageRequests(4);
+
 /** @param {string} text MapLibre shows a credit as HTML. */
 const escaped = (text) =>
   Object.assign(document.createElement("p"), { textContent: text }).innerHTML;
@@ -74,13 +77,12 @@ export class MapView {
       if (this.#isDrawing) send({ type: "hovered", at: lngLat.toArray() });
       else if (!map.isMoving()) map.getCanvas().style.cursor = keyAt(point) ? "pointer" : "";
     });
-    map.getCanvas().addEventListener("keydown", ({ key }) => {
-      if (key === "Enter")
-        send({
-          type: "clicked",
-          at: map.getCenter().toArray(),
-          key: keyAt(map.project(map.getCenter())),
-        });
+    map.getCanvas().addEventListener("keydown", (event) => {
+      if (event.key !== "Enter") return;
+      // The click may move the focus to a form, which this key must not submit.
+      event.preventDefault();
+      const centre = map.getCenter();
+      send({ type: "clicked", at: centre.toArray(), key: keyAt(map.project(centre)) });
     });
     // A tile that fails leaves a blank, and a search there says why.
     map.on("error", ({ error }) => console.debug(error));

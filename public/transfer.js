@@ -1,4 +1,4 @@
-// What fetch cannot do: an event stream that reconnects, and an upload with progress.
+// What fetch cannot do: an event stream that reconnects, an upload with progress, and a pause.
 
 const BATCH_MS = 100;
 const RETRY_MS = 2000;
@@ -20,7 +20,8 @@ export class Listener {
    */
   constructor(url, take, connected) {
     const flush = () => {
-      if (!this.#isClosed) take(`[${this.#batch.splice(0).join()}]`);
+      if (!this.#isClosed)
+        take(`{"revision":${this.#last},"events":[${this.#batch.splice(0).join()}]}`);
     };
     const open = () => {
       if (this.#isClosed) return;
@@ -67,3 +68,6 @@ export function upload(url, files, progress) {
     request.send(form);
   });
 }
+
+/** @type {(milliseconds: number) => Promise<void>} */
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

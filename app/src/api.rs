@@ -5,6 +5,8 @@ use gloo_net::http::{Method, Request, RequestBuilder};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, de::DeserializeOwned};
 
+const PATIENCE_MS: u32 = 30_000;
+
 pub type Answer<T> = Result<T, Problem>;
 
 pub fn problem(detail: impl Into<String>) -> Problem {
@@ -36,6 +38,16 @@ pub async fn send<T: DeserializeOwned>(
     answer(RequestBuilder::new(path).method(method).json(body)).await
 }
 
+/// Gives up on a server that hangs, for a request that is safe to send again.
+pub async fn send_promptly<T: DeserializeOwned>(
+    method: Method,
+    path: &str,
+    body: &impl Serialize,
+) -> Answer<T> {
+    let deadline = web_sys::AbortSignal::timeout_with_u32(PATIENCE_MS);
+    answer(RequestBuilder::new(path).method(method).abort_signal(Some(&deadline)).json(body)).await
+}
+
 pub async fn post_file<T: DeserializeOwned>(path: &str, file: web_sys::File) -> Answer<T> {
     answer(Request::post(path).body(file)).await
 }
@@ -50,7 +62,7 @@ async fn answer<T: DeserializeOwned>(request: Result<Request, gloo_net::Error>) 
     if response.ok() {
         parse(if text.is_empty() { "null" } else { &text })
     } else {
-        Err(problem_in(&text))
+        Err(Problem { status: response.status(), ..problem_in(&text) })
     }
 }
 

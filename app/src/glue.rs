@@ -58,7 +58,7 @@ extern "C" {
 extern "C" {
     pub type Listener;
 
-    /// Calls `take` with batches of events, and `connected` when the connection comes or goes.
+    /// Calls `take` with batches of events as `Changes`, and `connected` when the connection comes or goes.
     #[wasm_bindgen(constructor)]
     pub fn new(url: &str, take: &JsValue, connected: &JsValue) -> Listener;
     #[wasm_bindgen(method)]
@@ -66,6 +66,8 @@ extern "C" {
 
     /// Posts the files as a form, and gives the answer's text whatever its status.
     pub fn upload(url: &str, files: Vec<web_sys::File>, progress: &JsValue) -> Promise;
+
+    pub async fn pause(milliseconds: u32);
 }
 
 /// A Rust function for JavaScript to keep.
@@ -82,4 +84,9 @@ pub async fn text_of(promise: Promise) -> String {
         .ok()
         .and_then(|value| value.as_string())
         .unwrap_or_default()
+}
+
+/// Asks before something that cannot be undone.
+pub fn confirm(question: &str) -> bool {
+    leptos::prelude::window().confirm_with_message(question).unwrap_or(false)
 }

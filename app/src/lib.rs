@@ -16,6 +16,7 @@ mod components;
 mod glue;
 mod model;
 mod state;
+mod storage;
 
 use components::App;
 use leptos::prelude::*;

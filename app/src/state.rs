@@ -1,19 +1,23 @@
 //! The page's signals, shared through context.
 
-use std::{collections::VecDeque, sync::Arc};
-
 use geojson::Geometry;
 use geoloupe_core::{
     Bbox, Filter, LonLat,
-    api::{Click, Estimate, Problem, SavedExamples, SearchInfo, SearchRequest, Setup, SourceInfo},
+    api::{
+        Click, Estimate, Problem, RegisterInfo, SavedExamples, SearchInfo, SearchRequest, Setup,
+        SourceInfo,
+    },
     pointing::Resolution,
 };
 use leptos::prelude::*;
 
 use crate::{
-    actions::Change,
     glue::{Listener, MapView},
-    model::{Finds, Item, Palette, Progress, Sort, Viewport, listing, sources},
+    model::{
+        Finds, Item, Palette, Progress, Sort, Viewport, listing,
+        outbox::{Change, Outbox},
+        sources,
+    },
 };
 
 /// What a click on the map does.
@@ -44,11 +48,34 @@ pub enum Dialog {
     Keys,
 }
 
-/// A register that the server has read.
+/// Everything on the page that decides what the next search asks for.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Register {
-    pub name: String,
-    pub records: Arc<serde_json::Value>,
+pub struct Choices {
+    pub draft: SearchRequest,
+    pub source: Option<String>,
+    /// None where an area stands in for it.
+    pub view: Option<Viewport>,
+    pub area: Option<Geometry>,
+    pub register: Option<RegisterInfo>,
+    pub examples: Vec<Bbox>,
+    pub model: Option<String>,
+}
+
+/// A costly search that waits for a yes. It stands only while the choices do.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CostQuestion {
+    pub choices: Choices,
+    pub request: SearchRequest,
+    pub estimate: Estimate,
+}
+
+/// Another search that is kept on the map.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    pub id: String,
+    /// Its changes are known up to this.
+    pub revision: u32,
+    pub finds: Finds,
 }
 
 #[derive(Clone, Copy)]
@@ -68,9 +95,10 @@ pub struct State {
     /// The examples that are marked for the next search.
     pub examples: RwSignal<Vec<Bbox>>,
     pub saved_examples: RwSignal<Vec<SavedExamples>>,
-    pub register: RwSignal<Option<Register>>,
+    pub register: RwSignal<Option<RegisterInfo>>,
     /// The last click, and what came of saying what it meant.
     pub pin: RwSignal<Option<Click>>,
+    pub hint: RwSignal<String>,
     pub resolution: RwSignal<Option<Resolution>>,
     /// The share of an upload that is sent.
     pub uploading: RwSignal<Option<f64>>,
@@ -78,10 +106,11 @@ pub struct State {
     /// The search box and its options.
     pub draft: RwSignal<SearchRequest>,
     pub is_starting: RwSignal<bool>,
-    /// A costly search that waits for a yes.
-    pub pending: RwSignal<Option<(SearchRequest, Estimate)>>,
+    pub pending: RwSignal<Option<CostQuestion>>,
     pub suits_hybrid: RwSignal<bool>,
     pub problem: RwSignal<Option<Problem>>,
+    /// Something that the user should know, and that is no failure.
+    pub note: RwSignal<Option<String>>,
     /// For screen readers.
     pub announcement: RwSignal<String>,
 
@@ -92,19 +121,31 @@ pub struct State {
     pub progress: RwSignal<Progress>,
     pub finds: RwSignal<Finds>,
     pub listener: StoredValue<Option<Listener>, LocalStorage>,
+    /// Once it has ended and is loaded: its changes are known up to this.
+    pub revision: StoredValue<Option<u32>>,
     pub is_connected: RwSignal<bool>,
     pub filter: RwSignal<Filter>,
     pub sort: RwSignal<Sort>,
     /// Filtered and sorted.
     pub shown: Memo<Vec<Item>>,
     pub selected: RwSignal<Option<String>>,
-    /// Edits go to the server one at a time, so that they arrive in order.
-    pub outbox: StoredValue<VecDeque<(String, Change)>>,
-    pub undo: RwSignal<Vec<Change>>,
+    /// Where in the list the selected feature was last seen.
+    pub selected_row: StoredValue<usize>,
+    /// The selected feature, in case ranking again has taken it out. It can still be judged.
+    pub held: RwSignal<Option<Item>>,
+
+    /// Changes go to the server one at a time, so that they arrive in order.
+    pub outbox: RwSignal<Outbox>,
+    pub is_sending: StoredValue<bool>,
+    /// When this page made its last change, in milliseconds. No two changes share a value.
+    pub last_change: StoredValue<u64>,
+    /// Why the first change in the outbox is not stored yet.
+    pub stalled: RwSignal<Option<String>>,
+    /// The key of each change, and what undoes it.
+    pub undo: RwSignal<Vec<(String, Change)>>,
 
     pub history: RwSignal<Vec<SearchInfo>>,
-    /// Other searches that are on the map too.
-    pub layers: RwSignal<Vec<(String, Finds)>>,
+    pub layers: RwSignal<Vec<Layer>>,
     pub palette: StoredValue<Palette>,
     pub outlines: RwSignal<bool>,
     pub shading: RwSignal<bool>,
@@ -161,7 +202,15 @@ impl State {
             searched_area: RwSignal::default(),
             progress: RwSignal::default(),
             selected: RwSignal::default(),
-            outbox: StoredValue::default(),
+            selected_row: StoredValue::default(),
+            held: RwSignal::default(),
+            hint: RwSignal::default(),
+            note: RwSignal::default(),
+            revision: StoredValue::default(),
+            outbox: RwSignal::default(),
+            is_sending: StoredValue::default(),
+            last_change: StoredValue::default(),
+            stalled: RwSignal::default(),
             undo: RwSignal::default(),
             history: RwSignal::default(),
             layers: RwSignal::default(),
@@ -193,8 +242,21 @@ impl State {
         self.palette.write_value().colour(category)
     }
 
+    pub fn is_open(self, search: &str) -> bool {
+        self.search_id.read_untracked().as_deref() == Some(search)
+    }
+
+    /// Whether verdicts rank the open search's other finds again.
+    pub fn is_ranked(self) -> bool {
+        self.search.read().as_ref().is_some_and(|search| search.report.threshold.is_some())
+    }
+
+    pub fn item(self, id: &str) -> Option<Item> {
+        self.finds.read().get(id).cloned().or_else(|| self.held.get().filter(|held| held.id == id))
+    }
+
     pub fn selection(self) -> Option<Item> {
-        self.finds.read().get(self.selected.read().as_ref()?).cloned()
+        self.item(self.selected.read().as_ref()?)
     }
 
     /// Runs a task, and shows its problem if it has one.

@@ -37,8 +37,8 @@ export const test = base.extend({
   app: async ({ page }, use, testInfo) => {
     const [data, errors] = [testInfo.outputPath("data"), []];
     // A refused request is logged by the browser itself, and shown on the page.
-    const isExpected = (message) =>
-      /status of (401|422)|ERR_CONNECTION|ERR_INCOMPLETE/.test(message);
+    const expected = [/status of (401|422)|ERR_CONNECTION|ERR_INCOMPLETE/];
+    const isExpected = (message) => expected.some((pattern) => pattern.test(message));
     page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
     page.on("pageerror", (error) => errors.push(String(error)));
     let server;
@@ -59,6 +59,7 @@ export const test = base.extend({
         await page.goto(app.url + hash);
         await app.ready();
       },
+      expectInConsole: (pattern) => expected.push(pattern),
       ready: () => expect(page.locator("body[data-ready]")).toBeAttached(),
       kill: () => Promise.all([once(server, "exit"), server.kill("SIGKILL")]),
       write(name, content) {
@@ -71,6 +72,34 @@ export const test = base.extend({
       },
       status: page.locator(".status .badge"),
       rows: page.getByRole("listbox").getByRole("option"),
+      card: page.getByRole("region", { name: "Selected feature" }),
+      /** One property of each feature of the latest search, as the server has it. */
+      async stored(property) {
+        const get = async (path) => (await page.request.get(`${app.url}/api${path}`)).json();
+        const [{ id }] = await get("/searches");
+        return (await get(`/searches/${id}/features`)).map(
+          ({ properties }) => properties[property],
+        );
+      },
+      /** Opens the page on a search that has found "Boat 1" and so on, listed in that order. */
+      async openBoats(mock, count = 5) {
+        const boats = Array.from({ length: count }, (_, index) => ({
+          ...thing(`Boat ${index + 1}`),
+          box: {
+            x: 0.05 + (index % 10) * 0.09,
+            y: 0.1 + Math.floor(index / 10) * 0.1,
+            width: 0.03,
+            height: 0.03,
+          },
+        }));
+        mock.handle = (_request, response) => reply(response, boats);
+        await app.open(mock.asModel);
+        await app.search("boats");
+        await expect(app.status).toHaveText("Complete");
+      },
+      async press(keys) {
+        for (const key of keys) await page.keyboard.press(key);
+      },
       /** From the export dialog, which it opens if need be. */
       async download(format) {
         if (!(await page.getByRole("dialog").isVisible()))

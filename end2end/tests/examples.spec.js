@@ -45,7 +45,23 @@ test("an unknown thing is found from one box, tuned, saved and found again by na
   await page.getByRole("button", { name: "Save examples" }).click();
   await expect(page.getByText("Saved. Search for “lidos”")).toBeVisible();
 
+  app.expectInConsole(/status of 409/);
+  page.once("dialog", (question) => question.dismiss());
+  await page.getByRole("button", { name: "Save examples" }).click();
+  await expect(page.getByText("Not saved. Choose another name.")).toBeVisible();
+
+  // Ranking again may take out the very find that is on the card.
+  await rerankAfter(() => page.getByLabel("Threshold").fill("0.1"));
+  await app.rows.filter({ hasNotText: "Rejected" }).first().click();
+  await rerankAfter(() => page.getByLabel("Threshold").fill("0.9"));
+  await expect(app.card).toContainText("below the threshold");
+  await rerankAfter(() => app.card.getByRole("button", { name: "Accept" }).click());
+  expect(await app.stored("review")).toContain("accepted");
+  await expect(page.getByRole("alert")).toBeHidden();
+
   await page.getByRole("button", { name: "Close this search" }).click();
+  page.once("dialog", (question) => question.dismiss());
+  await page.getByRole("button", { name: "Forget lidos" }).click();
   await page.getByRole("button", { name: "Find lidos" }).click();
   await expect(app.status).toHaveText("Complete", { timeout: 120_000 });
   await app.rows.last().click();

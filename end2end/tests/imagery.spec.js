@@ -34,16 +34,40 @@ test("a pasted screenshot is searched in pixels, and then placed", async ({ app,
   expect(plain.geometry).toBeNull();
   expect(plain.properties.pixel_box[0]).toBeCloseTo(230.4, 0);
 
+  await app.rows.first().click();
+  await app.press("a");
+  await expect(app.rows.first()).toContainText("Accepted");
+
+  const place = async (link) => {
+    await page.getByLabel("Centre, or the map's link").fill(`https://www.google.com/maps/@${link}`);
+    await page.getByRole("button", { name: "Place", exact: true }).click();
+  };
+  const expectAt = async (longitude) => {
+    await expect(page).toHaveURL(new RegExp(`/${longitude}.*search=`));
+    await expect(app.rows.first()).toContainText("Accepted");
+    const [placed] = JSON.parse(await app.download("GeoJSON")).features;
+    expect(placed.geometry.coordinates[0]).toBeCloseTo(longitude, 5);
+  };
   await page.getByRole("button", { name: "Place it…" }).click();
-  await page
-    .getByLabel("Centre, or the map's link")
-    .fill("https://www.google.com/maps/@48.8584,2.2945,19z");
-  await page.getByRole("button", { name: "Place", exact: true }).click();
-  await expect(page).toHaveURL(/48.858\d+\/2.294/);
-  await app.search("boats");
-  await expect(app.status).toHaveText("Complete");
-  const [placed] = JSON.parse(await app.download("GeoJSON")).features;
-  expect(placed.geometry.coordinates[0]).toBeCloseTo(2.2945, 5);
+  await place("32.816267,130.803479,0z");
+  await expect(page.getByRole("dialog").getByRole("alert")).toContainText("zoom");
+  await place("48.8584,2.2945,19z");
+  await expectAt(2.2945);
+  await page.getByRole("button", { name: "Correct its place" }).click();
+  await place("32.8162,130.8034,19z");
+  await expectAt(130.8034);
+});
+
+test("a file that is not used is named", async ({ app, page }) => {
+  await app.open();
+  const picker = page.locator(".toolbar input[type=file]");
+  await picker.setInputFiles(file("ortho.ecw", "not a world file"));
+  await expect(page.getByRole("alert")).toContainText("ortho.ecw");
+  await picker.setInputFiles([
+    file("a.png", await tile(app, page)),
+    file("b.pgw", "1\n0\n0\n-1\n0\n0"),
+  ]);
+  await expect(page.getByRole("alert")).toContainText("b.pgw");
 });
 
 test("an image with a world file flies the map there, and an area file bounds the search", async ({

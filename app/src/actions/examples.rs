@@ -2,7 +2,7 @@
 
 use geoloupe_core::{
     Bbox, Feature, LonLat, Rect,
-    api::{AnalystChoice, Reranking, SavedExamples, SearchInfo, SearchRequest, stage},
+    api::{AnalystChoice, Problem, Reranking, SavedExamples, SearchInfo, SearchRequest, stage},
     plural,
 };
 use gloo_net::http::Method;
@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::{
     api::{self, Answer, escaped},
+    glue::confirm,
     model::{drawing, sources::on_stage},
     state::{State, Tool},
 };
@@ -60,10 +61,9 @@ impl State {
         let Some(id) = self.search_id.get_untracked() else { return Ok(()) };
         let route = format!("/api/searches/{id}/rerank");
         let search: SearchInfo = api::send(Method::POST, &route, &Reranking { threshold }).await?;
-        self.refresh_finds(id.clone()).await?;
-        if self.search_id.get_untracked() == Some(id) {
-            self.announcement.set(search.report.summary.clone());
-            self.search.set(Some(search));
+        self.catch_up().await;
+        if self.is_open(&id) {
+            self.announcement.set(search.report.summary);
         }
         Ok(())
     }
@@ -73,14 +73,29 @@ impl State {
         Ok(())
     }
 
-    pub async fn save_examples(self, name: &str) -> Answer<SavedExamples> {
-        let body = json!({ "search": self.search_id.get_untracked() });
-        let saved =
-            api::send(Method::PUT, &format!("/api/examples/{}", escaped(name)), &body).await?;
-        self.load_examples().await.map(|()| saved)
+    /// None if the user would rather keep the examples that have that name.
+    pub async fn save_examples(self, name: &str) -> Answer<Option<SavedExamples>> {
+        let route = format!("/api/examples/{}", escaped(name));
+        let search = self.search_id.get_untracked();
+        let body = |replace: bool| json!({ "search": search, "replace": replace });
+        let saved = match api::send(Method::PUT, &route, &body(false)).await {
+            Err(Problem { status: 409, detail, .. }) => {
+                if !confirm(&format!("Other {detail}. Replace them?")) {
+                    return Ok(None);
+                }
+                api::send(Method::PUT, &route, &body(true)).await?
+            }
+            answer => answer?,
+        };
+        self.load_examples().await.map(|()| Some(saved))
     }
 
     pub fn forget_examples(self, name: String) {
+        if !confirm(&format!(
+            "Forget “{name}”? Searches that used these examples keep their finds."
+        )) {
+            return;
+        }
         self.attempt(async move {
             api::delete::<()>(&format!("/api/examples/{}", escaped(&name))).await?;
             self.load_examples().await

@@ -3,17 +3,17 @@
 use geo::BoundingRect;
 use geoloupe_core::{
     Bbox,
-    api::{Placement, SourceInfo},
-    polygons, sidecar,
+    api::{Placement, RegisterInfo, SourceInfo},
+    listed, polygons, sidecar,
 };
 use gloo_net::http::Method;
 use leptos::prelude::*;
 use web_sys::{File, FileList};
 
 use crate::{
-    api::{self, Answer, problem},
+    api::{self, Answer, escaped, problem},
     glue::{callback, text_of, upload},
-    state::{Register, State},
+    state::State,
 };
 
 const AREAS: [&str; 6] = ["geojson", "json", "kml", "kmz", "gpkg", "zip"];
@@ -45,6 +45,8 @@ impl State {
             if files.iter().all(is_sidecar) {
                 return Err(problem("drop the image together with its world file and .prj"));
             }
+            let mut unused: Vec<_> =
+                files.iter().filter(|file| is_sidecar(file)).map(File::name).collect();
             for file in files.iter().filter(|file| !is_sidecar(file)) {
                 if AREAS.contains(&extension(file).as_str()) {
                     self.take_area(file.clone()).await?;
@@ -55,7 +57,14 @@ impl State {
                     let sidecars =
                         files.iter().filter(|other| sidecar::belongs_to(&other.name(), &name));
                     self.take_image(sidecars.chain([file]).cloned().collect()).await?;
+                    unused.retain(|other| !sidecar::belongs_to(other, &name));
                 }
+            }
+            if !unused.is_empty() {
+                self.warn_of(Some(&format!(
+                    "not used, since no image has the same name: {}",
+                    listed(&unused, "and")
+                )));
             }
             Ok(())
         });
@@ -63,9 +72,8 @@ impl State {
 
     async fn take_area(self, file: File) -> Answer<()> {
         let mut area: geojson::Geometry = api::post_file("/api/areas", file).await?;
-        self.warn_of(
-            area.foreign_members.take().as_ref().and_then(|members| members.get("warning")),
-        );
+        let members = area.foreign_members.take().unwrap_or_default();
+        self.warn_of(members.get("warning").and_then(serde_json::Value::as_str));
         let bounds = polygons(&area).and_then(|shape| shape.bounding_rect());
         if let Some(bbox) = bounds.map(Bbox::from) {
             self.jump(bbox.centre(), None, Some(bbox));
@@ -75,16 +83,27 @@ impl State {
     }
 
     pub async fn take_register(self, file: File) -> Answer<()> {
-        let name = file.name();
-        let records: serde_json::Value = api::post_file("/api/registers", file).await?;
-        self.warn_of(records.get("warning"));
-        self.announcement.set(format!("The next search is compared with {name}"));
-        self.register.set(Some(Register { name, records: records.into() }));
+        let route = format!("/api/registers?features=false&name={}", escaped(&file.name()));
+        let register: RegisterInfo = api::post_file(&route, file).await?;
+        self.warn_of(register.warning.as_deref());
+        self.announcement.set(format!("The next search is compared with {}", register.name));
+        self.register.set(Some(register));
         Ok(())
     }
 
-    fn warn_of(self, warning: Option<&serde_json::Value>) {
-        self.problem.set(warning.and_then(serde_json::Value::as_str).map(problem));
+    pub fn remove_register(self) {
+        self.register.set(None);
+        self.draft.write().known_within = None;
+    }
+
+    /// Adds to any warning of the files that came with this one.
+    fn warn_of(self, warning: Option<&str>) {
+        let Some(warning) = warning else { return };
+        let earlier = self
+            .problem
+            .get_untracked()
+            .map(|earlier| earlier.detail.trim_end_matches('.').to_owned() + "; ");
+        self.problem.set(Some(problem(earlier.unwrap_or_default() + warning)));
     }
 
     async fn take_image(self, files: Vec<File>) -> Answer<()> {
@@ -100,8 +119,23 @@ impl State {
     }
 
     pub async fn place_image(self, id: &str, placement: Placement) -> Answer<()> {
-        self.show_source(api::send(Method::PATCH, &format!("/api/sources/{id}"), &placement).await?)
-            .await
+        let open = self.search.get_untracked().filter(|search| search.source == id);
+        self.show_source(
+            api::send(Method::PATCH, &format!("/api/sources/{id}"), &placement).await?,
+        )
+        .await?;
+        if let Some(search) = open {
+            self.reopen(search.id);
+        }
+        Ok(())
+    }
+
+    pub async fn load_sources(self) -> Answer<()> {
+        let sources: Vec<SourceInfo> = api::get("/api/sources").await?;
+        if *self.sources.read_untracked() != sources {
+            self.sources.set(sources);
+        }
+        Ok(())
     }
 
     pub async fn remove_image(self, id: String) -> Answer<()> {
@@ -112,7 +146,7 @@ impl State {
     }
 
     async fn show_source(self, source: SourceInfo) -> Answer<()> {
-        self.sources.set(api::get("/api/sources").await?);
+        self.load_sources().await?;
         Self::push_address(None);
         self.close_search();
         self.area.set(None);

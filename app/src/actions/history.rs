@@ -8,8 +8,14 @@ use serde_json::json;
 use super::watch::load_finds;
 use crate::{
     api::{self, Answer},
-    state::State,
+    state::{Layer, State},
 };
+
+/// The revision is read first, so that no change falls between the two requests.
+async fn load_layer(id: &str) -> Answer<Layer> {
+    let SearchInfo { id, revision, .. } = api::get(&format!("/api/searches/{id}")).await?;
+    Ok(Layer { finds: load_finds(&id).await?, id, revision })
+}
 
 impl State {
     pub async fn load_history(self) -> Answer<()> {
@@ -52,7 +58,7 @@ impl State {
             };
             (request.analyst, request.parent) =
                 (analyst.or(request.analyst), request.parent.filter(is_kept));
-            self.launch("/api/searches", &request).await?;
+            self.launch(&request).await?;
             self.look_at(&search);
             Ok(())
         });
@@ -75,21 +81,21 @@ impl State {
 
     pub fn delete(self, id: String) {
         self.attempt(async move {
-            if self.search_id.get_untracked().as_ref() == Some(&id) {
+            if self.is_open(&id) {
                 Self::push_address(None);
                 self.close_search();
             }
             api::delete::<()>(&format!("/api/searches/{id}")).await?;
-            self.layers.write().retain(|(own, _)| *own != id);
+            self.layers.write().retain(|layer| layer.id != id);
             self.load_history().await
         });
     }
 
     pub fn set_layer(self, id: String, is_shown: bool) {
         self.attempt(async move {
-            let layer = if is_shown { Some((id.clone(), load_finds(&id).await?)) } else { None };
+            let layer = if is_shown { Some(load_layer(&id).await?) } else { None };
             self.layers.update(|layers| {
-                layers.retain(|(own, _)| *own != id);
+                layers.retain(|layer| layer.id != id);
                 layers.extend(layer);
             });
             Ok(())

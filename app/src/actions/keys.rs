@@ -4,17 +4,24 @@ use geoloupe_core::Review;
 use leptos::{ev::KeyboardEvent, prelude::*};
 use wasm_bindgen::JsCast;
 
-use super::Change;
 use crate::state::{Dialog, State, Tool};
 
+fn element(id: &str) -> Option<web_sys::HtmlElement> {
+    document().get_element_by_id(id)?.dyn_into().ok()
+}
+
+fn focus_unselected(id: &str) {
+    element(id).map(|element| element.focus());
+}
+
+/// A field's text is selected, so that typing replaces it.
 pub(super) fn focus(id: &str) {
-    if let Some(element) = document()
-        .get_element_by_id(id)
-        .and_then(|found| found.dyn_into::<web_sys::HtmlElement>().ok())
-    {
-        element.focus().ok();
-        element.dyn_ref().map(web_sys::HtmlInputElement::select);
-    }
+    focus_unselected(id);
+    element(id).and_then(|element| element.dyn_ref().map(web_sys::HtmlInputElement::select));
+}
+
+fn is_letter(key: &str) -> bool {
+    key.parse().is_ok_and(char::is_alphabetic)
 }
 
 impl State {
@@ -24,12 +31,14 @@ impl State {
         let within = |selector| {
             target.as_ref().is_some_and(|target| matches!(target.closest(selector), Ok(Some(_))))
         };
-        let (key, has_command) = (event.key(), event.ctrl_key() || event.meta_key());
-        if within("dialog") || event.alt_key() {
+        let key = event.key().to_lowercase();
+        let has_command = event.ctrl_key() || event.meta_key();
+        // The focus may have dropped out of an open dialog.
+        if matches!(document().query_selector("dialog[open]"), Ok(Some(_))) || event.alt_key() {
             return;
         }
         if within("input:not([type=checkbox]), select, textarea") {
-            if let (Some(field), "Escape") = (&target, key.as_str()) {
+            if let (Some(field), "escape") = (&target, key.as_str()) {
                 field.blur().ok();
             }
             return;
@@ -37,10 +46,10 @@ impl State {
         let (is_open, has_selection) =
             (self.search_id.read_untracked().is_some(), self.selected.read_untracked().is_some());
         match key.as_str() {
-            "z" if has_command => self.change(Change::Undo),
+            "z" if has_command && !event.shift_key() => self.undo_last(),
             _ if has_command => return,
-            "Escape" if self.tool.get_untracked() != Tool::Select => self.use_tool(Tool::Select),
-            "Escape" => {
+            "escape" if self.tool.get_untracked() != Tool::Select => self.use_tool(Tool::Select),
+            "escape" => {
                 self.selected.set(None);
                 self.set_pin(None);
             }
@@ -51,18 +60,35 @@ impl State {
             "j" | "k" => {
                 self.step(if key == "j" { 1 } else { -1 });
             }
-            "ArrowDown" | "ArrowUp" if within(".finds") => {
-                self.step(if key == "ArrowDown" { 1 } else { -1 });
+            "arrowdown" | "arrowup" if within(".finds") => {
+                self.step(if key == "arrowdown" { 1 } else { -1 });
             }
+            // A key that is held down gives one verdict.
+            "a" | "r" | "x" | "u" if event.repeat() => {}
             "a" => self.decide(Review::Accepted),
             "r" | "x" => self.decide(Review::Rejected),
-            "u" => self.change(Change::Undo),
+            "u" => self.undo_last(),
             "e" => focus("find-name"),
             "c" => focus("find-category"),
             "m" if has_selection => self.use_tool(Tool::Move),
             "n" if is_open => self.use_tool(Tool::Add),
+            _ if is_letter(&key) && self.tool.get_untracked() == Tool::Select => {
+                self.start_typing(event.key());
+            }
             _ => return,
         }
         event.prevent_default();
+    }
+
+    /// A letter that is no shortcut begins some words, whose other letters must not act as shortcuts.
+    fn start_typing(self, letter: String) {
+        if self.pin.read_untracked().is_some() {
+            self.selected.set(None);
+            self.hint.set(letter);
+            focus_unselected("hint");
+        } else {
+            self.draft.write().query = letter;
+            focus_unselected("query");
+        }
     }
 }

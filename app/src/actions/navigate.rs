@@ -20,7 +20,7 @@ fn address_in_bar() -> Address {
 impl State {
     pub async fn start(self) -> Answer<()> {
         let (address, setup) = (address_in_bar(), api::get::<Setup>("/api/setup").await?);
-        self.sources.set(api::get("/api/sources").await?);
+        self.load_sources().await?;
         let home =
             self.sources.read_untracked().iter().find(|source| source.id == setup.home).cloned();
         self.setup.set(setup);

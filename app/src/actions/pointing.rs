@@ -36,6 +36,7 @@ impl State {
             radius_m: (view.metres_per_pixel() * RADIUS_PIXELS).max(LEAST_RADIUS_M),
             hint: String::new(),
         }));
+        self.hint.set(String::new());
         self.resolution.set(None);
     }
 
@@ -69,7 +70,7 @@ impl State {
         let bbox = Bbox::enclosing(circle(at, radius_m + CLOSER_LOOK_M, 4));
         self.begin(async move {
             let request = SearchRequest { bbox, area: None, ..self.aimed(request).await? };
-            self.launch("/api/searches", &request).await
+            self.launch(&request).await
         });
     }
 }

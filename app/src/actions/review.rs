@@ -1,123 +1,83 @@
-//! Reviewing and editing. The page shows a change only once the server has stored it.
+//! Reviewing and editing. The list and the map show a change only once the server has stored it.
 
-use geoloupe_core::{Feature, Review, api::Edit, counted};
-use gloo_net::http::Method;
+use geoloupe_core::{
+    Feature, Review,
+    api::{Edit, EditableValues},
+    counted,
+};
 use leptos::prelude::*;
 
+use super::saving::added_id;
 use crate::{
-    api::{self, Answer},
-    model::drawing,
+    model::{
+        Item, drawing,
+        outbox::{Change, WaitingEdits, with_undo},
+    },
     state::State,
 };
 
-#[derive(Clone, Debug)]
-pub enum Change {
-    Edit(Vec<(String, Edit)>),
-    Add(Edit),
-    Remove(String),
-    Undo,
-}
-
-/// The edit that puts back what `edit` is about to change.
-fn inverse(edit: &Edit, feature: &Feature) -> Edit {
-    let own = &feature.properties;
-    Edit {
-        review: edit.review.map(|_| own.review),
-        name: edit.name.as_ref().or(edit.category.as_ref()).map(|_| own.name.clone()),
-        category: edit.category.as_ref().map(|_| own.category.clone()),
-        description: edit.description.as_ref().map(|_| own.description.clone()),
-        position: edit.position.and(feature.position()),
-        expect: None,
-    }
-}
-
 impl State {
-    pub fn change(self, change: Change) {
-        let Some(search) = self.search_id.get_untracked() else { return };
-        self.outbox.write_value().push_back((search, change));
-        if self.outbox.read_value().len() > 1 {
-            return;
-        }
-        leptos::task::spawn_local(async move {
-            while let Some((search, change)) =
-                self.outbox.with_value(|outbox| outbox.front().cloned())
-            {
-                if let Err(mut problem) = self.store(&search, change).await {
-                    problem.detail = format!("that change was not saved: {}", problem.detail);
-                    self.problem.set(Some(problem));
-                }
-                self.outbox.write_value().pop_front();
-            }
-            if self
-                .search
-                .read_untracked()
-                .as_ref()
-                .is_some_and(|own| own.report.threshold.is_some())
-            {
-                self.attempt(self.rerank(None));
-            }
-        });
+    /// A feature's values once every waiting change is stored.
+    pub fn values_of(self, feature: &Feature) -> EditableValues {
+        let search = self.search_id.get().unwrap_or_default();
+        WaitingEdits::new(&self.outbox.read(), &search).applied_to(feature)
     }
 
-    async fn store(self, search: &str, change: Change) -> Answer<()> {
-        let is_undo = matches!(change, Change::Undo);
-        let Some(change) =
-            (if is_undo { self.undo.read_untracked().last().cloned() } else { Some(change) })
-        else {
-            return Ok(());
-        };
-        let route = format!("/api/searches/{search}/features");
-        let (features, way_back): (Vec<Feature>, _) = match &change {
-            Change::Edit(edits) => {
-                let back = |(id, edit): &(String, Edit)| {
-                    Some((id.clone(), inverse(edit, self.finds.read_untracked().get(id)?)))
-                };
-                let way_back = Change::Edit(edits.iter().filter_map(back).collect());
-                (api::send(Method::PATCH, &route, edits).await?, Some(way_back))
-            }
-            Change::Add(edit) => {
-                let added: Feature = api::send(Method::POST, &route, edit).await?;
-                let way_back = Change::Remove(added.id.clone());
-                (vec![added], Some(way_back))
-            }
-            Change::Remove(id) => {
-                (api::delete(&format!("{route}/{id}")).await.map(|()| Vec::new())?, None)
-            }
-            Change::Undo => return Ok(()),
-        };
-        if self.search_id.get_untracked().as_deref() != Some(search) {
-            return Ok(());
-        }
-        self.undo.update(|undo| if is_undo { drop(undo.pop()) } else { undo.extend(way_back) });
-        let subject = if let [only] = &features[..] { Some(only.id.clone()) } else { None };
-        self.finds.update(|finds| {
-            if let Change::Remove(id) = &change {
-                finds.shift_remove(id);
-            }
-            finds.extend(features.into_iter().map(|feature| (feature.id.clone(), feature.into())));
+    /// Makes one edit to those of the features that `applies`, and gives how many it changes.
+    fn edit_all(self, items: &[Item], edit: &Edit, applies: fn(&EditableValues) -> bool) -> usize {
+        let search = self.search_id.get_untracked().unwrap_or_default();
+        let (edits, undos): (Vec<_>, Vec<_>) = self.outbox.with_untracked(|outbox| {
+            let waiting = WaitingEdits::new(outbox, &search);
+            let pair = |item: &Item| {
+                let (edit, undo) =
+                    with_undo(edit, Some(waiting.applied_to(item)).filter(applies)?)?;
+                Some(((item.id.clone(), edit), (item.id.clone(), undo)))
+            };
+            items.iter().filter_map(pair).unzip()
         });
-        if is_undo || matches!(change, Change::Add(_)) {
-            self.selected.set(subject);
+        let count = edits.len();
+        if count > 0 {
+            let key = self.save(Change::Edit(edits));
+            self.undo.write().extend(key.map(|key| (key, Change::Edit(undos))));
         }
-        if is_undo {
-            self.announcement.set("Undone".to_owned());
-            if let Some(feature) = untrack(|| self.selection()) {
-                self.go_to_feature(&feature);
-            }
-        }
-        Ok(())
+        count
     }
 
-    pub fn edit_selected(self, edit: Edit) {
+    pub fn edit(self, id: &str, edit: &Edit) {
+        self.edit_all(untrack(|| self.item(id)).as_slice(), edit, |_| true);
+    }
+
+    pub fn edit_selected(self, edit: &Edit) {
         if let Some(id) = self.selected.get_untracked() {
-            self.change(Change::Edit(vec![(id, edit)]));
+            self.edit(&id, edit);
         }
+    }
+
+    /// Its card opens when the server has stored it.
+    pub fn add(self, edit: Edit) {
+        let Some(key) = self.save(Change::Add(Box::new(edit))) else { return };
+        self.selected.set(Some(added_id(&key)));
+        self.undo.write().push((key.clone(), Change::Remove(added_id(&key))));
+    }
+
+    /// Selects the feature at once, so that the next key acts on it.
+    pub fn undo_last(self) {
+        let Some((_, change)) = self.undo.write().pop() else { return };
+        match change.subject().and_then(|id| untrack(|| self.item(id))) {
+            Some(item) => self.go_to_feature(&item),
+            None => self.selected.set(None),
+        }
+        self.save(change);
+        self.announcement.set("Undone".to_owned());
     }
 
     /// Decides on the selected feature, and moves on to the next.
     pub fn decide(self, review: Review) {
-        self.edit_selected(Edit { review: Some(review), ..Edit::default() });
-        if self.selected.read_untracked().is_some() && review != Review::Pending && !self.step(1) {
+        if self.stalled.read_untracked().is_some() || untrack(|| self.selection()).is_none() {
+            return;
+        }
+        self.edit_selected(&Edit { review: Some(review), ..Edit::default() });
+        if review != Review::Pending && !self.step(1) {
             self.selected.set(None);
             self.announcement.set("That was the last in the list".to_owned());
         }
@@ -126,21 +86,27 @@ impl State {
     /// Those that were rejected stay so.
     pub fn accept_shown(self) {
         let accept = Edit { review: Some(Review::Accepted), ..Edit::default() };
-        let shown = self.shown.get_untracked();
-        let pending = shown.iter().filter(|item| item.properties.review == Review::Pending);
-        let edits: Vec<_> = pending.map(|item| (item.id.clone(), accept.clone())).collect();
-        self.announcement.set(format!("Accepting {}", counted(edits.len(), "feature")));
-        self.change(Change::Edit(edits));
+        let is_pending = |values: &EditableValues| values.review == Some(Review::Pending);
+        let count = self.edit_all(&self.shown.get_untracked(), &accept, is_pending);
+        self.announcement.set(format!("Accepting {}", counted(count, "feature")));
     }
 
     /// Selects the next or the previous in the list, if there is one.
     pub fn step(self, by: isize) -> bool {
-        let (shown, selected) = (self.shown.get_untracked(), self.selected.get_untracked());
-        let position = shown.iter().position(|item| Some(&item.id) == selected.as_ref());
-        let next = position
-            .map_or(Some(0), |position| position.checked_add_signed(by))
-            .and_then(|index| shown.get(index));
-        next.map(|item| self.go_to_feature(item)).is_some()
+        let shown = self.shown.get_untracked();
+        let index = match self.selected.get_untracked() {
+            None => Some(0),
+            Some(id) => match shown.iter().position(|item| item.id == id) {
+                Some(position) => position.checked_add_signed(by),
+                // It has left the list, and the next one has taken its row.
+                None => self
+                    .selected_row
+                    .get_value()
+                    .min(shown.len().saturating_sub(1))
+                    .checked_add_signed(by.min(0)),
+            },
+        };
+        index.and_then(|index| shown.get(index)).map(|item| self.go_to_feature(item)).is_some()
     }
 
     /// Selects a feature, and brings the map close enough to judge it.

@@ -1,18 +1,19 @@
 //! Starting a search.
 
 use geoloupe_core::{
-    api::{Estimate, SearchInfo, SearchRequest, SourceKind},
+    api::{AnalystChoice, Estimate, SearchInfo, SearchRequest, SourceKind},
     pointing::is_pointing,
     words,
 };
 use gloo_net::http::Method;
 use leptos::prelude::*;
 
+use super::watch::cancel;
 use crate::{
     api::{self, Answer, problem},
     glue::text_of,
     model::sources,
-    state::State,
+    state::{Choices, CostQuestion, State},
 };
 
 /// A few cells of local imagery cost only seconds, and are not worth a question.
@@ -35,15 +36,31 @@ impl State {
             return self.point_out(words);
         }
         self.begin(async move {
+            let choices = untrack(|| self.choices());
             let request = self.aimed(self.with_examples(self.draft.get_untracked())).await?;
             let estimate: Estimate = api::send(Method::POST, "/api/estimates", &request).await?;
             self.suits_hybrid.set(estimate.suits_hybrid);
             if (request.thorough && estimate.model.is_some()) || is_large(&estimate) {
-                self.pending.set(Some((request, estimate)));
+                self.pending.set(Some(CostQuestion { choices, request, estimate }));
                 return Ok(());
             }
-            self.launch("/api/searches", &request).await
+            self.launch(&request).await
         });
+    }
+
+    pub fn choices(self) -> Choices {
+        let source = self.source.get();
+        let is_captured = source.as_ref().is_some_and(|source| source.kind == SourceKind::Direct);
+        let area = self.area.get().filter(|_| !self.is_on_stage());
+        Choices {
+            draft: self.draft.get(),
+            source: source.map(|source| source.id),
+            view: self.view.get().filter(|_| area.is_none() || is_captured),
+            area,
+            register: self.register.get(),
+            examples: self.examples.get(),
+            model: self.setup.read().model.clone(),
+        }
     }
 
     pub fn submit_words(self, query: String) {
@@ -57,6 +74,7 @@ impl State {
             return;
         }
         self.problem.set(None);
+        self.note.set(None);
         self.pending.set(None);
         self.is_starting.set(true);
         self.attempt(async move {
@@ -66,20 +84,55 @@ impl State {
         });
     }
 
-    pub async fn launch(self, route: &str, request: &SearchRequest) -> Answer<()> {
-        let search: SearchInfo = api::send(Method::POST, route, request).await?;
+    pub async fn launch(self, request: &SearchRequest) -> Answer<()> {
+        let search: SearchInfo = api::send(Method::POST, "/api/searches", request).await?;
+        self.stop_spending();
         Self::push_address(Some(search.id.clone()));
         self.examples.set(Vec::new());
         self.set_pin(None);
         // Out of the search box, so that the review keys work.
         super::keys::focus("results");
         self.watch(search).await?;
+        // The search may have found that its file was replaced.
+        self.load_sources().await?;
         self.load_history().await
     }
 
-    pub(super) async fn aimed(self, mut request: SearchRequest) -> Answer<SearchRequest> {
+    /// Stops the open search, which is about to be replaced, if it is still calling a model.
+    fn stop_spending(self) {
+        let is_spending =
+            |open: &SearchInfo| untrack(|| self.is_running()) && open.report.model.is_some();
+        let Some(open) = self.search.get_untracked().filter(is_spending) else { return };
+        self.attempt(async move {
+            cancel(&open.id).await?;
+            self.note.set(Some(format!(
+                "“{}” was stopped, so that it makes no more model calls. Its finds are in History.",
+                open.title
+            )));
+            self.load_history().await
+        });
+    }
+
+    /// Options that were remembered may have no control on the page today, and then do not count.
+    fn with_offered_options(self, request: SearchRequest) -> SearchRequest {
+        let setup = self.setup.read_untracked();
+        let has_model = setup.model.is_some();
+        let needs_model =
+            |analyst| matches!(analyst, AnalystChoice::Vision | AnalystChoice::Hybrid);
+        SearchRequest {
+            analyst: request.analyst.filter(|analyst| has_model || !needs_model(*analyst)),
+            thorough: request.thorough && has_model,
+            refine: request.refine && has_model && setup.marks,
+            scene_summary: request.scene_summary && has_model && setup.scene_summary,
+            osm: request.osm.filter(|_| setup.osm_from.is_some()),
+            ..request
+        }
+    }
+
+    pub(super) async fn aimed(self, request: SearchRequest) -> Answer<SearchRequest> {
+        let mut request = self.with_offered_options(request);
         request.parent = self.search_id.get_untracked();
-        request.known = self.register.get_untracked().map(|register| (*register.records).clone());
+        request.register = self.register.get_untracked().map(|register| register.id);
         if request.parent.is_some() && narrows_the_last(&request.query) {
             return Ok(request);
         }

@@ -6,7 +6,6 @@ use geoloupe_core::{
 };
 use leptos::prelude::*;
 
-use super::Change;
 use crate::{
     glue::MapEvent,
     model::{Viewport, drawing},
@@ -53,7 +52,7 @@ impl State {
             (Tool::Rectangle | Tool::Polygon | Tool::Example, _) => {
                 return self.sketch.write().push(at);
             }
-            (Tool::Move, _) => self.edit_selected(Edit { position, ..Edit::default() }),
+            (Tool::Move, _) => self.edit_selected(&Edit { position, ..Edit::default() }),
             (Tool::Add, _) => {
                 let usual = self
                     .shown
@@ -66,11 +65,7 @@ impl State {
                     .category
                     .or(usual)
                     .unwrap_or_else(|| "object".to_owned());
-                self.change(Change::Add(Edit {
-                    position,
-                    category: Some(category),
-                    ..Edit::default()
-                }));
+                self.add(Edit { position, category: Some(category), ..Edit::default() });
             }
         }
         self.use_tool(Tool::Select);
@@ -79,7 +74,7 @@ impl State {
     /// A feature of another layer opens its search.
     fn pick(self, key: Option<&str>) {
         match key.and_then(|key| key.split_once('/')) {
-            Some((search, _)) if self.search_id.get_untracked().as_deref() != Some(search) => {
+            Some((search, _)) if !self.is_open(search) => {
                 self.reopen(search.to_owned());
             }
             found => self.selected.set(found.map(|(_, id)| id.to_owned())),

@@ -1,8 +1,8 @@
 //! The open search: following it, stopping it, resuming it and closing it.
 
 use geoloupe_core::{
-    Event, Feature, Filter, Status,
-    api::{SearchInfo, SearchRequest},
+    Event, Feature, Filter, Report, Status,
+    api::{Changes, SearchInfo, SearchRequest},
 };
 use gloo_net::http::Method;
 use leptos::prelude::*;
@@ -19,19 +19,29 @@ pub async fn load_finds(id: &str) -> Answer<Finds> {
     Ok(features.into_iter().map(|feature| (feature.id.clone(), feature.into())).collect())
 }
 
+pub async fn cancel(id: &str) -> Answer<SearchInfo> {
+    api::send(Method::POST, &format!("/api/searches/{id}/cancel"), &()).await
+}
+
 impl State {
     /// Opens a search. Its events are replayed from the start, so nothing is run twice.
     pub async fn watch(self, mut search: SearchInfo) -> Answer<()> {
         self.close_search();
         let (id, is_running) = (search.id.clone(), search.report.status == Status::Running);
-        search.report.warnings.clear();
-        // Re-ranking changes these after the last event.
-        let settled =
-            (!is_running).then(|| (search.report.summary.clone(), search.report.threshold));
+        let revision = search.revision;
+        if is_running {
+            search.report.warnings.clear();
+        }
         self.draft.write().query.clone_from(&search.report.query);
         self.search.set(Some(search));
         self.tab.set(Tab::Results);
-        let take = callback(move |batch: String| self.take_events(&batch, settled.clone()));
+        let take = callback(move |batch: String| match api::parse(&batch) {
+            Ok(changes) if is_running => self.take_live(changes),
+            Ok(changes) => self.take_replay(changes),
+            Err(_) => self.problem.set(Some(api::problem(
+                "the server sent events that this page cannot read. Reload it",
+            ))),
+        });
         let connected = callback(move |is_connected| self.is_connected.set(is_connected));
         self.listener.set_value(Some(Listener::new(
             &format!("/api/searches/{id}/events?features={is_running}"),
@@ -39,52 +49,52 @@ impl State {
             &connected,
         )));
         let request: SearchRequest = api::get(&format!("/api/searches/{id}/request")).await?;
-        if self.search_id.get_untracked().as_ref() == Some(&id) {
+        if self.is_open(&id) {
             self.searched_area.set(request.area.and_then(|area| serde_json::from_value(area).ok()));
         }
-        if is_running { Ok(()) } else { self.refresh_finds(id).await }
-    }
-
-    /// Events do not hold the reviews made after a search's end.
-    pub(super) async fn refresh_finds(self, id: String) -> Answer<()> {
-        let finds = load_finds(&id).await?;
-        if self.search_id.get_untracked() == Some(id) {
-            self.finds.set(finds);
+        if !is_running {
+            let finds = load_finds(&id).await?;
+            if self.is_open(&id) {
+                self.finds.set(finds);
+                self.revision.set_value(Some(revision));
+            }
         }
         Ok(())
     }
 
-    fn take_events(self, batch: &str, settled: Option<(String, Option<f64>)>) {
-        let is_live = settled.is_none();
-        let events: Vec<Event> = serde_json::from_str(batch).unwrap_or_default();
+    /// Of a search that has ended, only the passes come from its events.
+    fn take_replay(self, changes: Changes) {
+        let mut progress = self.progress.write();
+        for event in changes.events {
+            fold(event, &mut Report::default(), &mut progress, &mut Finds::default());
+        }
+    }
+
+    fn take_live(self, changes: Changes) {
         let mut news = None;
         if let Some(search) = self.search.write().as_mut() {
-            let (mut progress, mut finds) = (self.progress.write(), self.finds.write());
-            for event in events {
+            let mut progress = self.progress.write();
+            let mut finds = self.finds.write();
+            for event in changes.events {
                 match &event {
                     Event::Pass { pass } => {
                         news = Some(format!("Pass {pass} of {}", geoloupe_core::MAX_PASSES));
                     }
                     Event::Done(report) => {
-                        news = Some(format!(
-                            "{} {}",
-                            report.summary,
-                            report.error.as_deref().unwrap_or_default()
-                        ));
+                        let error = report.error.as_deref().unwrap_or_default();
+                        news = Some(format!("{} {error}", report.summary));
                     }
                     _ => {}
                 }
                 fold(event, &mut search.report, &mut progress, &mut finds);
             }
-            if let Some(settled) = settled {
-                (search.report.summary, search.report.threshold) = settled;
-            }
         }
-        if let Some(news) = news.filter(|_| is_live) {
+        if let Some(news) = news {
             self.announcement.set(news);
-            if !untrack(|| self.is_running()) {
-                self.attempt(self.load_history());
-            }
+        }
+        if !untrack(|| self.is_running()) {
+            self.revision.set_value(Some(changes.revision));
+            self.attempt(self.load_history());
         }
     }
 
@@ -99,11 +109,7 @@ impl State {
 
     pub fn stop(self) {
         let Some(id) = self.search_id.get_untracked() else { return };
-        self.attempt(async move {
-            api::send::<SearchInfo>(Method::POST, &format!("/api/searches/{id}/cancel"), &())
-                .await
-                .map(drop)
-        });
+        self.attempt(async move { cancel(&id).await.map(drop) });
     }
 
     /// A search that is still running goes on without the page.
@@ -112,6 +118,8 @@ impl State {
             listener.close();
         }
         self.search.set(None);
+        self.revision.set_value(None);
+        self.held.set(None);
         self.searched_area.set(None);
         self.progress.set(Progress::default());
         self.finds.set(Finds::default());

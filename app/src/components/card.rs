@@ -1,14 +1,13 @@
 //! The popup on the selected feature.
 
-use geoloupe_core::{Review, api::Edit};
+use geoloupe_core::{Properties, Review, api::Edit};
 use leptos::{ev, html, prelude::*};
 
 use super::{
-    controls::{Icon, IconButton, icons},
+    controls::{Icon, IconButton, icons, revert_on_escape},
     list::measures,
 };
 use crate::{
-    actions::Change,
     model::{Item, drawing},
     state::{State, Tool},
 };
@@ -29,52 +28,95 @@ pub fn Card() -> impl IntoView {
     });
     view! {
         <div hidden>
-            <section class="card" node_ref=element aria-label="Selected feature">{move || selection.get().map(|item| view! { <Details item /> })}</section>
+            <section class="card" node_ref=element aria-label="Selected feature">
+                // Keyed, so that each feature gets new fields, and keeps them while it is saved.
+                <For each=move || selection.get() key=|item| item.id.clone() children=|item| view! { <Details first=item /> } />
+            </section>
         </div>
     }
 }
 
 #[component]
-fn Details(item: Item) -> impl IntoView {
-    let (state, own) = (State::get(), item.properties.clone());
-    let id = StoredValue::new(item.id.clone());
-    let edit = move |edit| state.change(Change::Edit(vec![(id.get_value(), edit)]));
-    // Leaving the field saves it, and hands the keys back to the review.
-    let leave = |event: ev::KeyboardEvent| {
-        if event.key() == "Enter" {
-            event_target::<web_sys::HtmlElement>(&event).blur().ok();
+fn Details(first: Item) -> impl IntoView {
+    let state = State::get();
+    let id = first.id.clone();
+    let item = Memo::new(move |last: Option<&Item>| {
+        state.item(&first.id).unwrap_or_else(|| last.unwrap_or(&first).clone())
+    });
+    let values = Memo::new(move |_| state.values_of(&item.read()));
+    let name = Memo::new(move |_| values.get().name.unwrap_or_default());
+    let category = Memo::new(move |_| values.get().category.unwrap_or_default().replace('_', " "));
+    let verdict = move |review: Review, icon: &'static str, label: &'static str| {
+        let is_given = move || values.read().review == Some(review);
+        // The second click of a double click would land on the next feature's card.
+        let decide = move |event: ev::MouseEvent| {
+            if event.detail() <= 1 {
+                state.decide(if is_given() { Review::Pending } else { review });
+            }
+        };
+        view! {
+            <button aria-pressed=move || is_given().to_string() disabled=move || state.stalled.read().is_some() on:click=decide><Icon path=icon />{label}</button>
         }
     };
-    let verdict = move |review: Review, icon: &'static str, label: &'static str| {
-        let is_given = own.review == review;
-        let decide = move |_| state.decide(if is_given { Review::Pending } else { review });
-        view! { <button aria-pressed=is_given.to_string() on:click=decide><Icon path=icon />{label}</button> }
-    };
-    let example = StoredValue::new(item.clone());
-    let more = State::can_be_example(&item).then(|| view! { <button class="link" on:click=move |_| state.find_more_like(&example.read_value())>"More like this"</button> });
-    let records = [("Register", own.known_id), ("OpenStreetMap", own.osm_id)];
-    let records =
-        records.map(|(name, id)| id.map(|id| format!("{name}: {id}")).unwrap_or_default());
-    let notes = [own.description, own.reasoning, own.purpose.unwrap_or_default()]
-        .into_iter()
-        .chain(records)
-        .filter(|text| !text.is_empty());
-    let notes: Vec<_> = notes.map(|text| format!("{}.", text.trim_end_matches('.'))).collect();
+    let is_withdrawn = move || !state.finds.read().contains_key(&item.read().id);
     view! {
         <div class="row">
-            <input id="find-name" aria-label="Name" value=own.name on:keydown=leave on:change=move |event| edit(Edit { name: Some(event_target_value(&event)), ..Edit::default() }) />
+            <Field id="find-name" label="Name" feature=id.clone() text=name edit=|name| Edit { name, ..Edit::default() } />
             <IconButton icon=icons::CLOSE label="Close" on:click=move |_| state.selected.set(None) />
         </div>
         <div class="row">
-            <input id="find-category" aria-label="Category" value=own.category.replace('_', " ") on:keydown=leave on:change=move |event| edit(Edit { category: Some(event_target_value(&event)), ..Edit::default() }) />
-            <span>{measures(&item)}</span>
+            <Field id="find-category" label="Category" feature=id text=category edit=|category| Edit { category, ..Edit::default() } />
+            <span>{move || measures(&item.read())}</span>
         </div>
-        <p class="quiet">{notes.join(" ")}</p>
-        {more}
+        <p class="quiet">{move || notes(&item.read().properties)}</p>
+        <Show when=is_withdrawn><div class="notice">"Now ranked below the threshold. Accept it to keep it."</div></Show>
+        <Show when=move || State::can_be_example(&item.read())>
+            <button class="link" on:click=move |_| state.find_more_like(&item.get_untracked())>"More like this"</button>
+        </Show>
         <div class="row">
             {verdict(Review::Accepted, icons::CHECK, "Accept")}
             {verdict(Review::Rejected, icons::CLOSE, "Reject")}
             <button on:click=move |_| state.use_tool(Tool::Move)>"Move"</button>
         </div>
     }
+}
+
+/// Leaving it saves it, and hands the keys back to the review.
+#[component]
+fn Field(
+    id: &'static str,
+    label: &'static str,
+    feature: String,
+    text: Memo<String>,
+    edit: fn(Option<String>) -> Edit,
+) -> impl IntoView {
+    let state = State::get();
+    let on_key = move |event: ev::KeyboardEvent| {
+        revert_on_escape(&event, &text.get_untracked());
+        if event.key() == "Enter" {
+            event_target::<web_sys::HtmlElement>(&event).blur().ok();
+        }
+    };
+    // It also runs as the card is taken away, when `text` may be gone.
+    let save = move |event| {
+        let field = event_target::<web_sys::HtmlInputElement>(&event);
+        if field.value().trim().is_empty() {
+            field.set_value(&text.try_get_untracked().unwrap_or_default());
+        } else {
+            state.edit(&feature, &edit(Some(field.value())));
+        }
+    };
+    view! { <input id=id aria-label=label prop:value=text on:keydown=on_key on:change=save /> }
+}
+
+fn notes(properties: &Properties) -> String {
+    let Properties { description, reasoning, purpose, known_id, osm_id, .. } = properties.clone();
+    let records = [("Register", known_id), ("OpenStreetMap", osm_id)];
+    let records =
+        records.map(|(name, id)| id.map(|id| format!("{name}: {id}")).unwrap_or_default());
+    let notes = [description, reasoning, purpose.unwrap_or_default()].into_iter().chain(records);
+    let notes = notes
+        .filter(|text| !text.is_empty())
+        .map(|text| format!("{}.", text.trim_end_matches('.')));
+    notes.collect::<Vec<_>>().join(" ")
 }

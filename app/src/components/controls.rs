@@ -1,6 +1,6 @@
 //! Small parts that several components use.
 
-use leptos::{html, prelude::*};
+use leptos::{ev::KeyboardEvent, html, prelude::*};
 
 use crate::state::State;
 
@@ -66,6 +66,13 @@ where
             .for_each(|(own, _)| change.run(*own));
     };
     view! { <label>{label}<select on:change=pick>{items}</select></label> }
+}
+
+/// For a field that is saved when it is left: Escape first puts back the stored text.
+pub fn revert_on_escape(event: &KeyboardEvent, stored: &str) {
+    if event.key() == "Escape" {
+        event_target::<web_sys::HtmlInputElement>(event).set_value(stored);
+    }
 }
 
 /// A modal dialog. The browser traps the focus in it, and closes it on Escape.

@@ -19,7 +19,10 @@ pub fn Tuning() -> impl IntoView {
         event.prevent_default();
         state.attempt(async move {
             let saved = state.save_examples(&name.get_untracked()).await?;
-            note.set(format!("Saved. Search for “{}” to find more, anywhere.", saved.name));
+            note.try_set(saved.map_or_else(
+                || "Not saved. Choose another name.".to_owned(),
+                |saved| format!("Saved. Search for “{}” to find more, anywhere.", saved.name),
+            ));
             Ok(())
         });
     };

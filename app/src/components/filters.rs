@@ -3,9 +3,8 @@
 use geoloupe_core::{Filter, Properties, Review, counted, known::Known};
 use leptos::prelude::*;
 
-use super::controls::{Check, Choice, IconButton, icons};
+use super::controls::{Check, Choice, IconButton, icons, revert_on_escape};
 use crate::{
-    actions::Change,
     model::{Sort, listing},
     state::{Dialog, State, Tool},
 };
@@ -22,9 +21,9 @@ pub fn Filters() -> impl IntoView {
             <Legend />
             <Show when=move || has_finds.get()><Sieve /></Show>
             <div class="row actions">
-                <button disabled=move || pending.get() == 0 on:click=move |_| state.accept_shown()>{move || format!("Accept {} shown", pending.get())}</button>
+                <button disabled=move || pending.get() == 0 || state.stalled.read().is_some() on:click=move |_| state.accept_shown()>{move || format!("Accept {} shown", pending.get())}</button>
                 <IconButton icon=icons::PLUS label="Add a missed one" on:click=move |_| state.use_tool(Tool::Add) />
-                <IconButton icon=icons::UNDO label="Undo" attr:disabled=move || state.undo.read().is_empty() on:click=move |_| state.change(Change::Undo) />
+                <IconButton icon=icons::UNDO label="Undo" attr:disabled=move || state.undo.read().is_empty() on:click=move |_| state.undo_last() />
                 <button class="primary" on:click=move |_| state.dialog.set(Some(Dialog::Export))>"Export…"</button>
             </div>
         </div>
@@ -96,7 +95,7 @@ fn Sieve() -> impl IntoView {
             *field(&mut filter.write()) =
                 event_target_value(&event).parse().ok().map(|value: f64| value / per_unit);
         };
-        view! { <label>{label}<input type="number" min="0" step="any" prop:value=value on:change=set /></label> }
+        view! { <label>{label}<input type="number" min="0" step="any" prop:value=value on:keydown=move |event| revert_on_escape(&event, &value.get_untracked()) on:change=set /></label> }
     };
     let standing = move |label: &'static str,
                          names: [&'static str; 3],

@@ -23,7 +23,7 @@ pub fn History() -> impl IntoView {
     view! {
         <Show when=move || !state.history.read().is_empty() fallback=|| view! { <p class="empty">"Searches and their reviews are kept here. Type what to find above to make the first."</p> }>
             <ul class="history">
-                <For each=move || state.history.get() key=|search| (search.id.clone(), search.title.clone(), search.report.status as u8) children=|search| view! { <Entry search /> } />
+                <For each=move || state.history.get() key=|search| (search.id.clone(), search.title.clone(), search.revision) children=|search| view! { <Entry search /> } />
             </ul>
         </Show>
     }
@@ -51,7 +51,7 @@ fn Entry(search: SearchInfo) -> impl IntoView {
         match mode.get() {
         Mode::Showing => view! {
             <div class="row">
-                <Check label="Keep on the map" checked=move || state.layers.read().iter().any(|(own, _)| *own == id()) change=move |on| state.set_layer(id(), on) />
+                <Check label="Keep on the map" checked=move || state.layers.read().iter().any(|layer| layer.id == id()) change=move |on| state.set_layer(id(), on) />
                 <IconButton icon=icons::PENCIL label="Rename" on:click=move |_| mode.set(Mode::Renaming) />
                 <IconButton icon=icons::AGAIN label="Run again" on:click=move |_| state.rerun(search.get_value(), None) />
                 <IconButton icon=icons::BIN label="Delete" on:click=move |_| mode.set(Mode::Deleting) />

@@ -15,7 +15,7 @@ const KEYS: [(&str, &str); 13] = [
     ("B", "Draw a box around an example"),
     ("Arrows, +, −", "Pan and zoom, on the map"),
     ("Enter", "Click the middle of the map, to draw, move or add"),
-    ("Esc", "Leave a field, a tool or a feature"),
+    ("Esc", "Leave a field without saving it, a tool or a feature"),
 ];
 
 #[component]

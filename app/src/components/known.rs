@@ -2,7 +2,7 @@
 
 use leptos::{html, prelude::*};
 
-use super::controls::Check;
+use super::controls::{Check, revert_on_escape};
 use crate::state::State;
 
 #[component]
@@ -11,13 +11,16 @@ pub fn KnownOptions() -> impl IntoView {
     let State { draft, setup, register, .. } = state;
     let asks_osm = move || draft.read().osm.unwrap_or(setup.read().osm);
     let summary = move || match (register.get(), asks_osm()) {
-        (Some(register), true) => format!("Compared with {} and OpenStreetMap", register.name),
-        (Some(register), false) => format!("Compared with {}", register.name),
-        (None, true) => "Compared with OpenStreetMap".to_owned(),
+        (Some(register), true) => {
+            format!("The next search is compared with {} and OpenStreetMap", register.name)
+        }
+        (Some(register), false) => format!("The next search is compared with {}", register.name),
+        (None, true) => "The next search is compared with OpenStreetMap".to_owned(),
         (None, false) => "Compare with what is known".to_owned(),
     };
     let take = move |_| {
         if let Some(input) = picker.get() {
+            state.problem.set(None);
             input
                 .files()
                 .and_then(|files| files.get(0))
@@ -26,6 +29,9 @@ pub fn KnownOptions() -> impl IntoView {
             input.set_value("");
         }
     };
+    let distance = Memo::new(move |_| {
+        draft.read().known_within.map(|metres| metres.to_string()).unwrap_or_default()
+    });
     let set_distance =
         move |event| draft.write().known_within = event_target_value(&event).parse().ok();
     view! {
@@ -40,11 +46,11 @@ pub fn KnownOptions() -> impl IntoView {
                     <button type="button" on:click=move |_| picker.get().iter().for_each(|input| input.click())>"Open a register…"</button>
                     <input type="file" hidden aria-label="Register" node_ref=picker on:change=take />
                     <Show when=move || register.read().is_some()>
-                        <button type="button" on:click=move |_| register.set(None)>"Remove"</button>
+                        <button type="button" on:click=move |_| state.remove_register()>"Remove"</button>
                     </Show>
                 </div>
                 <Show when=move || register.read().is_some() fallback=|| view! { <p class="quiet">"Your own list: a CSV of coordinates, or parcels in any area format."</p> }>
-                    <label>"A record may lie this many metres away"<input type="number" min="0" max="500" step="any" placeholder="25" on:change=set_distance /></label>
+                    <label>"A record may lie this many metres away"<input type="number" min="0" max="500" step="any" placeholder="25" prop:value=distance on:keydown=move |event| revert_on_escape(&event, &distance.get_untracked()) on:change=set_distance /></label>
                 </Show>
             </div>
         </details>

@@ -30,11 +30,7 @@ pub fn measures(feature: &Feature) -> String {
 }
 
 fn standing(known: Known, place: &str) -> String {
-    match known {
-        Known::Matched => format!("in {place}"),
-        Known::Ambiguous => format!("maybe in {place}"),
-        Known::Unmatched => format!("not in {place}"),
-    }
+    format!("{} {place}", known.preposition())
 }
 
 /// It changes when the feature moves, so that the browser fetches it again.
@@ -65,6 +61,7 @@ pub fn List() -> impl IntoView {
         let selected = state.selected.get()?;
         state.shown.read().iter().position(|item| item.id == selected)
     });
+    Effect::new(move |_| position.get().map(|row| state.selected_row.set_value(row)));
     Effect::new(move |_| {
         let (list, top) = (scroller.get()?, position.get()? as i32 * ROW_HEIGHT);
         list.set_scroll_top(
@@ -72,11 +69,13 @@ pub fn List() -> impl IntoView {
         );
         Some(())
     });
-    let on_scroll = move |_| {
+    let follow_scroll = move || {
         first.set(
             scroller.get().map_or(0, |list| (list.scroll_top() / ROW_HEIGHT - 3).max(0) as usize),
         );
     };
+    // A list that is made anew starts at its top, without a scroll event.
+    Effect::new(follow_scroll);
     let active = move || {
         position
             .get()
@@ -85,7 +84,7 @@ pub fn List() -> impl IntoView {
     };
     view! {
         <Show when=move || { count.get() > 0 } fallback=Empty>
-            <div class="finds" node_ref=scroller role="listbox" aria-label="Features" tabindex="0" aria-activedescendant=active on:scroll=on_scroll>
+            <div class="finds" node_ref=scroller role="listbox" aria-label="Features" tabindex="0" aria-activedescendant=active on:scroll=move |_| follow_scroll()>
                 <div style:height=move || format!("{}px", count.get() as i32 * ROW_HEIGHT)>
                     <For each=rows key=|(index, item)| (*index, item.version()) children=move |(index, item)| view! { <Row index item count /> } />
                 </div>

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use geoloupe_core::{api::SourceInfo, polygons};
+use geoloupe_core::{Review, api::SourceInfo, polygons};
 use leptos::{html, prelude::*};
 use serde_json::json;
 
@@ -125,8 +125,9 @@ fn finds(
 ) -> HashMap<usize, (String, Item)> {
     let (open, shown, layers) =
         (state.search_id.get().unwrap_or_default(), state.shown.read(), state.layers.read());
-    let others = layers.iter().filter(|(search, _)| *search != open);
-    let others = others.flat_map(|(search, finds)| finds.values().map(move |item| (search, item)));
+    let others = layers.iter().filter(|layer| layer.id != open);
+    let others = others.flat_map(|layer| layer.finds.values().map(|item| (&layer.id, item)));
+    let others = others.filter(|(_, item)| item.properties.review != Review::Rejected);
     let (mut now, mut added) = (HashMap::with_capacity(drawn.len()), Vec::new());
     for (search, item) in shown.iter().map(|item| (&open, item)).chain(others) {
         let entry = drawn.remove(&item.version()).unwrap_or_else(|| {

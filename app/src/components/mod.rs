@@ -22,6 +22,7 @@ mod search_box;
 mod status;
 mod theme;
 mod toolbar;
+mod unsaved;
 mod welcome;
 
 use leptos::{ev, prelude::*};
@@ -32,6 +33,11 @@ use crate::state::{Dialog, State};
 pub fn App() -> impl IntoView {
     let state = State::provide();
     Effect::new(move || {
+        untrack(|| {
+            state.remember_choices();
+            state.recover_unsaved();
+        });
+        leptos::task::spawn_local(state.keep_up());
         window_event_listener(ev::keydown, move |event| state.on_key(&event));
         window_event_listener(ev::dragover, |event| event.prevent_default());
         window_event_listener(ev::drop, move |event| {

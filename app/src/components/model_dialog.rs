@@ -34,12 +34,9 @@ pub fn ModelDialog() -> impl IntoView {
     };
     let adopt = move |answer: Answer<Setup>| match answer {
         Ok(setup) => {
-            state.draft.update(|draft| {
-                *draft = geoloupe_core::api::SearchRequest {
-                    query: draft.query.clone(),
-                    ..Default::default()
-                }
-            });
+            if setup.model.is_none() {
+                state.draft.write().analyst = None;
+            }
             state.setup.set(setup);
             state.problem.set(None);
             state.dialog.set(None);
@@ -47,6 +44,9 @@ pub fn ModelDialog() -> impl IntoView {
         Err(problem) => result.set(Some(refused(problem))),
     };
     let test = move |_| {
+        if is_busy.get_untracked() {
+            return;
+        }
         is_busy.set(true);
         result.set(None);
         let settings = settings();
@@ -75,7 +75,8 @@ pub fn ModelDialog() -> impl IntoView {
                 <p class="quiet">"The key is kept on the server, in a file that only its owner can read. It is never sent back to this page."</p>
                 <div role="status">{move || result.get().map(|Diagnosis { is_ready, text }| view! { <p class="notice" class:error=!is_ready class:good=is_ready>{text}</p> })}</div>
                 <div class="row">
-                    <button type="button" disabled=is_busy on:click=test>{move || if is_busy.get() { "Testing…" } else { "Test" }}</button>
+                    // A disabled button would drop the focus out of the dialog.
+                    <button type="button" aria-disabled=move || is_busy.get().to_string() on:click=test>{move || if is_busy.get() { "Testing…" } else { "Test" }}</button>
                     <button class="primary">"Save"</button>
                     {has_model.then(|| view! { <button type="button" class="link" on:click=forget>"Disconnect"</button> })}
                 </div>

@@ -1,10 +1,10 @@
 //! What stands between the user and a good search: a problem, a cost, or a poor view.
 
-use geoloupe_core::api::{AnalystChoice, Estimate, Problem, Remedy, SearchRequest};
-use leptos::prelude::*;
+use geoloupe_core::api::{AnalystChoice, Problem, Remedy, SearchRequest};
+use leptos::{html, prelude::*};
 
 use super::controls::{IconButton, icons, sentence};
-use crate::state::{Dialog, State, Tool};
+use crate::state::{CostQuestion, Dialog, State, Tool};
 
 /// Coarser than this, roofs and cars cannot be made out.
 const SHARP_METRES_PER_PIXEL: f64 = 1.0;
@@ -16,7 +16,10 @@ pub fn Notices() -> impl IntoView {
     let advice = Memo::new(move |_| advice(state));
     view! {
         {move || state.problem.get().map(|problem| view! { <ProblemNotice problem /> })}
-        {move || state.pending.get().map(|(request, estimate)| view! { <Confirmation request estimate /> })}
+        {move || state.note.get().map(|text| view! {
+            <div class="notice" role="status"><IconButton icon=icons::CLOSE label="Dismiss" on:click=move |_| state.note.set(None) /><p>{text}</p></div>
+        })}
+        {move || state.pending.get().map(|question| view! { <Confirmation question /> })}
         {move || advice.get().map(|text| view! { <p class="notice">{text}</p> })}
     }
 }
@@ -59,8 +62,11 @@ fn ProblemNotice(problem: Problem) -> impl IntoView {
         view! { <button on:click=move |_| state.submit_words(query.clone())>{label}</button> }
     });
     let connect = problem.remedies.contains(&Remedy::ConnectModel).then(|| view! { <button on:click=move |_| state.dialog.set(Some(Dialog::Model))>"Connect a model"</button> });
+    // On a phone the panel may be scrolled down to the list.
+    let element = NodeRef::<html::Div>::new();
+    Effect::new(move |_| element.get().map(|notice| notice.scroll_into_view_with_bool(false)));
     view! {
-        <div class="notice error" role="alert">
+        <div class="notice error" role="alert" node_ref=element>
             <IconButton icon=icons::CLOSE label="Dismiss" on:click=move |_| state.problem.set(None) />
             <p>{sentence(&cause)}</p>
             <div class="row wrap">{plain}{example}{connect}</div>
@@ -69,20 +75,32 @@ fn ProblemNotice(problem: Problem) -> impl IntoView {
 }
 
 #[component]
-fn Confirmation(request: SearchRequest, estimate: Estimate) -> impl IntoView {
+fn Confirmation(question: CostQuestion) -> impl IntoView {
     let state = State::get();
-    let text = format!("This searches {estimate}.");
+    let CostQuestion { choices, request, estimate } = question;
+    let stands = Memo::new(move |_| state.choices() == choices);
     let request =
         SearchRequest { max_calls: Some(estimate.calls.max(estimate.max_calls)), ..request };
-    let start = move |_| {
-        let request = request.clone();
-        state.begin(async move { state.launch("/api/searches", &request).await });
+    let text = move || {
+        if stands.get() {
+            format!("This searches {estimate}.")
+        } else {
+            "The search has changed since its cost was worked out, and has not started.".to_owned()
+        }
+    };
+    let go_on = move |_| {
+        if stands.get_untracked() {
+            let request = request.clone();
+            state.begin(async move { state.launch(&request).await });
+        } else {
+            state.submit();
+        }
     };
     view! {
         <div class="notice" role="alert">
             <p>{text}</p>
             <div class="row">
-                <button class="primary" on:click=start>"Start"</button>
+                <button class="primary" on:click=go_on>{move || if stands.get() { "Start" } else { "Ask again" }}</button>
                 <button on:click=move |_| state.pending.set(None)>"Cancel"</button>
             </div>
         </div>

@@ -1,7 +1,11 @@
 //! Saying what a click meant, and choosing when that is unclear.
 
 use geoloupe_core::pointing::Resolution;
-use leptos::{ev::SubmitEvent, prelude::*};
+use leptos::{
+    ev::{KeyboardEvent, SubmitEvent},
+    html,
+    prelude::*,
+};
 
 use super::{
     controls::{IconButton, icons},
@@ -11,7 +15,7 @@ use crate::state::State;
 
 #[component]
 pub fn Pointer() -> impl IntoView {
-    let (state, hint) = (State::get(), RwSignal::new(String::new()));
+    let state @ State { hint, .. } = State::get();
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         state.point_out(hint.get_untracked());
@@ -43,11 +47,24 @@ pub fn Pointer() -> impl IntoView {
         })
     };
     let is_open = move || state.pin.read().is_some() && state.selected.read().is_none();
+    let field = NodeRef::<html::Input>::new();
+    let place = Memo::new(move |_| state.pin.read().as_ref().map(|pin| pin.at));
+    // On a touch screen the focus would bring up a keyboard over the map.
+    let is_touched =
+        || matches!(window().match_media("(pointer: coarse)"), Ok(Some(query)) if query.matches());
+    Effect::new(move |_| {
+        place.get().and(field.get()).filter(|_| !is_touched()).map(|field| field.focus())
+    });
+    let on_key = move |event: KeyboardEvent| {
+        if event.key() == "Escape" {
+            state.set_pin(None);
+        }
+    };
     view! {
         <Show when=is_open>
             <section class="float stack pointer" aria-label="Point something out">
                 <form class="row" on:submit=submit>
-                    <input class="grow" aria-label="What you mean" placeholder="this pool, the large building" maxlength="200" bind:value=hint />
+                    <input id="hint" node_ref=field on:keydown=on_key class="grow" aria-label="What you mean" placeholder="this pool, the large building" maxlength="200" bind:value=hint />
                     <button>"Pick"</button>
                     <IconButton icon=icons::CLOSE label="Remove the pin" on:click=move |_| state.set_pin(None) />
                 </form>

@@ -1,9 +1,9 @@
 //! How the open search is going, or how it went.
 
 use geoloupe_core::{
-    Status,
+    Filter, Status,
     api::{AnalystChoice, SearchInfo},
-    counted,
+    counted, summary,
 };
 use leptos::prelude::*;
 
@@ -114,6 +114,7 @@ fn Ended(search: SearchInfo) -> impl IntoView {
         Some(report.coverage.to_string()).filter(|_| report.coverage.share > 0.0),
         report.cells.map(|cells| cells.to_string()),
         report.usage(),
+        report.compared_with.as_ref().map(|register| format!("compared with {register}")),
     ]
     .into_iter()
     .flatten()
@@ -132,8 +133,16 @@ fn Ended(search: SearchInfo) -> impl IntoView {
     });
     let (is_hybrid, model_failed) =
         (report.analyst == "hybrid", report.status == Status::Failed && report.model.is_some());
+    let summary = move || {
+        let filter = state.filter.read();
+        let report = &search.read_value().report;
+        if *filter == Filter::default() {
+            return report.summary.clone();
+        }
+        summary::restated(report, state.finds.read().values().map(|item| &item.properties), &filter)
+    };
     view! {
-        <p>{report.summary}</p>
+        <p>{summary}</p>
         {report.error.filter(|_| report.status == Status::Failed).map(|error| view! { <p class="notice error" role="alert">{sentence(&error)}</p> })}
         <p class="quiet">{facts.join(" · ")}</p>
         {scene}

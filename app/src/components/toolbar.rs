@@ -7,10 +7,12 @@ use super::{
     controls::{IconButton, icons},
     place_box::PlaceBox,
     pointer::Pointer,
+    unsaved::UnsavedNotice,
 };
 use crate::{
+    glue::confirm,
     model::sources::is_upload,
-    state::{State, Tool},
+    state::{Dialog, State, Tool},
 };
 
 #[component]
@@ -42,6 +44,7 @@ pub fn Toolbar() -> impl IntoView {
                     <input type="file" multiple hidden node_ref=picker on:change=take />
                 </div>
             </div>
+            <UnsavedNotice />
             <Banner />
             <Pointer />
             <Resolution />
@@ -101,18 +104,18 @@ fn Resolution() -> impl IntoView {
     };
     let upload = move || state.source.get().filter(is_upload).map(|source| source.id);
     let remove = move |_| {
-        if let (Some(id), Ok(true)) = (
-            upload(),
-            window().confirm_with_message(
-                "Remove this upload from the server? Its searches are kept, without their imagery.",
-            ),
-        ) {
+        let question =
+            "Remove this upload from the server? Its searches are kept, without their imagery.";
+        if let Some(id) = upload().filter(|_| confirm(question)) {
             state.attempt(state.remove_image(id));
         }
     };
     view! {
         <p class="resolution">
             <span>{text}</span>
+            <Show when=move || upload().is_some() && !state.is_on_stage()>
+                <button class="link" on:click=move |_| state.dialog.set(Some(Dialog::Placing))>"Correct its place"</button>
+            </Show>
             <Show when=move || upload().is_some()><button class="link" on:click=remove>"Remove upload"</button></Show>
         </p>
     }

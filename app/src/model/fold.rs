@@ -88,11 +88,22 @@ pub fn fold(event: Event, report: &mut Report, progress: &mut Progress, finds: &
             report.reopen();
             *progress = Progress::default();
         }
-        Event::Feature(feature) => drop(finds.insert(feature.id.clone(), (*feature).into())),
-        Event::Retract { id } => drop(finds.shift_remove(&id)),
+        Event::Feature(_) | Event::Retract { .. } => fold_finds(event, finds),
         Event::Warning { text } => report.warnings.push(text),
         Event::Usage { calls, tokens } => (report.calls, report.tokens) = (calls, tokens),
         Event::Done(last) => *report = *last,
+    }
+}
+
+/// Takes in a `feature` or a `retract`, and ignores other events.
+pub fn fold_finds(event: Event, finds: &mut Finds) {
+    match event {
+        // The page hears its own changes again, which must not draw them again.
+        Event::Feature(feature) if finds.get(&feature.id).is_none_or(|item| **item != *feature) => {
+            finds.insert(feature.id.clone(), (*feature).into());
+        }
+        Event::Retract { id } => drop(finds.shift_remove(&id)),
+        _ => {}
     }
 }
 

@@ -5,10 +5,11 @@ pub mod coordinates;
 pub mod drawing;
 mod fold;
 pub mod listing;
+pub mod outbox;
 mod palette;
 pub mod sources;
 
-pub use fold::{Finds, Item, Progress, Region, fold};
+pub use fold::{Finds, Item, Progress, Region, fold, fold_finds};
 pub use listing::Sort;
 pub use palette::Palette;
 pub use sources::Viewport;

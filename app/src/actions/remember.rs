@@ -1,0 +1,48 @@
+//! Keeping the choices for the next search across a reload.
+
+use geoloupe_core::api::SearchRequest;
+use leptos::prelude::*;
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{state::State, storage::Storage};
+
+impl State {
+    pub fn remember_choices(self) {
+        let draft = self.draft;
+        // It decides whether imagery leaves the machine, so new tabs start with it too.
+        let analyst = Memo::new(move |_| draft.read().analyst);
+        self.remember(Storage::Browser, "analyst", analyst.into(), |analyst| {
+            draft.write().analyst = analyst;
+        });
+        let options = Memo::new(move |_| SearchRequest { query: String::new(), ..draft.get() });
+        self.remember(Storage::Tab, "options", options.into(), |options| draft.set(options));
+        self.remember(Storage::Tab, "area", self.area.into(), |area| self.area.set(area));
+        self.remember(Storage::Tab, "register", self.register.into(), |register| {
+            self.register.set(register);
+        });
+        self.remember(Storage::Tab, "examples", self.examples.into(), |marked| {
+            self.examples.set(marked);
+        });
+    }
+
+    /// Restores a value now, and stores it whenever it changes.
+    fn remember<T>(
+        self,
+        storage: Storage,
+        key: &'static str,
+        value: Signal<T>,
+        restore: impl FnOnce(T),
+    ) where
+        T: Serialize + DeserializeOwned + Send + Sync + 'static,
+    {
+        if let Some(stored) = storage.get(key) {
+            restore(stored);
+        }
+        let store = move |(): &(), _: Option<&()>, _| {
+            if !value.with_untracked(|value| storage.set(key, value)) {
+                self.note.set(Some(format!("This browser cannot keep the {key} across a reload.")));
+            }
+        };
+        Effect::watch(move || value.with(|_| ()), store, false);
+    }
+}
