@@ -68,9 +68,11 @@ async fn an_array_on_the_corner_of_four_windows_is_one_feature_of_the_same_size(
         let result =
             sandbox.run("search 'solar panels' --imagery crop.png --gsd 0.2").await.json(0);
         let middle = geoloupe_core::Point::new(f64::from(side / 2), f64::from(side / 2));
-        let own = features(&result).iter().map(|feature| &feature["properties"]);
-        let on_middle: Vec<_> = own
-            .filter(|own| Rect::<Pixel>::from(numbers(&own["pixel_box"])).holds(middle))
+        let properties = features(&result).iter().map(|feature| &feature["properties"]);
+        let on_middle: Vec<_> = properties
+            .filter(|properties| {
+                Rect::<Pixel>::from(numbers(&properties["pixel_box"])).holds(middle)
+            })
             .collect();
         assert_eq!(on_middle.len(), 1, "{on_middle:?}");
         areas.push(on_middle[0]["area_m2"].as_f64().unwrap());

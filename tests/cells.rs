@@ -27,7 +27,9 @@ use crate::support::{
 fn stored(sandbox: &Sandbox) -> usize {
     let folders = fs::read_dir(sandbox.path("data/cells")).into_iter().flatten().flatten();
     let files = folders.flat_map(|folder| fs::read_dir(folder.path()).unwrap().flatten());
-    files.filter(|file| file.path().extension().is_some_and(|own| own == "json")).count()
+    files
+        .filter(|file| file.path().extension().is_some_and(|extension| extension == "json"))
+        .count()
 }
 
 /// Leaves a killed search behind, with some of its cells stored.

@@ -32,10 +32,10 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
 fn offers(schema: &Value, name: &str) -> bool {
     let list = |key: &str| schema[key].as_array().into_iter().flatten();
     let members = schema["properties"].as_object().into_iter().flatten();
-    let mut inner = list("allOf").chain(list("oneOf")).chain(members.map(|(_, own)| own));
+    let mut inner = list("allOf").chain(list("oneOf")).chain(members.map(|(_, part)| part));
     !schema["properties"][name].is_null()
         || list("enum").any(|value| value == name)
-        || inner.any(|own| offers(own, name))
+        || inner.any(|part| offers(part, name))
 }
 
 fn copy(from: &Path, to: &Path) {

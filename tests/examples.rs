@@ -33,18 +33,18 @@ async fn write_town(sandbox: &Sandbox, name: &str, seed: u64) -> Vec<Rect<Pixel>
     let all: Vec<_> = town
         .planted()
         .iter()
-        .filter(|own| own.category == "swimming_pool")
+        .filter(|thing| thing.category == "swimming_pool")
         .map(geoloupe_imagery::Planted::bounds)
         .collect();
-    let within = |window: Rect<Pixel>| all.iter().filter(move |own| window.contains(**own));
+    let within = |window: Rect<Pixel>| all.iter().filter(move |pool| window.contains(**pool));
     let windows = all
         .iter()
-        .map(|own| Rect::around(own.centre(), 3400.0, 3400.0).clamped(town.grid().extent()));
+        .map(|pool| Rect::around(pool.centre(), 3400.0, 3400.0).clamped(town.grid().extent()));
     let window = windows.max_by_key(|window| within(*window).count()).unwrap();
     town.read(window, (850, 850).into()).await.unwrap().image.save(sandbox.path(name)).unwrap();
     within(window)
-        .map(|own| {
-            [own.x - window.x, own.y - window.y, own.width, own.height]
+        .map(|pool| {
+            [pool.x - window.x, pool.y - window.y, pool.width, pool.height]
                 .map(|side| side / STEP)
                 .into()
         })
@@ -59,7 +59,7 @@ fn like(pool: Rect<Pixel>) -> String {
 fn score(pools: &[Rect<Pixel>], result: &Value) -> (usize, usize) {
     let middles: Vec<_> = features(result)
         .iter()
-        .map(|own| Rect::<Pixel>::from(numbers(&own["properties"]["pixel_box"])).centre())
+        .map(|feature| Rect::<Pixel>::from(numbers(&feature["properties"]["pixel_box"])).centre())
         .collect();
     let found = pools.iter().filter(|pool| middles.iter().any(|at| pool.holds(*at))).count();
     (found, middles.len() - found)
@@ -84,8 +84,11 @@ async fn two_examples_find_the_rest_and_their_name_finds_more_elsewhere() {
         "{found} of {}, {strays}",
         here.len()
     );
-    let own = &features(&result)[0]["properties"];
-    assert_eq!((&own["category"], &own["source"]), (&json!("lido"), &json!("example")));
+    let properties = &features(&result)[0]["properties"];
+    assert_eq!(
+        (&properties["category"], &properties["source"]),
+        (&json!("lido"), &json!("example"))
+    );
 
     let (found, strays) =
         score(&there, &sandbox.run(&format!("{line} --imagery there.png")).await.json(0));
@@ -109,7 +112,7 @@ async fn verdicts_and_the_threshold_rank_again_also_after_a_restart() {
     let ids = |result: &Value| {
         features(result)
             .iter()
-            .map(|own| own["id"].as_str().unwrap().to_owned())
+            .map(|feature| feature["id"].as_str().unwrap().to_owned())
             .collect::<Vec<_>>()
     };
     assert_eq!(ids(&rerank(&server, json!({})).await), ids(&first));
@@ -135,8 +138,8 @@ async fn verdicts_and_the_threshold_rank_again_also_after_a_restart() {
 
     // Those strays scored too low to teach anything. Rejecting a sure find lowers its like.
     let confidence = |result: &Value, id: &str| {
-        let own = features(result).iter().find(|own| own["id"] == id);
-        own.map_or(0.0, |own| own["properties"]["confidence"].as_f64().unwrap())
+        let feature = features(result).iter().find(|feature| feature["id"] == id);
+        feature.map_or(0.0, |feature| feature["properties"]["confidence"].as_f64().unwrap())
     };
     let [_, rejected, other, ..] = &ids(&sure)[..] else { panic!("{sure}") };
     let verdict = json!([[rejected, { "review": "rejected" }]]);

@@ -93,12 +93,12 @@ async fn hybrid_keeps_the_detectors_outlines_for_the_marks_that_the_model_picks(
     assert_eq!(features(&picked).len(), model.calls().len());
     assert!(features(&picked).len() < features(&plain).len());
     for feature in features(&picked) {
-        let own = &feature["properties"];
+        let properties = &feature["properties"];
         assert_eq!(
-            (&own["source"], &own["category"], &own["verified"]),
+            (&properties["source"], &properties["category"], &properties["verified"]),
             (&json!("hybrid"), &json!("solar_array"), &json!(true))
         );
-        assert!(own["area_m2"].as_f64().unwrap() > 2.0);
+        assert!(properties["area_m2"].as_f64().unwrap() > 2.0);
     }
     assert_has(&model.calls()[0].prompt, "solar panels on red roofs");
 }

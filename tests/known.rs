@@ -209,8 +209,11 @@ async fn a_find_that_is_reviewed_early_is_still_compared() {
     let feature = format!("{route}/features/1-1-1");
     server.send(Method::PATCH, &feature, &json!({ "review": "accepted" })).await;
     server.send(Method::POST, &format!("{route}/cancel"), &Value::Null).await;
-    let own = &server.get(&feature).await["properties"];
-    assert_eq!((&own["review"], &own["known"]), (&json!("accepted"), &json!("unmatched")));
+    let properties = &server.get(&feature).await["properties"];
+    assert_eq!(
+        (&properties["review"], &properties["known"]),
+        (&json!("accepted"), &json!("unmatched"))
+    );
 }
 
 #[tokio::test]
@@ -218,8 +221,8 @@ async fn the_detectors_finds_are_compared_only_with_their_own_kind() {
     let (sandbox, (url, _)) = (Sandbox::new(), overpass(json!({ "elements": [] })).await);
     let line = format!("search 'pools and cars' --imagery sample --osm --overpass-url {url}");
     let result = sandbox.run(&line).await.json(0);
-    let is_left_out = |own: &Value| {
-        (own["properties"]["category"] == "vehicle", own["properties"]["osm"].is_null())
+    let is_left_out = |feature: &Value| {
+        (feature["properties"]["category"] == "vehicle", feature["properties"]["osm"].is_null())
     };
     let kinds: std::collections::BTreeSet<_> = features(&result).iter().map(is_left_out).collect();
     assert_eq!(kinds, [(false, false), (true, true)].into());

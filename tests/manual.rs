@@ -17,7 +17,7 @@ use crate::support::{
 
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    docs.filter(|path| path.extension().is_some_and(|own| own == "md"))
+    docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"))
         .chain([root().join("README.md")])
         .collect()
 }
@@ -147,7 +147,7 @@ async fn the_openapi_document_is_whole() {
     for (path, methods) in document["paths"].as_object().unwrap() {
         for operation in methods.as_object().unwrap().values() {
             let parameters = operation["parameters"].as_array().cloned().unwrap_or_default();
-            let in_path = parameters.iter().filter(|own: &&Value| own["in"] == "path");
+            let in_path = parameters.iter().filter(|parameter: &&Value| parameter["in"] == "path");
             assert_eq!(in_path.count(), path.matches('{').count(), "{path}");
             assert!(
                 operation["summary"].is_string() && !ids.contains(&&operation["operationId"]),

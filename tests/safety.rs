@@ -23,10 +23,11 @@ use crate::support::{
 /// A server that counts its requests, and one that redirects everything to it.
 async fn redirected() -> (String, String, Arc<AtomicUsize>) {
     let count = Arc::new(AtomicUsize::new(0));
-    let own = count.clone();
-    let target =
-        serve(Router::new().fallback(async move || own.fetch_add(1, Ordering::SeqCst).to_string()))
-            .await;
+    let counter = count.clone();
+    let target = serve(
+        Router::new().fallback(async move || counter.fetch_add(1, Ordering::SeqCst).to_string()),
+    )
+    .await;
     let to = target.clone();
     (serve(Router::new().fallback(async move || Redirect::temporary(&to))).await, target, count)
 }

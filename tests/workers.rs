@@ -85,8 +85,8 @@ async fn the_broker_may_restart_while_a_worker_dies(#[case] loses_store: bool) {
     let (expected, mut nats) = (unbroken(&sandbox).await, Nats::start(&sandbox, "").await);
     let (model, limit) = model(5, true).await;
     let flags = format!("{} {}", nats.flag(), model.flags());
-    let own = format!("{flags} --imagery scene.tif");
-    let mut first = worker(&sandbox, "first", &own).await;
+    let with_imagery = format!("{flags} --imagery scene.tif");
+    let mut first = worker(&sandbox, "first", &with_imagery).await;
     let line = format!("{SEARCH} {flags}");
     let (run, _both) = tokio::join!(sandbox.run(&line), async {
         until(|| model.calls().len() == 5).await;
@@ -97,7 +97,7 @@ async fn the_broker_may_restart_while_a_worker_dies(#[case] loses_store: bool) {
         }
         mend(&limit);
         let nats = Nats::on(&sandbox, nats.port, "").await;
-        (worker(&sandbox, "second", &own).await, nats)
+        (worker(&sandbox, "second", &with_imagery).await, nats)
     });
     assert_eq!(run.json(0)["features"], expected);
 }

@@ -54,19 +54,20 @@ pub fn check_output_folder(folder: &Path, names: &[&str], inputs: &[&Path]) -> R
 /// Refuses, before any work is done, an output that would replace an input or cannot be written.
 pub fn check_output(path: &Path, inputs: &[&Path]) -> Result<()> {
     let name = path.display();
-    if let Ok(own) = path.canonicalize() {
+    if let Ok(output) = path.canonicalize() {
         let is_input = |input: &Path| {
             let Ok(input) = input.canonicalize() else { return false };
             // An image in an input folder is an input, and so are an image's sidecars.
-            let in_folder = own.parent() == Some(&input) && geoloupe_imagery::is_image_name(&own);
-            own == input || in_folder || geoloupe_imagery::is_sidecar(&own, &input)
+            let in_folder =
+                output.parent() == Some(&input) && geoloupe_imagery::is_image_name(&output);
+            output == input || in_folder || geoloupe_imagery::is_sidecar(&output, &input)
         };
         if inputs.iter().copied().any(is_input) {
             return Err(Error::refused(format!(
                 "{name} is an input of this search. Write the result somewhere else"
             )));
         }
-        if own.is_dir() {
+        if output.is_dir() {
             return Err(Error::refused(format!("{name} is a folder. Give a file's name")));
         }
     }
@@ -120,8 +121,9 @@ pub fn read_register(path: &Path) -> Result<Register> {
 /// Removes the folders that `is_named` picks by name, and that have lain untouched for `age`.
 pub fn remove_stale(parent: &Path, is_named: impl Fn(&str) -> bool, age: Duration) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
-        let own = entry.metadata().ok().and_then(|own| own.modified().ok()?.elapsed().ok());
-        if is_named(&entry.file_name().to_string_lossy()) && own > Some(age) {
+        let untouched =
+            entry.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
+        if is_named(&entry.file_name().to_string_lossy()) && untouched > Some(age) {
             fs::remove_dir_all(entry.path()).ok();
         }
     }

@@ -30,8 +30,8 @@ pub fn write_scene(sandbox: &Sandbox, name: &str, shade: u8) {
 /// hangs, or fails.
 pub async fn model(limit: usize, hangs: bool) -> (Model, Arc<AtomicUsize>) {
     let limit = Arc::new(AtomicUsize::new(limit));
-    let own = limit.clone();
-    let model = Model::new(move |call| match call.number >= own.load(Ordering::SeqCst) {
+    let shared_limit = limit.clone();
+    let model = Model::new(move |call| match call.number >= shared_limit.load(Ordering::SeqCst) {
         true if hangs => stalls_after(""),
         true => fails(400, &json!({ "error": { "message": "out of order" } })),
         false if !call.prompt.contains("pass 2 of") => says(&reply(&[], &[])),

@@ -31,7 +31,8 @@ impl State {
 
     /// Whether it has a size to go by. A bare point has none.
     pub fn can_be_example(feature: &Feature) -> bool {
-        feature.outline.is_some() || feature.properties.pixel_box.is_some_and(|own| own[2] > 0.0)
+        feature.outline.is_some()
+            || feature.properties.pixel_box.is_some_and(|pixels| pixels[2] > 0.0)
     }
 
     pub fn find_more_like(self, feature: &Feature) {
@@ -46,8 +47,8 @@ impl State {
             request.analyst = Some(AnalystChoice::Auto);
         }
         if untrack(|| self.is_on_stage()) {
-            let pixels = |own: &Bbox| {
-                Rect::enclosing(own.corners().map(|at| stage::pixel(at.to_mercator())))
+            let pixels = |example: &Bbox| {
+                Rect::enclosing(example.corners().map(|at| stage::pixel(at.to_mercator())))
             };
             request.like = examples.iter().filter_map(pixels).map(Rect::to_array).collect();
         } else {

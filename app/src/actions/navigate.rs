@@ -110,7 +110,7 @@ impl State {
     pub fn jump(self, centre: LonLat, zoom: Option<f64>, bbox: Option<Bbox>) {
         Self::push_address(self.search_id.get_untracked());
         let stays = |source: &SourceInfo| {
-            !sources::is_unplaced(source) && source.bbox.is_none_or(|own| own.holds(centre))
+            !sources::is_unplaced(source) && source.bbox.is_none_or(|covered| covered.holds(centre))
         };
         if !self.source.read_untracked().as_ref().is_some_and(stays) {
             self.chosen_source.set(None);

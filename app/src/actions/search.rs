@@ -149,7 +149,10 @@ impl State {
             // The blank around a file is no part of what the user means.
             None => {
                 request.bbox = view.map(|view| {
-                    source.bbox.and_then(|own| view.bbox.intersection(own)).unwrap_or(view.bbox)
+                    source
+                        .bbox
+                        .and_then(|covered| view.bbox.intersection(covered))
+                        .unwrap_or(view.bbox)
                 });
             }
         }

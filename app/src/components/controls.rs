@@ -58,12 +58,12 @@ pub fn Choice<T>(
 where
     T: Copy + PartialEq + Send + Sync + 'static,
 {
-    let items = options.iter().map(|&(own, name)| view! { <option prop:selected=move || value.get() == own>{name}</option> }).collect_view();
+    let items = options.iter().map(|&(option_value, name)| view! { <option prop:selected=move || value.get() == option_value>{name}</option> }).collect_view();
     let pick = move |event| {
         options
             .iter()
             .filter(|(_, name)| *name == event_target_value(&event))
-            .for_each(|(own, _)| change.run(*own));
+            .for_each(|(option_value, _)| change.run(*option_value));
     };
     view! { <label>{label}<select on:change=pick>{items}</select></label> }
 }

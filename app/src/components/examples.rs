@@ -47,11 +47,11 @@ pub fn Tuning() -> impl IntoView {
 pub fn Saved() -> impl IntoView {
     let state = State::get();
     let entry = move |SavedExamples { name, .. }| {
-        let own = StoredValue::new(name.clone());
+        let stored_name = StoredValue::new(name.clone());
         view! {
             <li class="row">
-                <button class="chip" on:click=move |_| state.submit_words(own.get_value())>{format!("Find {name}")}</button>
-                <IconButton icon=icons::BIN label=format!("Forget {name}") on:click=move |_| state.forget_examples(own.get_value()) />
+                <button class="chip" on:click=move |_| state.submit_words(stored_name.get_value())>{format!("Find {name}")}</button>
+                <IconButton icon=icons::BIN label=format!("Forget {name}") on:click=move |_| state.forget_examples(stored_name.get_value()) />
             </li>
         }
     };

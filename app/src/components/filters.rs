@@ -39,17 +39,19 @@ fn Legend() -> impl IntoView {
         listing::totals(finds.read().values().filter(|item| any_category.allows(&item.properties)))
     });
     let entry = move |category: String| {
-        let (colour, own) = (state.colour(&category), StoredValue::new(category));
-        let is_chosen = move || filter.read().category == Some(own.get_value());
+        let (colour, entry_category) = (state.colour(&category), StoredValue::new(category));
+        let is_chosen = move || filter.read().category == Some(entry_category.get_value());
         let text = move || {
-            let (category, total) =
-                totals.get().into_iter().find(|(category, _)| *category == own.get_value())?;
+            let (category, total) = totals
+                .get()
+                .into_iter()
+                .find(|(category, _)| *category == entry_category.get_value())?;
             let area =
                 (total.area_m2 > 0.0).then(|| format!(" · {}", listing::area_text(total.area_m2)));
             Some(counted(total.count, &category) + &area.unwrap_or_default())
         };
         let toggle = move |_| {
-            let category = (!is_chosen()).then(|| own.get_value());
+            let category = (!is_chosen()).then(|| entry_category.get_value());
             filter.write().category = category;
         };
         view! { <li><button class="chip" aria-pressed=move || is_chosen().to_string() on:click=toggle><Dot colour />{text}</button></li> }
@@ -118,8 +120,8 @@ fn Sieve() -> impl IntoView {
             <div class="sieve">
                 <Choice label="Order" options=sorts value=sort change=Callback::new(move |choice| sort.set(choice)) />
                 <Choice label="Review" options=reviews value=Signal::derive(move || filter.read().review) change=Callback::new(move |choice| filter.write().review = choice) />
-                {standing("Register", ["Not in the register", "Ambiguous", "In the register"], |own| own.known.is_some(), |filter| &mut filter.known)}
-                {standing("Mapped", ["Not in OSM", "Ambiguous", "In OSM"], |own| own.osm.is_some(), |filter| &mut filter.osm)}
+                {standing("Register", ["Not in the register", "Ambiguous", "In the register"], |properties| properties.known.is_some(), |filter| &mut filter.known)}
+                {standing("Mapped", ["Not in OSM", "Ambiguous", "In OSM"], |properties| properties.osm.is_some(), |filter| &mut filter.osm)}
                 {limit("Least area, m²", 1.0, |filter| &mut filter.min_area)}
                 {limit("Most area, m²", 1.0, |filter| &mut filter.max_area)}
                 {limit("Least confidence, %", 100.0, |filter| &mut filter.min_confidence)}

@@ -15,15 +15,19 @@ const ROWS_KEPT: usize = 24;
 
 /// Confidence and size, as far as they are known.
 pub fn measures(feature: &Feature) -> String {
-    let own = &feature.properties;
+    let properties = &feature.properties;
     let parts = [
-        own.confidence.map(|confidence| format!("{:.0}% sure", confidence * 100.0)),
-        own.area_m2.map(listing::area_text),
-        (own.verified == Some(false)).then(|| "unverified".to_owned()),
-        (own.source == Finder::User).then(|| "added by you".to_owned()),
-        own.known.map(|known| standing(known, "register")),
-        own.osm.map(|osm| {
-            if own.source == Finder::Osm { "from OSM".to_owned() } else { standing(osm, "OSM") }
+        properties.confidence.map(|confidence| format!("{:.0}% sure", confidence * 100.0)),
+        properties.area_m2.map(listing::area_text),
+        (properties.verified == Some(false)).then(|| "unverified".to_owned()),
+        (properties.source == Finder::User).then(|| "added by you".to_owned()),
+        properties.known.map(|known| standing(known, "register")),
+        properties.osm.map(|osm| {
+            if properties.source == Finder::Osm {
+                "from OSM".to_owned()
+            } else {
+                standing(osm, "OSM")
+            }
         }),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
@@ -97,9 +101,9 @@ pub fn List() -> impl IntoView {
 #[component]
 fn Row(index: usize, item: Item, count: Memo<usize>) -> impl IntoView {
     let state = State::get();
-    let (own, id) = (item.properties.clone(), item.id.clone());
+    let (properties, id) = (item.properties.clone(), item.id.clone());
     let thumbnail = thumbnail_url(state, &item);
-    let verdict = match own.review {
+    let verdict = match properties.review {
         Review::Pending => None,
         Review::Accepted => Some(view! { <span class="badge complete">"Accepted"</span> }),
         Review::Rejected => Some(view! { <span class="badge">"Rejected"</span> }),
@@ -107,12 +111,12 @@ fn Row(index: usize, item: Item, count: Memo<usize>) -> impl IntoView {
     let detail = measures(&item);
     view! {
         <div
-            class="find" class:rejected=own.review == Review::Rejected id=format!("find-{index}") role="option"
+            class="find" class:rejected=properties.review == Review::Rejected id=format!("find-{index}") role="option"
             aria-posinset=index + 1 aria-setsize=count aria-selected=move || (state.selected.read().as_ref() == Some(&id)).to_string()
             style:top=format!("{}px", index as i32 * ROW_HEIGHT) on:click=move |_| state.go_to_feature(&item)
         >
             <img src=thumbnail alt="" loading="lazy" />
-            <span><strong><Dot colour=state.colour(&own.category) />{own.name}</strong><span class="quiet">{detail}</span></span>
+            <span><strong><Dot colour=state.colour(&properties.category) />{properties.name}</strong><span class="quiet">{detail}</span></span>
             {verdict}
         </div>
     }

@@ -84,7 +84,8 @@ fn sketch(state: State, map: &MapView) {
     };
     let pin = state.pin.get().filter(|_| state.selected.read().is_none());
     let pin = pin.map(|pin| circle(pin.at, pin.radius_m, 48));
-    let marks = state.examples.get().into_iter().map(|own| own.corners().to_vec()).chain(pin);
+    let marks =
+        state.examples.get().into_iter().map(|example| example.corners().to_vec()).chain(pin);
     let marks = marks.map(|corners| drawing::geometry(&drawing::polygon(&corners)));
     let shapes = shape.into_iter().chain(clicked).chain(marks);
     map.set_overlay(

@@ -21,10 +21,10 @@ pub fn Panel() -> impl IntoView {
     let tab = Memo::new(move |_| {
         Some(state.tab.get()).filter(|tab| is_open.get() || *tab == Tab::History)
     });
-    let button = move |own: Tab, name: &'static str| {
-        let is_current = move || (tab.get().unwrap_or_default() == own).to_string();
-        let disabled = move || own == Tab::Passes && !is_open.get();
-        view! { <button aria-pressed=is_current disabled=disabled on:click=move |_| state.tab.set(own)>{name}</button> }
+    let button = move |target: Tab, name: &'static str| {
+        let is_current = move || (tab.get().unwrap_or_default() == target).to_string();
+        let disabled = move || target == Tab::Passes && !is_open.get();
+        view! { <button aria-pressed=is_current disabled=disabled on:click=move |_| state.tab.set(target)>{name}</button> }
     };
     let body = move || match tab.get() {
         None => Welcome().into_any(),

@@ -99,7 +99,7 @@ fn Resolution() -> impl IntoView {
             .source
             .get()
             .and_then(|source| source.metres_per_pixel)
-            .map(|own| format!("Imagery {}", metres(own)));
+            .map(|resolution| format!("Imagery {}", metres(resolution)));
         screen.into_iter().chain(imagery).collect::<Vec<_>>().join(" · ")
     };
     let upload = move || state.source.get().filter(is_upload).map(|source| source.id);

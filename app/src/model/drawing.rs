@@ -56,10 +56,14 @@ pub fn outline(feature: &Feature) -> Option<Geometry> {
 
 /// `[[key, colour, review, is a bare point], point, outline]`, as JSON. There may be thousands.
 pub fn find(key: &str, colour: &str, feature: &Feature) -> String {
-    let own = &feature.properties;
+    let properties = &feature.properties;
     let outline = outline(feature);
-    let tags =
-        (key, colour, own.review, outline.is_none() || own.source == geoloupe_core::Finder::User);
+    let tags = (
+        key,
+        colour,
+        properties.review,
+        outline.is_none() || properties.source == geoloupe_core::Finder::User,
+    );
     serde_json::to_string(&(tags, spot(feature), outline)).unwrap_or_default()
 }
 

@@ -134,11 +134,13 @@ impl Progress {
     pub fn children(&self, (pass, index): (u8, usize)) -> Vec<(u8, usize)> {
         let of_pass = |pass: u8| self.regions.range((pass, 0)..(pass + 1, 0));
         let window = |region: &Region| Rect::<Pixel>::from(region.progress.window);
-        let Some(own) = self.regions.get(&(pass, index)).map(window) else { return Vec::new() };
+        let Some(parent_window) = self.regions.get(&(pass, index)).map(window) else {
+            return Vec::new();
+        };
         let is_child = |child: Rect<Pixel>| {
             let held = |parent| window(parent).shared_area(child) as u64;
             pass == 1
-                || (own.shared_area(child) > 0.0
+                || (parent_window.shared_area(child) > 0.0
                     && of_pass(pass)
                         .rev()
                         .max_by_key(|(_, parent)| held(parent))

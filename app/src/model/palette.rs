@@ -13,11 +13,11 @@ pub struct Palette(Vec<(String, usize)>);
 impl Palette {
     /// No two share one until all are taken. A built-in category has its usual one if that is free.
     pub fn colour(&mut self, category: &str) -> &'static str {
-        if let Some((_, index)) = self.0.iter().find(|(own, _)| own == category) {
+        if let Some((_, index)) = self.0.iter().find(|(known, _)| known == category) {
             return COLOURS[*index];
         }
-        let usual = BUILT_IN.iter().position(|own| *own == category);
-        let users = |index: &usize| self.0.iter().filter(|(_, own)| own == index).count();
+        let usual = BUILT_IN.iter().position(|known| *known == category);
+        let users = |index: &usize| self.0.iter().filter(|(_, used)| used == index).count();
         let index = usual.into_iter().chain(0..COLOURS.len()).min_by_key(users).unwrap_or(0);
         self.0.push((category.to_owned(), index));
         COLOURS[index]

@@ -93,20 +93,21 @@ pub fn compare<'a>(
         of_find[pair.find].push(*pair);
         of_record[pair.record].push(*pair);
     }
-    let mut own: Vec<Option<Pair>> = vec![None; features.len()];
+    let mut assigned: Vec<Option<Pair>> = vec![None; features.len()];
     let mut owner: Vec<Option<Pair>> = vec![None; records.len()];
     // Each match frees others of a rival.
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
         for &pair in &pairs {
-            let is_open = |pair: &Pair| own[pair.find].is_none() && owner[pair.record].is_none();
+            let is_open =
+                |pair: &Pair| assigned[pair.find].is_none() && owner[pair.record].is_none();
             let is_rival = |other: &&Pair| {
                 is_open(other) && (other.find, other.record) != (pair.find, pair.record)
             };
             let mut rivals =
                 of_find[pair.find].iter().chain(&of_record[pair.record]).filter(is_rival);
             if is_open(&pair) && rivals.all(|rival| pair.rules_out(*rival)) {
-                (own[pair.find], owner[pair.record]) = (Some(pair), Some(pair));
+                (assigned[pair.find], owner[pair.record]) = (Some(pair), Some(pair));
                 has_changed = true;
             }
         }
@@ -121,7 +122,7 @@ pub fn compare<'a>(
     let verdict = |(index, feature): (usize, &Feature)| {
         feature.place()?;
         let id = |pair: &Pair| records[pair.record].id.clone();
-        if let Some(pair) = &own[index] {
+        if let Some(pair) = &assigned[index] {
             return Some(Verdict { known: Known::Matched, ids: vec![id(pair)] });
         }
         let ids: Vec<_> =
@@ -146,7 +147,8 @@ fn pairs(features: &[&Feature], records: &[Record], within_m: f64) -> Vec<Pair> 
     for (find, feature) in features.iter().enumerate() {
         let Some((place, shape)) = feature.place().zip(feature.shape()) else { continue };
         let shape = place.flatten(&shape);
-        let reach = shape.bounding_rect().map_or(0.0, |own| own.width().hypot(own.height()));
+        let reach =
+            shape.bounding_rect().map_or(0.0, |bounds| bounds.width().hypot(bounds.height()));
         for turn in [-360.0, 0.0, 360.0] {
             let around = envelope(LonLat::new(place.lon + turn, place.lat), reach + within_m);
             let (near, before) = (index.locate_in_envelope_intersecting(around), pairs.len());

@@ -43,10 +43,10 @@ fn split(list: &'static str) -> impl Iterator<Item = &'static str> {
 
 /// The other names that mean all of a category, as "car" does for `vehicle`.
 pub fn synonyms(category: &str) -> impl Iterator<Item = &'static str> + use<> {
-    split(NAMES.iter().find(|own| own.0 == category).map_or("", |own| own.1))
+    split(NAMES.iter().find(|entry| entry.0 == category).map_or("", |entry| entry.1))
 }
 
 /// The names that mean only some of it, as "van" does.
 pub fn kinds(category: &str) -> impl Iterator<Item = &'static str> + use<> {
-    split(NAMES.iter().find(|own| own.0 == category).map_or("", |own| own.2))
+    split(NAMES.iter().find(|entry| entry.0 == category).map_or("", |entry| entry.2))
 }

@@ -102,35 +102,39 @@ pub fn nouns(hint: &str) -> String {
 pub fn resolve(radius_m: f64, hint: &str, candidates: &[Candidate]) -> Resolution {
     let (hint, click) = (Hint::read(hint), Geometry::from(Point::new(0.0, 0.0)));
     let mut near: Vec<_> = (candidates.iter())
-        .filter(|own| !own.is_stale && Euclidean.distance(&click, &own.shape) <= radius_m)
-        .filter_map(|own| Some((own, Rect::<Unit>::from(own.shape.bounding_rect()?))))
+        .filter(|candidate| {
+            !candidate.is_stale && Euclidean.distance(&click, &candidate.shape) <= radius_m
+        })
+        .filter_map(|candidate| {
+            Some((candidate, Rect::<Unit>::from(candidate.shape.bounding_rect()?)))
+        })
         .collect();
-    let best_fit = near.iter().filter_map(|(own, _)| hint.fit(own)).max();
-    near.retain(|(own, _)| best_fit.is_some() && hint.fit(own) == best_fit);
+    let best_fit = near.iter().filter_map(|(candidate, _)| hint.fit(candidate)).max();
+    near.retain(|(candidate, _)| best_fit.is_some() && hint.fit(candidate) == best_fit);
 
     let sigma = (radius_m / RADIUS_SIGMAS).max(0.1);
-    let score = |(own, bounds): &(&Candidate, Rect<Unit>)| {
-        log_likelihood(*bounds, sigma) + hint.preference(own.shape.unsigned_area(), *bounds)
+    let score = |(candidate, bounds): &(&Candidate, Rect<Unit>)| {
+        log_likelihood(*bounds, sigma) + hint.preference(candidate.shape.unsigned_area(), *bounds)
     };
     near.sort_by(|a, b| score(b).total_cmp(&score(a)).then_with(|| a.0.id.cmp(&b.0.id)));
     let mut distinct: Vec<(&Candidate, Rect<Unit>)> = Vec::new();
-    for (own, bounds) in near {
+    for (candidate, bounds) in near {
         let is_twin = |(other, theirs): &(&Candidate, Rect<Unit>)| {
-            other.category == own.category && theirs.iou(bounds) >= SAME_IOU
+            other.category == candidate.category && theirs.iou(bounds) >= SAME_IOU
         };
         if !distinct.iter().any(is_twin) {
-            distinct.push((own, bounds));
+            distinct.push((candidate, bounds));
         }
     }
     let Some(best) = distinct.first() else { return Resolution::Unresolved };
-    let odds: Vec<_> = distinct.iter().map(|own| (score(own) - score(best)).exp()).collect();
+    let odds: Vec<_> = distinct.iter().map(|scored| (score(scored) - score(best)).exp()).collect();
     let is_close = Euclidean.distance(&click, &best.0.shape) <= CLEAR_REACH * radius_m;
     if is_close && odds.get(1).is_none_or(|next| next * CLEAR_ODDS <= 1.0) {
         return Resolution::Grounded { id: best.0.id.clone() };
     }
     let offered = odds.iter().filter(|odds| **odds >= WORTH_OFFERING).count().min(MOST_CHOICES);
     Resolution::Ambiguous {
-        ids: distinct.iter().take(offered).map(|own| own.0.id.clone()).collect(),
+        ids: distinct.iter().take(offered).map(|scored| scored.0.id.clone()).collect(),
     }
 }
 
@@ -144,7 +148,7 @@ fn log_likelihood(bounds: Rect<Unit>, sigma: f64) -> f64 {
 }
 
 fn has(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|own| own == word)
+    list.split_whitespace().any(|listed| listed == word)
 }
 
 #[derive(Default)]
@@ -177,12 +181,15 @@ impl Hint {
 
     /// None unless every noun names the candidate. Then, how many of the looks are in its name.
     fn fit(&self, candidate: &Candidate) -> Option<usize> {
-        let own = words(&format!("{} {}", candidate.category, candidate.name));
+        let name_words = words(&format!("{} {}", candidate.category, candidate.name));
         let category = &candidate.category;
         let others: Vec<_> = names::synonyms(category).chain(names::kinds(category)).collect();
         let is_named = others.contains(&self.nouns.join(" ").as_str())
-            || self.nouns.iter().all(|noun| own.contains(noun) || others.contains(&noun.as_str()));
-        is_named.then(|| self.looks.iter().filter(|word| own.contains(word)).count())
+            || self
+                .nouns
+                .iter()
+                .all(|noun| name_words.contains(noun) || others.contains(&noun.as_str()));
+        is_named.then(|| self.looks.iter().filter(|word| name_words.contains(word)).count())
     }
 
     /// In the units of a log-likelihood: twice the area, or eight metres that way, count about 3.

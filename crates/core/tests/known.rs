@@ -27,11 +27,11 @@ fn verdicts(origin: f64, finds: &[f64], records: &[[f64; 2]]) -> Vec<String> {
         outline: None,
     };
     let records: Vec<_> =
-        records.iter().enumerate().map(|(number, own)| record(origin, number, *own)).collect();
+        records.iter().enumerate().map(|(number, shape)| record(origin, number, *shape)).collect();
     let all = compare(&finds.iter().map(find).collect::<Vec<_>>(), &records, 25.0);
     all.into_iter()
         .flatten()
-        .map(|own| format!("{:?} {}", own.known, own.ids.join(" ")).trim().to_owned())
+        .map(|verdict| format!("{:?} {}", verdict.known, verdict.ids.join(" ")).trim().to_owned())
         .collect()
 }
 

@@ -19,10 +19,10 @@ pub(crate) fn objects(
     let cells = (0..maps.height).flat_map(|y| (0..maps.width).map(move |x| (x, y)));
     let is_peak = |&(x, y): &(usize, usize)| {
         let around = |at: usize, limit: usize| at.saturating_sub(1)..(at + 2).min(limit);
-        let own = maps.at(0, x, y);
-        own >= floor
+        let heat = maps.at(0, x, y);
+        heat >= floor
             && around(y, maps.height)
-                .all(|y| around(x, maps.width).all(|x| maps.at(0, x, y) <= own))
+                .all(|y| around(x, maps.width).all(|x| maps.at(0, x, y) <= heat))
     };
     let mut peaks: Vec<_> = cells
         .filter(is_peak)
@@ -71,12 +71,12 @@ pub(crate) fn average(objects: &mut [Finding<Pixel>], twins: &[Finding<Pixel>]) 
             .iter()
             .filter(|twin| overlap(twin) >= TWIN_IOU)
             .max_by(|a, b| overlap(a).total_cmp(&overlap(b)));
-        let (own, other) =
+        let (first, other) =
             (object.bounds.to_array(), twin.map_or(object.bounds, |twin| twin.bounds).to_array());
-        object.bounds = std::array::from_fn(|index| own[index].midpoint(other[index])).into();
-        object.confidence = object
-            .confidence
-            .map(|own| own.midpoint(twin.and_then(|twin| twin.confidence).unwrap_or(0.0)));
+        object.bounds = std::array::from_fn(|index| first[index].midpoint(other[index])).into();
+        object.confidence = object.confidence.map(|confidence| {
+            confidence.midpoint(twin.and_then(|twin| twin.confidence).unwrap_or(0.0))
+        });
     }
 }
 

@@ -45,9 +45,9 @@ impl Maps {
     /// Becomes the mean of itself and of the masks from the same input turned half round.
     pub(crate) fn average_with_turned(&mut self, turned: &Self) {
         let plane = self.width * self.height;
-        for (own, other) in self.values.chunks_mut(plane).zip(turned.values.chunks(plane)) {
-            for (own, other) in own.iter_mut().zip(other.iter().rev()) {
-                *own = own.midpoint(*other);
+        for (values, other) in self.values.chunks_mut(plane).zip(turned.values.chunks(plane)) {
+            for (value, other) in values.iter_mut().zip(other.iter().rev()) {
+                *value = value.midpoint(*other);
             }
         }
     }

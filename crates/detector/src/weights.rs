@@ -32,7 +32,7 @@ impl Weights {
             };
             EMBEDDED
                 .iter()
-                .find(|(own, _)| *own == name)
+                .find(|(embedded_name, _)| *embedded_name == name)
                 .map(|(_, bytes)| *bytes)
                 .ok_or_else(missing)
         };

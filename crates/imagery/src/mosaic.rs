@@ -35,20 +35,20 @@ impl Mosaic {
         let mut about = About { is_one_image: false, ..About::image(name) };
         let (mut parts, mut credits) = (Vec::new(), Vec::new());
         for source in sources {
-            let own = source.about();
+            let part_about = source.about();
             let bounds = source.grid().carry_window(source.grid().extent(), &lattice);
             let bounds = bounds.ok_or_else(|| ImageryError::Unplaceable {
-                name: own.name.clone(),
+                name: part_about.name.clone(),
                 cause: format!(
                     "it has no position beside the other files of {name}. Search it on its own"
                 ),
             })?;
-            if !own.attribution.is_empty() && !credits.contains(&own.attribution) {
-                credits.push(own.attribution.clone());
+            if !part_about.attribution.is_empty() && !credits.contains(&part_about.attribution) {
+                credits.push(part_about.attribution.clone());
             }
             // One file's warnings stand for the rest, which were made the same way.
             if about.warnings.is_empty() {
-                about.warnings.clone_from(&own.warnings);
+                about.warnings.clone_from(&part_about.warnings);
             }
             parts.push(Part { coarseness: (metres(&source) / finest).max(1.0), source, bounds });
         }

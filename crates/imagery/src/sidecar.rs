@@ -16,13 +16,13 @@ pub(crate) fn complete(placing: &mut Placing, image: &Path) -> Result<(), Imager
     if placing.transform.is_some() && matches!(placing.crs, Some(Ok(_))) {
         return Ok(());
     }
-    let own = image.extension().unwrap_or_default().to_string_lossy();
-    let auxiliary = read(image, &format!("{own}.aux.xml"))?.map(|(_, text)| text);
+    let image_extension = image.extension().unwrap_or_default().to_string_lossy();
+    let auxiliary = read(image, &format!("{image_extension}.aux.xml"))?.map(|(_, text)| text);
     let from_auxiliary = |tag| element(auxiliary.as_deref()?, tag);
     if placing.transform.is_none() {
         let given =
             from_auxiliary("GeoTransform").and_then(|text| numbers(&text.replace(',', " ")));
-        placing.transform = world_file(image, &own.to_lowercase())?.or(given);
+        placing.transform = world_file(image, &image_extension.to_lowercase())?.or(given);
     }
     let definition = read(image, "prj")?.map(|(_, text)| text).or_else(|| from_auxiliary("SRS"));
     let is_needed = !matches!(placing.crs, Some(Ok(_)));
@@ -32,8 +32,8 @@ pub(crate) fn complete(placing: &mut Placing, image: &Path) -> Result<(), Imager
     Ok(())
 }
 
-fn world_file(image: &Path, own: &str) -> Result<Option<[f64; 6]>, ImageryError> {
-    for extension in sidecar::world_extensions(own) {
+fn world_file(image: &Path, image_extension: &str) -> Result<Option<[f64; 6]>, ImageryError> {
+    for extension in sidecar::world_extensions(image_extension) {
         let Some((name, text)) = read(image, &extension)? else { continue };
         // Some locales write a decimal comma.
         let Some([a, d, b, e, x, y]) = numbers(&text.replace(',', ".")) else {

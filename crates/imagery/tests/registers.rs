@@ -13,7 +13,7 @@ fn read(text: &str) -> Vec<(String, String)> {
         .unwrap()
         .records
         .into_iter()
-        .map(|own| (own.id, place(own.shape)))
+        .map(|record| (record.id, place(record.shape)))
         .collect()
 }
 

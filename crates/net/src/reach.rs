@@ -38,7 +38,8 @@ impl FromStr for AllowedHost {
 
 /// Whether the URL names this machine.
 pub fn is_loopback(url: &Url) -> bool {
-    url.host_str() == Some("localhost") || address_of(url).is_some_and(|own| own.is_loopback())
+    url.host_str() == Some("localhost")
+        || address_of(url).is_some_and(|address| address.is_loopback())
 }
 
 fn address_of(url: &Url) -> Option<IpAddr> {

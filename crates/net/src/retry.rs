@@ -14,9 +14,9 @@ pub fn backoff(tries: u32, headers: Option<&HeaderMap>) -> Option<Duration> {
         return None;
     }
     let asked = headers.and_then(retry_after).unwrap_or_default();
-    let own = FIRST_WAIT * 2_u32.pow(tries.saturating_sub(1));
+    let backoff = FIRST_WAIT * 2_u32.pow(tries.saturating_sub(1));
     // Jitter keeps concurrent requests from coming back together.
-    (asked <= LONGEST_WAIT).then(|| asked.max(own) + own.mul_f64(fastrand::f64()))
+    (asked <= LONGEST_WAIT).then(|| asked.max(backoff) + backoff.mul_f64(fastrand::f64()))
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {

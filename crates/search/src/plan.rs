@@ -56,7 +56,8 @@ impl Search {
     pub fn plan(&self) -> Result<Plan, Refusal> {
         let (scope, eye) = (&self.scope, self.analyst.eye(2));
         let (requests, pixels) = (self.planned_sweeps(), scope.pixels());
-        let sweeps: Vec<_> = requests.iter().map(|own| Sweep::new(scope, eye, own)).collect();
+        let sweeps: Vec<_> =
+            requests.iter().map(|request| Sweep::new(scope, eye, request)).collect();
         if sweeps.iter().map(|sweep| pixels / sweep.stride().powi(2)).sum::<f64>()
             > MAX_WINDOWS as f64
         {
@@ -67,12 +68,12 @@ impl Search {
         let has_cells = !plots.is_empty();
         let (mut cells, mut windows) = (Vec::new(), 0);
         for plot in if has_cells { plots } else { vec![scope.plot.clone()] } {
-            let own = self.within(plot.clone()).windows();
-            windows += own;
+            let cell_windows = self.within(plot.clone()).windows();
+            windows += cell_windows;
             if windows > MAX_WINDOWS {
                 return Err(too_large());
             }
-            let swept = if eye == Eye::Detector { 0 } else { own as u32 };
+            let swept = if eye == Eye::Detector { 0 } else { cell_windows as u32 };
             cells.push(Cell { plot, calls: u32::from(self.analyst.model().is_some()) + swept });
         }
         let fetched =

@@ -186,8 +186,8 @@ impl Scope {
 
 /// The window around the area, its shape in pixels, and the share of it that is on the grid.
 fn fit(area: &Area, grid: &Grid, covered: Bbox) -> Option<(Rect<Pixel>, MultiPolygon, f64)> {
-    let own = area.bbox().centre();
-    let asked = area.shape().translate(own.near(covered.centre().lon).lon - own.lon, 0.0);
+    let middle = area.bbox().centre();
+    let asked = area.shape().translate(middle.near(covered.centre().lon).lon - middle.lon, 0.0);
     // Far from its home a projection gives nonsense, so the area is first cut to the imagery.
     let near = if area.bbox().corners().iter().all(|corner| covered.holds(*corner)) {
         asked.clone()

@@ -245,15 +245,15 @@ impl<'a> Reading<'a> {
 /// for one of them says nothing of the others.
 fn was_sought(earlier: &Earlier, brief: &Brief<'_>) -> bool {
     let (target, query) = (words(&brief.categories.join(" ")), words(brief.query));
-    let own = words(&format!("{} {}", earlier.finding.category, earlier.finding.name));
+    let name_words = words(&format!("{} {}", earlier.finding.category, earlier.finding.name));
     let is_for_one_thing = !query.is_empty()
         && !brief.query.contains([',', '&'])
         && !query.iter().any(|word| word == "and" || word == "or");
     let is_the_query = is_for_one_thing
-        && (own.iter().any(|word| query.contains(word))
+        && (name_words.iter().any(|word| query.contains(word))
             || !target.iter().any(|word| query.contains(word)));
     brief.is_marked
         || target.is_empty()
-        || own.iter().any(|word| target.contains(word))
+        || name_words.iter().any(|word| target.contains(word))
         || is_the_query
 }

@@ -100,10 +100,10 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
     let (mut all, mut outcomes) = (Vec::new(), Vec::new());
     // The costliest first, so that a budget too small for it is refused before any is spent.
     for (strategy, cases) in rounds.iter().rev() {
-        let (mut scores, own) =
+        let (mut scores, round_outcomes) =
             Trial { strategy: *strategy, ..trial.clone() }.run(cases, || bar.inc(1)).await?;
         if outcomes.is_empty() {
-            outcomes = own;
+            outcomes = round_outcomes;
         }
         if is_synthetic {
             scores.note = Some(format!(
@@ -126,7 +126,9 @@ impl Arguments {
         let drawn = |count: u8, seed| Ok((None, examples::draw(&cases, count.into(), seed)?));
         match self.examples {
             Some(count) => (1..=self.draws).map(|seed| drawn(count, seed)).collect(),
-            None if self.ablate => Ok(Strategy::ALL.map(|own| (Some(own), cases.clone())).into()),
+            None if self.ablate => {
+                Ok(Strategy::ALL.map(|strategy| (Some(strategy), cases.clone())).into())
+            }
             None => Ok(vec![(None, cases)]),
         }
     }

@@ -26,9 +26,9 @@ pub enum Opened {
 }
 
 pub(super) fn catalogue(data_dir: &Path) -> Result<Catalogue> {
-    let (built_in, own) = (Catalogue::built_in()?, data_dir.join("catalogue.toml"));
-    Ok(match read_if_present(&own)? {
-        Some(bytes) => built_in.extended(&own.display().to_string(), &bytes)?,
+    let (built_in, user_file) = (Catalogue::built_in()?, data_dir.join("catalogue.toml"));
+    Ok(match read_if_present(&user_file)? {
+        Some(bytes) => built_in.extended(&user_file.display().to_string(), &bytes)?,
         None => built_in,
     })
 }
@@ -139,7 +139,7 @@ impl Engine {
 fn joined(name: &str, mut files: Vec<Arc<dyn Source>>, extent: &Extent) -> Result<Arc<dyn Source>> {
     // Files elsewhere may be in a projection that does not reach the area.
     let is_near = |file: &Arc<dyn Source>| match (extent, file.grid().bbox()) {
-        (Extent::Area(area), Some(own)) => own.intersection(area.bbox()).is_some(),
+        (Extent::Area(area), Some(covered)) => covered.intersection(area.bbox()).is_some(),
         _ => true,
     };
     if files.iter().any(is_near) {

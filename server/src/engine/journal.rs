@@ -43,15 +43,15 @@ impl CellFolder {
         remove_stale(&data.join("cells"), |name| name.starts_with(COMMAND), KEEP_COMMANDS);
         let folder = data.join("cells").join(name);
         let unusable = Error::failed_to(format!("use {}", folder.display()));
-        let own = Self::lock(folder).map_err(&unusable)?;
+        let cells = Self::lock(folder).map_err(&unusable)?;
         if matches!(keeping, Keeping::ForCommand { fresh: true }) {
-            own.empty().map_err(&unusable)?;
+            cells.empty().map_err(&unusable)?;
         }
-        match fs::read_to_string(own.folder.join("key")) {
+        match fs::read_to_string(cells.folder.join("key")) {
             Ok(stored) if stored != key => Err(changed()),
-            Ok(_) => Ok(own),
-            Err(_) => write_atomically(&own.folder.join("key"), key.as_bytes(), Readers::Usual)
-                .map(|()| own),
+            Ok(_) => Ok(cells),
+            Err(_) => write_atomically(&cells.folder.join("key"), key.as_bytes(), Readers::Usual)
+                .map(|()| cells),
         }
     }
 

@@ -52,7 +52,7 @@ impl ModelSlot {
             }
             None => slot.given.clone(),
         };
-        slot.first = connection.as_ref().map(|own| own.base_url.clone());
+        slot.first = connection.as_ref().map(|resolved| resolved.base_url.clone());
         slot.set(connection);
         Ok(slot)
     }
@@ -142,7 +142,11 @@ impl ModelSlot {
 fn with_key_of(other: Option<&Connection>, settings: ModelSettings) -> ModelSettings {
     let Some(other) = other.filter(|_| filled(&settings.key).is_none()) else { return settings };
     let lent = ModelSettings { key: other.key.expose_secret().to_owned(), ..settings.clone() };
-    if resolve(&lent).is_ok_and(|own| own.base_url == other.base_url) { lent } else { settings }
+    if resolve(&lent).is_ok_and(|resolved| resolved.base_url == other.base_url) {
+        lent
+    } else {
+        settings
+    }
 }
 
 /// By the settings alone.

@@ -55,8 +55,8 @@ impl Engine {
                     .chain(buildings)
                     .filter(|mapped| shown.insert(&mapped.record.id));
                 let features: Vec<_> = once.filter_map(|mapped| feature(scope, mapped)).collect();
-                for own in &features {
-                    listener(Event::Feature(Box::new(own.clone())));
+                for feature in &features {
+                    listener(Event::Feature(Box::new(feature.clone())));
                 }
                 let coverage = bbox.and_then(|bbox| self.lookups.osm_coverage(bbox));
                 OnTheMap { categories, coverage, mapped, features, warning: None }

@@ -71,19 +71,19 @@ impl References {
 
     /// Also gives what the user should know of the register.
     pub(super) fn of(order: &Order, scope: &Scope) -> Result<(Self, Vec<String>)> {
-        let own = Self {
+        let references = Self {
             register: order.register.clone(),
             within_m: order.known_within,
             asks_osm: order.osm,
             map: OnceLock::new(),
         };
-        if !(0.0..=FARTHEST_KNOWN).contains(&own.within_m) {
+        if !(0.0..=FARTHEST_KNOWN).contains(&references.within_m) {
             return Err(Error::refused(format!(
                 "a record may lie from 0 to {FARTHEST_KNOWN} m from its object"
             )));
         }
-        let Some(NamedRegister { register, .. }) = &own.register else {
-            return Ok((own, Vec::new()));
+        let Some(NamedRegister { register, .. }) = &references.register else {
+            return Ok((references, Vec::new()));
         };
         let around = scope.window.grown(scope.window.width, scope.window.height);
         let grid = scope.source.grid();
@@ -111,7 +111,7 @@ impl References {
             let count = counted(register.unplaced, "record");
             warnings.push(format!("The register has {count} with no position, so an unmatched find may still be in it."));
         }
-        Ok((own, warnings))
+        Ok((references, warnings))
     }
 
     /// Says of each find whether it is known, and appends the mapped objects that no find matches.

@@ -56,10 +56,12 @@ impl Engine {
         if spec.weights != self.weights_for(spec.analyst) {
             return Err(Error::refused("it has other weights. Give it the same --weights"));
         }
-        let own = self.model_settings_for(spec.analyst);
-        if let Some(wanted) = spec.model.as_ref().filter(|_| spec.model != own) {
-            let own = own.unwrap_or_else(|| "none".to_owned());
-            return Err(Error::refused(format!("it needs the model {wanted}, and has {own}")));
+        let configured = self.model_settings_for(spec.analyst);
+        if let Some(wanted) = spec.model.as_ref().filter(|_| spec.model != configured) {
+            let configured = configured.unwrap_or_else(|| "none".to_owned());
+            return Err(Error::refused(format!(
+                "it needs the model {wanted}, and has {configured}"
+            )));
         }
         let analyst = if let Some(likeness) = &spec.likeness {
             self.backbone.load(&|_| {}).await?;

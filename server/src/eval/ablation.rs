@@ -126,13 +126,13 @@ impl StandIn {
             .features
             .into_iter()
             .map(|feature| feature.properties);
-        let finding = |own: geoloupe_core::Properties| {
+        let finding = |properties: geoloupe_core::Properties| {
             Some(Finding {
-                confidence: own.confidence,
+                confidence: properties.confidence,
                 ..Finding::new(
                     Finder::Builtin,
-                    &own.category,
-                    whole.relative(own.pixel_box?.into()),
+                    &properties.category,
+                    whole.relative(properties.pixel_box?.into()),
                 )
             })
         };

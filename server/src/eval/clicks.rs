@@ -97,15 +97,15 @@ impl Trial<'_> {
         let Scale { x, y } = grid
             .scale_at(grid.extent().centre())
             .unwrap_or(Scale::square(ASSUMED_METRES_PER_PIXEL));
-        let in_metres = |own: Rect<Pixel>| {
-            Rect::between(own.x * x, -own.y * y, own.right() * x, -own.bottom() * y)
+        let in_metres = |bounds: Rect<Pixel>| {
+            Rect::between(bounds.x * x, -bounds.y * y, bounds.right() * x, -bounds.bottom() * y)
         };
         let labels = |is_ignored: bool| -> Vec<_> {
             let Truth::Objects(objects) = &case.truth else { return Vec::new() };
             objects
                 .iter()
-                .filter(|own: &&Object| own.is_ignored == is_ignored)
-                .map(|own| in_metres(own.bounds))
+                .filter(|object: &&Object| object.is_ignored == is_ignored)
+                .map(|object| in_metres(object.bounds))
                 .collect()
         };
         let objects = labels(false);
@@ -130,7 +130,7 @@ impl Scene {
         let mut tries = (0..50)
             .map(|_| self.extent.point_at(geoloupe_core::Point::new(random.f64(), random.f64())));
         let labels = || self.objects.iter().chain(&self.doubtful);
-        tries.find(|at| !labels().any(|own| own.grown(CLEARANCE_M, CLEARANCE_M).holds(*at)))
+        tries.find(|at| !labels().any(|label| label.grown(CLEARANCE_M, CLEARANCE_M).holds(*at)))
     }
 
     fn click(
@@ -163,20 +163,20 @@ impl Scene {
 
     /// True of the object among the labelled ones near it: its size, or else the side that it is on.
     fn adjective(&self, index: usize) -> &'static str {
-        let own = self.objects[index];
+        let target = self.objects[index];
         let offset = |other: &Rect<Pixel>| {
-            [own.centre().x - other.centre().x, own.centre().y - other.centre().y]
+            [target.centre().x - other.centre().x, target.centre().y - other.centre().y]
         };
         let is_near = |other: &&Rect<Pixel>| {
-            **other != own && other.grown(RADIUS_M, RADIUS_M).holds(own.centre())
+            **other != target && other.grown(RADIUS_M, RADIUS_M).holds(target.centre())
         };
         let near: Vec<_> = self.objects.iter().filter(is_near).collect();
         let all = |test: &dyn Fn(&Rect<Pixel>) -> bool| {
             !near.is_empty() && near.iter().all(|other| test(other))
         };
         let adjectives = [
-            ("large", all(&|other| own.area() > 1.5 * other.area())),
-            ("small", all(&|other| other.area() > 1.5 * own.area())),
+            ("large", all(&|other| target.area() > 1.5 * other.area())),
+            ("small", all(&|other| other.area() > 1.5 * target.area())),
             ("east", all(&|other| offset(other)[0] > 2.0)),
             ("west", all(&|other| offset(other)[0] < -2.0)),
             ("north", all(&|other| offset(other)[1] > 2.0)),
@@ -189,12 +189,12 @@ impl Scene {
 fn answer(method: Method, category: &str, replay: &Replay) -> Option<String> {
     let hint = match method {
         Method::Nearest => {
-            let distance = |own: &Candidate| {
-                Euclidean.distance(&Geometry::from(Point::new(0.0, 0.0)), &own.shape)
+            let distance = |candidate: &Candidate| {
+                Euclidean.distance(&Geometry::from(Point::new(0.0, 0.0)), &candidate.shape)
             };
             let nearest =
                 replay.candidates.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
-            return nearest.map(|own| own.id.clone());
+            return nearest.map(|candidate| candidate.id.clone());
         }
         Method::Position => String::new(),
         Method::Category => format!("this {category}"),
@@ -218,7 +218,7 @@ fn score(method: Method, category: &str, images: usize, replays: &[Replay]) -> C
     let covered = answers.iter().filter(|(replay, _)| replay.right.is_some()).count();
     let right = answers
         .iter()
-        .filter(|(replay, id)| replay.right.iter().flatten().any(|own| own == id))
+        .filter(|(replay, id)| replay.right.iter().flatten().any(|right| right == id))
         .count();
     let share = |part: usize, whole: usize| rounded(part as f64 / whole.max(1) as f64, 3);
     ClickScores {

@@ -98,13 +98,13 @@ impl Labelled {
             .iter()
             .filter(|annotation| annotation.category_id == file.categories[index].id)
         {
-            let own = Rect::from(annotation.bbox);
-            let bounds = annotation
-                .point
-                .map_or(own, |[x, y]| Rect::around(Point::new(x, y), own.width, own.height));
+            let labelled = Rect::from(annotation.bbox);
+            let bounds = annotation.point.map_or(labelled, |[x, y]| {
+                Rect::around(Point::new(x, y), labelled.width, labelled.height)
+            });
             let is_ignored = annotation.iscrowd == 1
                 || annotation.iscrowd == true
-                || (annotation.point.is_none() && is_thin(own));
+                || (annotation.point.is_none() && is_thin(labelled));
             objects
                 .entry(annotation.image_id.to_string())
                 .or_default()

@@ -12,17 +12,19 @@ pub fn draw(cases: &[Case], count: usize, seed: u64) -> Result<Vec<Case>> {
     let with_examples = |case: &Case| {
         let Truth::Objects(objects) = &case.truth else { return None };
         let mut objects = objects.clone();
-        let mut usable: Vec<_> =
-            objects.iter_mut().filter(|own| !own.is_ignored && own.bounds.area() > 0.0).collect();
+        let mut usable: Vec<_> = objects
+            .iter_mut()
+            .filter(|object| !object.is_ignored && object.bounds.area() > 0.0)
+            .collect();
         random.shuffle(&mut usable);
         if usable.len() <= count {
             return None;
         }
         usable.truncate(count);
-        for own in &mut usable {
-            own.is_ignored = true;
+        for object in &mut usable {
+            object.is_ignored = true;
         }
-        let like = usable.iter().map(|own| own.bounds).collect();
+        let like = usable.iter().map(|object| object.bounds).collect();
         Some(Case { like, truth: Truth::Objects(objects), ..case.clone() })
     };
     let drawn: Vec<_> = cases.iter().filter_map(with_examples).collect();

@@ -50,7 +50,7 @@ pub async fn from_geojson(
     let wanted = collection
         .features
         .iter()
-        .filter(|feature| own_category(feature).is_none_or(|own| own == category));
+        .filter(|feature| own_category(feature).is_none_or(|named| named == category));
     let objects: Vec<_> = wanted.filter_map(object).collect();
     if objects.is_empty() && !collection.features.is_empty() {
         return Err(refuse(format!(

@@ -53,7 +53,7 @@ fn placemark(export: &Export, feature: &Feature) -> String {
         Some(Geometry::Point(point)) => {
             format!("<Point><coordinates>{},{}</coordinates></Point>", point.x(), point.y())
         }
-        Some(Geometry::Polygon(own)) => polygon(&own),
+        Some(Geometry::Polygon(single)) => polygon(&single),
         Some(Geometry::MultiPolygon(parts)) => format!(
             "<MultiGeometry>{}</MultiGeometry>",
             parts.iter().map(polygon).collect::<String>()

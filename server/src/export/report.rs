@@ -24,12 +24,12 @@ pub async fn files(export: &Export, scope: &Scope, timeline: &Timeline) -> Resul
         .collect();
     marks::draw_boxes(&mut image, &boxes);
     let mark = |((feature, bounds), number): ((&Feature, &Rect<_>), u32)| {
-        let own = &feature.properties;
+        let properties = &feature.properties;
         json!({
-            "number": number, "id": feature.id, "label": own.name, "category": own.category,
+            "number": number, "id": feature.id, "label": properties.name, "category": properties.category,
             "box": Rect::of(size).stitch(*bounds).to_array().map(|value| rounded(value, 1)),
-            "position": feature.place(), "confidence": own.confidence, "area_m2": own.area_m2,
-            "source": own.source, "review": own.review,
+            "position": feature.place(), "confidence": properties.confidence, "area_m2": properties.area_m2,
+            "source": properties.source, "review": properties.review,
         })
     };
     let marks: Vec<_> = export.features.iter().zip(&boxes).zip(1..).map(mark).collect();

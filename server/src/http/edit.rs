@@ -84,11 +84,12 @@ fn move_to(feature: &mut Feature, [x, y]: [f64; 2], grid: Option<&Grid>) -> Resu
     let shifted = |[left, top, width, height]: [f64; 4], by: [f64; 2]| {
         [left + by[0], top + by[1], width, height].map(|value| rounded(value, 2))
     };
-    let centred = |own @ [left, top, width, height]: [f64; 4], x: f64, y: f64| {
-        shifted(own, [x - left - width / 2.0, y - top - height / 2.0])
+    let centred = |pixels @ [left, top, width, height]: [f64; 4], x: f64, y: f64| {
+        shifted(pixels, [x - left - width / 2.0, y - top - height / 2.0])
     };
     let Some(from) = feature.place() else {
-        feature.properties.pixel_box = feature.properties.pixel_box.map(|own| centred(own, x, y));
+        feature.properties.pixel_box =
+            feature.properties.pixel_box.map(|pixels| centred(pixels, x, y));
         return Ok(());
     };
     if y.abs() > 90.0 || x.abs() > 540.0 {
@@ -107,11 +108,11 @@ fn move_to(feature: &mut Feature, [x, y]: [f64; 2], grid: Option<&Grid>) -> Resu
         .and_then(BoundingRect::bounding_rect)
         .unwrap_or(geo::Rect::new((to.lon, to.lat), (to.lon, to.lat)));
 
-    let pixel_box = |own| {
+    let pixel_box = |pixels| {
         let (before, after) = (grid?.locate(from), grid?.locate(to)?);
         Some(match before.filter(|_| shape.is_some()) {
-            Some(before) => shifted(own, [after.x - before.x, after.y - before.y]),
-            None => centred(own, after.x, after.y),
+            Some(before) => shifted(pixels, [after.x - before.x, after.y - before.y]),
+            None => centred(pixels, after.x, after.y),
         })
     };
     feature.properties.pixel_box = feature.properties.pixel_box.and_then(pixel_box);

@@ -67,16 +67,19 @@ pub(super) async fn rerank(
     let (scope, before) = (&job.search.scope, server.store.features(&id)?);
     let findings = examples.rerank(verdicts(scope, &before), threshold).await?;
     let withdrawn = server.store.withdrawn_features(&id)?;
-    let placed = |own: &'_ Feature| Some((own.id.clone(), scope.source.grid().bounds_of(own)?));
+    let placed =
+        |feature: &'_ Feature| Some((feature.id.clone(), scope.source.grid().bounds_of(feature)?));
     let mut earlier: Vec<(String, Rect<Pixel>)> = (before.iter().chain(&withdrawn))
-        .filter(|own| own.properties.source != Finder::Osm)
+        .filter(|feature| feature.properties.source != Finder::Osm)
         .filter_map(placed)
         .collect();
     let mut features = Vec::new();
     for finding in findings.into_iter().filter(|finding| scope.holds(finding.point())) {
         // A find that is listed already keeps its id, and so its review.
         let (at, bounds) = (finding.point(), finding.bounds);
-        let same = earlier.iter().position(|(_, own)| own.holds(at) || bounds.holds(own.centre()));
+        let same = earlier
+            .iter()
+            .position(|(_, listed)| listed.holds(at) || bounds.holds(listed.centre()));
         let id = same.map_or_else(
             || format!("4-{:.0}-{:.0}", at.y.abs(), at.x.abs()),
             |index| earlier.remove(index).0,
@@ -93,8 +96,11 @@ pub(super) async fn rerank(
 
 fn verdicts(scope: &Scope, features: &[Feature]) -> Verdicts {
     let judged = |review: Review| {
-        let own = features.iter().filter(|own| own.properties.review == review);
-        own.filter_map(|own| scope.source.grid().bounds_of(own)).map(Rect::centre).collect()
+        let given = features.iter().filter(|feature| feature.properties.review == review);
+        given
+            .filter_map(|feature| scope.source.grid().bounds_of(feature))
+            .map(Rect::centre)
+            .collect()
     };
     Verdicts { accepted: judged(Review::Accepted), rejected: judged(Review::Rejected) }
 }

@@ -42,8 +42,9 @@ impl Guard {
         // Another name for this address is DNS rebinding. With a token, any name will do.
         let is_local = Url::parse(&format!("http://{host}"))
             .is_ok_and(|url| geoloupe_net::is_loopback(&url) && url.username().is_empty());
-        let is_foreign = text(headers, "origin")
-            .is_some_and(|origin| origin.split_once("://").is_none_or(|(_, own)| own != host));
+        let is_foreign = text(headers, "origin").is_some_and(|origin| {
+            origin.split_once("://").is_none_or(|(_, origin_host)| origin_host != host)
+        });
         let is_embedded =
             matches!(text(headers, "sec-fetch-site"), Some("cross-site" | "same-site"))
                 && request.uri().path().starts_with("/api");
@@ -58,7 +59,7 @@ impl Guard {
     }
 
     fn knows(&self, headers: &HeaderMap) -> bool {
-        let Some(own) = &self.digest else { return true };
+        let Some(expected) = &self.digest else { return true };
         let bearer = text(headers, "authorization")
             .and_then(|value| value.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
@@ -66,8 +67,8 @@ impl Guard {
             .unwrap_or_default()
             .split(';')
             .filter_map(|cookie| cookie.trim().split_once('='));
-        bearer.is_some_and(|(_, token)| digest(token) == *own)
-            || cookies.any(|(name, value)| name == COOKIE && digest(value) == digest(own))
+        bearer.is_some_and(|(_, token)| digest(token) == *expected)
+            || cookies.any(|(name, value)| name == COOKIE && digest(value) == digest(expected))
     }
 
     async fn sign_in(&self, request: Request) -> Response {

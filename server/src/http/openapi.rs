@@ -79,7 +79,9 @@ fn completed(mut document: Value) -> Value {
     });
     for (path, methods) in document["paths"].as_object_mut().into_iter().flatten() {
         let noun = path.rsplit('/').find(|part| !part.starts_with('{')).unwrap_or_default();
-        for operation in methods.as_object_mut().into_iter().flat_map(|own| own.values_mut()) {
+        for operation in
+            methods.as_object_mut().into_iter().flat_map(|by_method| by_method.values_mut())
+        {
             let verb = operation["operationId"].as_str().unwrap_or_default();
             operation["operationId"] =
                 if verb == noun { verb.into() } else { format!("{verb}_{noun}").into() };

@@ -62,15 +62,17 @@ impl Store {
     pub fn drop_leftovers(&self, id: &str, found: &HashSet<&str>) -> Result<()> {
         let all = self.features(id)?;
         let (new, old): (Vec<_>, Vec<_>) =
-            all.iter().partition(|own| found.contains(own.id.as_str()));
+            all.iter().partition(|feature| found.contains(feature.id.as_str()));
         self.write(|database| {
-            let retract = |own: &Feature| {
-                record(database, id, Duration::ZERO, &Event::Retract { id: own.id.clone() })
+            let retract = |feature: &Feature| {
+                record(database, id, Duration::ZERO, &Event::Retract { id: feature.id.clone() })
             };
             let edited = features::edited(database, id)?;
-            for leftover in old.into_iter().filter(|own| own.properties.source != Finder::User) {
-                let twin = || new.iter().copied().find(|own| own.coincides_with(leftover));
-                let stays = edited.iter().any(|own| own.id == leftover.id);
+            for leftover in
+                old.into_iter().filter(|feature| feature.properties.source != Finder::User)
+            {
+                let twin = || new.iter().copied().find(|feature| feature.coincides_with(leftover));
+                let stays = edited.iter().any(|feature| feature.id == leftover.id);
                 if stays { twin() } else { Some(leftover) }.map(retract).transpose()?;
             }
             Ok(())
@@ -88,7 +90,10 @@ impl Store {
 
     fn claim(&self, database: &Connection, id: &str) -> Result<()> {
         record(database, id, Duration::ZERO, &Event::Resumed {})?;
-        database.execute("UPDATE searches SET runner = ? WHERE id = ?", [&self.runners.own, id])?;
+        database.execute(
+            "UPDATE searches SET runner = ? WHERE id = ?",
+            [&self.runners.this_runner, id],
+        )?;
         Ok(())
     }
 }

@@ -9,25 +9,25 @@ use std::{
 use crate::names::new_id;
 
 pub(super) struct Runners {
-    pub(super) own: String,
+    pub(super) this_runner: String,
     folder: PathBuf,
     _lock: File,
 }
 
 impl Runners {
     pub(super) fn join(data: &Path) -> io::Result<Self> {
-        let (folder, own) = (data.join("runners"), new_id());
+        let (folder, this_runner) = (data.join("runners"), new_id());
         fs::create_dir_all(&folder)?;
         for entry in fs::read_dir(&folder)?.flatten().filter(|entry| !is_locked(&entry.path())) {
             fs::remove_file(entry.path())?;
         }
-        let lock = File::create(folder.join(&own))?;
+        let lock = File::create(folder.join(&this_runner))?;
         lock.lock()?;
-        Ok(Self { own, folder, _lock: lock })
+        Ok(Self { this_runner, folder, _lock: lock })
     }
 
     pub(super) fn is_alive(&self, runner: &str) -> bool {
-        runner == self.own || is_locked(&self.folder.join(runner))
+        runner == self.this_runner || is_locked(&self.folder.join(runner))
     }
 }
 

@@ -61,7 +61,7 @@ impl Store {
             encode(bbox)?,
             encode(report)?,
             request,
-            &self.runners.own,
+            &self.runners.this_runner,
         );
         self.write(|database| {
             database.execute(sql, row)?;

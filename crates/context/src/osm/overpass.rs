@@ -81,13 +81,13 @@ fn shape(element: &Value) -> Option<Geometry> {
     let line = |way: &Value| {
         way["geometry"].as_array().into_iter().flatten().filter_map(coord).collect::<LineString>()
     };
-    let own = line(element);
-    if own.0.len() > 3 && own.is_closed() {
-        return Some(Polygon::new(own, Vec::new()).into());
+    let way = line(element);
+    if way.0.len() > 3 && way.is_closed() {
+        return Some(Polygon::new(way, Vec::new()).into());
     }
     // A relation's rings come in pieces. Their hull is near enough to tell what is mapped.
     let members = element["members"].as_array().into_iter().flatten().flat_map(line);
-    let points: MultiPoint = members.chain(own).map(Point::from).collect();
+    let points: MultiPoint = members.chain(way).map(Point::from).collect();
     if points.len() > 2 {
         return Some(points.convex_hull().into());
     }

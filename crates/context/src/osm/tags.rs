@@ -48,16 +48,16 @@ pub(super) fn named_in(query: &str) -> Vec<&'static Thing> {
         let spans = names.filter_map(|name| {
             query
                 .windows(name.len())
-                .position(|own| own == name)
+                .position(|phrase| phrase == name)
                 .map(|start| start..start + name.len())
         });
         spans.max_by_key(ExactSizeIterator::len)
     };
     let named: Vec<_> = THINGS.iter().filter_map(|thing| Some((thing, position(thing)?))).collect();
     // In "house pools" the first word only says where, and in "solar roofs" the last does.
-    let is_place = |thing: &Thing, own: &Range<usize>| {
+    let is_place = |thing: &Thing, span: &Range<usize>| {
         let is_said_of = |other: &Range<usize>| {
-            other != own && (other.start == own.end || other.contains(&own.start))
+            other != span && (other.start == span.end || other.contains(&span.start))
         };
         thing.category == "building" && named.iter().any(|(_, other)| is_said_of(other))
     };
@@ -96,7 +96,7 @@ impl Thing {
         let holds = |(key, wanted): &(&str, Option<&str>)| {
             tag(key).is_some_and(|value| {
                 wanted.map_or(value != "no", |wanted| {
-                    value.split(';').any(|own| own.trim() == wanted)
+                    value.split(';').any(|part| part.trim() == wanted)
                 })
             })
         };

@@ -71,8 +71,8 @@ impl ByExample {
     ) -> Result<Self, Refusal> {
         let subject = Subject::of(scope, category, &shown)?;
         let lattice = subject.lattice;
-        let spot = |own: &Rect<Pixel>| {
-            (lattice.patches(own.centre()), lattice.sides(own.width, own.height))
+        let spot = |example: &Rect<Pixel>| {
+            (lattice.patches(example.centre()), lattice.sides(example.width, example.height))
         };
         Ok(Self {
             is_scale_assumed: scope.scale.is_none() && subject.boxes.is_empty(),
@@ -150,7 +150,7 @@ impl ByExample {
         let (study, judged) = (self.studied().await?, self.judged(verdicts).await?);
         let [width, height] = self.subject.sides;
         // Less the background's mean, which takes this imagery's own look away.
-        let descriptors = study.positives(&judged).map(|own| own - &study.mean);
+        let descriptors = study.positives(&judged).map(|positive| positive - &study.mean);
         Ok(Lesson::new([width * self.scale.x, height * self.scale.y], descriptors))
     }
 
@@ -174,7 +174,8 @@ impl ByExample {
     /// Tiles of the area, which the sweep needs anyway, and those next to each example.
     fn study_keys(&self) -> Vec<Key> {
         let (lattice, extent) = (self.field.lattice, self.field.source.grid().extent());
-        let mut centres: Vec<_> = self.subject.boxes.iter().map(|own| own.centre()).collect();
+        let mut centres: Vec<_> =
+            self.subject.boxes.iter().map(|example| example.centre()).collect();
         centres.extend(centres.is_empty().then(|| lattice.area.centre()));
         let windows = centres.iter().flat_map(|at| {
             [
@@ -233,12 +234,13 @@ impl ByExample {
             ..Finding::new(Finder::Example, category, bounds)
         };
         let like = peaks.into_iter().map(|peak| (lattice.pixel(peak.at), peak.confidence()));
-        let like = like.filter(|(at, _)| !boxes.iter().any(|own| own.holds(*at)));
+        let like = like.filter(|(at, _)| !boxes.iter().any(|example| example.holds(*at)));
         let like = like.map(|(at, confidence)| {
             finding(Rect::around(at, *width, *height), confidence, "It looks like the examples")
         });
-        let marked = boxes.iter().map(|own| finding(*own, 1.0, "You marked it as an example"));
-        Ok(marked.chain(like).filter(|own| window.holds(own.bounds.centre())).collect())
+        let marked =
+            boxes.iter().map(|example| finding(*example, 1.0, "You marked it as an example"));
+        Ok(marked.chain(like).filter(|find| window.holds(find.bounds.centre())).collect())
     }
 }
 

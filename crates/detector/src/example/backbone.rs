@@ -18,7 +18,7 @@ const WEIGHTS_IN_GRAPH: &str = "safetensors.data";
 /// The net that describes patches. It is loaded, and if need be downloaded, on first use.
 pub struct Backbone {
     /// The user's own copy.
-    own: Option<PathBuf>,
+    given_path: Option<PathBuf>,
     net: Net,
     model: OnceCell<Model>,
 }
@@ -45,20 +45,21 @@ fn unavailable() -> DetectorError {
 impl Backbone {
     /// Read from `folder`, or else from Hugging Face's cache.
     pub fn new(folder: Option<PathBuf>, net: Net) -> Self {
-        let own = folder.map(|path| if path.is_file() { path } else { path.join(hub::FILE) });
-        Self { own, net, model: OnceCell::new() }
+        let given_path =
+            folder.map(|path| if path.is_file() { path } else { path.join(hub::FILE) });
+        Self { given_path, net, model: OnceCell::new() }
     }
 
     /// What its first use would fetch.
     pub fn download_bytes(&self) -> u64 {
         let is_here =
-            self.own.is_some() || self.model.initialized() || hub::cached_path().is_file();
+            self.given_path.is_some() || self.model.initialized() || hub::cached_path().is_file();
         if is_here { 0 } else { hub::BYTES }
     }
 
     /// Refuses at once what [`Self::load`] would surely fail at.
     pub fn check(&self) -> Result<(), DetectorError> {
-        match &self.own {
+        match &self.given_path {
             Some(path) if !path.is_file() => Err(DetectorError::Refused(format!(
                 "{} does not exist: {}",
                 path.display(),
@@ -87,7 +88,7 @@ impl Backbone {
 
     async fn weights(&self, progress: &(dyn Fn(f64) + Sync)) -> Result<Vec<u8>, DetectorError> {
         self.check()?;
-        let path = self.own.clone().unwrap_or_else(hub::cached_path);
+        let path = self.given_path.clone().unwrap_or_else(hub::cached_path);
         let read = move || {
             let has_length = path.metadata().is_ok_and(|metadata| metadata.len() == hub::BYTES);
             Ok(has_length
@@ -95,7 +96,7 @@ impl Backbone {
                 .flatten()
                 .filter(|bytes| hub::is_genuine(bytes)))
         };
-        match (blocking(read).await?, &self.own) {
+        match (blocking(read).await?, &self.given_path) {
             (Some(bytes), _) => return Ok(bytes),
             (None, Some(path)) => {
                 let path = path.display();

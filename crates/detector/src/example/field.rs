@@ -95,9 +95,9 @@ pub(super) struct Field {
 impl Drop for Field {
     fn drop(&mut self) {
         let mut kept = kept();
-        let own: Vec<_> =
+        let keys: Vec<_> =
             kept.iter().map(|(key, _)| *key).filter(|(id, _)| *id == self.id).collect();
-        for key in own {
+        for key in keys {
             kept.pop(&key);
         }
     }

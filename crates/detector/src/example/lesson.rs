@@ -20,7 +20,7 @@ impl Lesson {
         Self {
             format: FORMAT,
             metres,
-            descriptors: descriptors.map(|own| own.as_slice().to_vec()).collect(),
+            descriptors: descriptors.map(|descriptor| descriptor.as_slice().to_vec()).collect(),
         }
     }
 
@@ -29,7 +29,7 @@ impl Lesson {
         let text = geoloupe_imagery::decode_text(bytes);
         let lesson: Self = serde_json::from_str(&text).map_err(|error| error.to_string())?;
         let is_sound = lesson.count() > 0
-            && lesson.descriptors.iter().all(|own| own.len() == DIMENSIONS)
+            && lesson.descriptors.iter().all(|descriptor| descriptor.len() == DIMENSIONS)
             && lesson.metres.iter().all(|side| *side > 0.0);
         match lesson.format {
             FORMAT if is_sound => Ok(lesson),
@@ -44,6 +44,9 @@ impl Lesson {
     }
 
     pub(super) fn descriptors(&self) -> Vec<Descriptor> {
-        self.descriptors.iter().map(|own| Descriptor::from_column_slice(own)).collect()
+        self.descriptors
+            .iter()
+            .map(|descriptor| Descriptor::from_column_slice(descriptor))
+            .collect()
     }
 }

@@ -78,7 +78,7 @@ impl Study {
             Positives::Marked(spots) => {
                 spots.iter().map(|(at, sides)| describe(*at, *sides)).collect::<Option<_>>()?
             }
-            Positives::Saved(saved) => saved.iter().map(|own| own + &mean).collect(),
+            Positives::Saved(saved) => saved.iter().map(|descriptor| descriptor + &mean).collect(),
         };
         let (mut study, sides) =
             (Self { mean, covariance, marked, adopted: Vec::new(), size }, Patches::repeat(size));
@@ -106,17 +106,24 @@ impl Study {
         &'a self,
         judged: &'a [Judged],
     ) -> impl Iterator<Item = &'a Descriptor> {
-        let is_judged =
-            |at| judged.iter().any(|own| is_within(at, &(own.at, Patches::repeat(self.size))));
-        let adopted =
-            self.adopted.iter().filter(move |(at, _)| !is_judged(*at)).map(|(_, own)| own);
-        let accepted = judged.iter().filter(|own| own.is_accepted).map(|own| &own.descriptor);
+        let is_judged = |at| {
+            judged.iter().any(|verdict| is_within(at, &(verdict.at, Patches::repeat(self.size))))
+        };
+        let adopted = self
+            .adopted
+            .iter()
+            .filter(move |(at, _)| !is_judged(*at))
+            .map(|(_, descriptor)| descriptor);
+        let accepted =
+            judged.iter().filter(|verdict| verdict.is_accepted).map(|verdict| &verdict.descriptor);
         self.marked.iter().chain(accepted).chain(adopted)
     }
 
     pub(super) fn scorer(&self, judged: &[Judged]) -> Scorer {
         let count = self.positives(judged).count() as f32;
-        let sum = self.positives(judged).fold(Descriptor::zeros(DIMENSIONS), |sum, own| sum + own);
+        let sum = self
+            .positives(judged)
+            .fold(Descriptor::zeros(DIMENSIONS), |sum, positive| sum + positive);
         let prototype = sum / count - &self.mean;
         let mut weights = self.covariance.solve(&prototype);
         weights /= THRESHOLD * (1.0 - LONELY / count) * weights.dot(&prototype).max(1e-9);
@@ -130,11 +137,11 @@ impl Study {
 
     /// Changes the weights as little as the verdicts allow: the dual of a linear SVM.
     fn honour(&self, judged: &[Judged], weights: &mut Descriptor) {
-        let lever = |own: &Judged| {
-            let centred = &own.descriptor - &self.mean;
+        let lever = |verdict: &Judged| {
+            let centred = &verdict.descriptor - &self.mean;
             let step = self.covariance.solve(&centred);
             (
-                if own.is_accepted { 1.0 } else { -1.0 },
+                if verdict.is_accepted { 1.0 } else { -1.0 },
                 step.dot(&centred).max(1e-9),
                 centred,
                 step,

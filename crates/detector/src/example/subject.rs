@@ -44,8 +44,8 @@ impl Subject {
                     median(boxes.iter().map(measure)).unwrap_or(0.0)
                 };
                 (
-                    [usual(|own| own.width), usual(|own| own.height)],
-                    usual(|own| own.area().sqrt()),
+                    [usual(|example| example.width), usual(|example| example.height)],
+                    usual(|example| example.area().sqrt()),
                     boxes.clone(),
                 )
             }
@@ -76,12 +76,12 @@ fn check(boxes: &[Rect<Pixel>], scope: &Scope) -> Result<(), Refusal> {
             "give at most {MOST_EXAMPLES} examples; three are usually enough"
         )));
     }
-    for own in boxes {
-        let [x, y, width, height] = own.to_array().map(f64::round);
-        if !(own.width > 0.0
-            && own.height > 0.0
-            && own.area() <= extent.area()
-            && extent.holds(own.centre()))
+    for example in boxes {
+        let [x, y, width, height] = example.to_array().map(f64::round);
+        if !(example.width > 0.0
+            && example.height > 0.0
+            && example.area() <= extent.area()
+            && extent.holds(example.centre()))
         {
             return Err(Refusal::new(format!(
                 "the example {x},{y},{width},{height} is not a box on {name}, which is {} by {} pixels. Give its left, top, width and height",

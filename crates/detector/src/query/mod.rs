@@ -62,14 +62,14 @@ impl Query {
             reading.wanted =
                 vocabulary.categories.iter().map(|category| (category.clone(), ANY_SIZE)).collect();
         }
-        for (_, own) in &mut reading.wanted {
-            narrow(own, reading.loose_limit.as_ref().unwrap_or(&ANY_SIZE));
+        for (_, limit) in &mut reading.wanted {
+            narrow(limit, reading.loose_limit.as_ref().unwrap_or(&ANY_SIZE));
         }
         Ok(Self { wanted: reading.wanted, is_for_everything, notes })
     }
 
     pub(crate) fn wants(&self, category: &str) -> bool {
-        self.wanted.iter().any(|(own, _)| own == category)
+        self.wanted.iter().any(|(wanted, _)| wanted == category)
     }
 
     /// A model may have renamed the thing, so an unknown category meets any of the limits.
@@ -77,7 +77,7 @@ impl Query {
         let is_renamed = !self.wants(category);
         self.wanted
             .iter()
-            .any(|(own, limit)| (is_renamed || own == category) && limit.contains(&area_m2))
+            .any(|(wanted, limit)| (is_renamed || wanted == category) && limit.contains(&area_m2))
     }
 }
 
@@ -110,7 +110,9 @@ impl Reading {
             match (limit, &mut reading.wanted[unlimited_from..]) {
                 (None, _) => {}
                 (Some(limit), []) => narrow(reading.loose_limit.get_or_insert(ANY_SIZE), &limit),
-                (Some(limit), things) => things.iter_mut().for_each(|(_, own)| narrow(own, &limit)),
+                (Some(limit), things) => {
+                    things.iter_mut().for_each(|(_, earlier)| narrow(earlier, &limit))
+                }
             }
         }
         reading

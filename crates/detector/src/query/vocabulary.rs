@@ -36,11 +36,11 @@ impl Vocabulary {
         let file: File = toml::from_str(include_str!("vocabulary.toml")).unwrap_or_default();
         let (mut categories, mut names) = (Vec::new(), Vec::new());
         for Head { category, synonyms, .. } in heads {
-            let own = synonyms.iter().chain([category]).cloned();
+            let from_manifest = synonyms.iter().chain([category]).cloned();
             let mut add = |phrase: &str, is_narrower| {
                 names.push(Name { category: category.clone(), words: words(phrase), is_narrower });
             };
-            for phrase in names::synonyms(category).map(str::to_owned).chain(own) {
+            for phrase in names::synonyms(category).map(str::to_owned).chain(from_manifest) {
                 add(&phrase, false);
                 for usual in file.usual.get(category).into_iter().flatten() {
                     add(
@@ -68,7 +68,8 @@ impl Vocabulary {
     /// The built-in category that `name` is another word for, as `car` is for `vehicle`.
     pub(super) fn usual_name(name: &str) -> Option<String> {
         let name = words(name);
-        let is_called = |category: &&str| names::synonyms(category).any(|own| words(own) == name);
+        let is_called =
+            |category: &&str| names::synonyms(category).any(|synonym| words(synonym) == name);
         names::BUILT_IN.into_iter().find(is_called).map(str::to_owned)
     }
 

@@ -39,17 +39,17 @@ pub(super) fn from_text(text: &str) -> Result<Vec<Layer>, AreaError> {
 fn without_non_numbers(text: &str) -> String {
     let mut is_string = false;
     let mend = |piece: &str| {
-        let own = if is_string {
+        let mended = if is_string {
             piece.to_owned()
         } else {
             ["-Infinity", "Infinity", "NaN"]
                 .iter()
-                .fold(piece.to_owned(), |own, word| own.replace(word, "null"))
+                .fold(piece.to_owned(), |text, word| text.replace(word, "null"))
         };
         let backslashes =
             piece.trim_end_matches('"').bytes().rev().take_while(|byte| *byte == b'\\');
         is_string ^= backslashes.count() % 2 == 0;
-        own
+        mended
     };
     text.split_inclusive('"').map(mend).collect()
 }
@@ -84,7 +84,8 @@ fn gather(value: &Value, shapes: &mut Vec<Shape>) -> Result<(), AreaError> {
     let properties = &value["properties"];
     let mut parts = Vec::with_capacity(1);
     gather_parts(if kind_of(value) == "feature" { &value["geometry"] } else { value }, &mut parts)?;
-    let names = properties.as_object().into_iter().flat_map(|own| own.keys().map(String::as_str));
+    let names =
+        properties.as_object().into_iter().flat_map(|members| members.keys().map(String::as_str));
     let field = id_field(names).map_or(&Value::Null, |name| &properties[name]);
     let id = [&properties["id"], &value["id"], field].into_iter().find(|id| !id.is_null());
     let id = id.map(|id| id.as_str().map_or_else(|| id.to_string(), str::to_owned));

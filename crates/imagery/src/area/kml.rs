@@ -81,7 +81,7 @@ impl Placemark {
             (Some(Part::Exterior), ring) => self.exterior = Some(ring.ok_or_else(wrong)?),
             (Some(Part::Hole), ring) => self.holes.push(ring.ok_or_else(wrong)?),
             (_, point) => {
-                self.parts.extend(point.and_then(|own| own.points().next()).map(Geometry::from));
+                self.parts.extend(point.and_then(|line| line.points().next()).map(Geometry::from));
             }
         }
         Ok(())
@@ -96,7 +96,7 @@ impl Placemark {
 
     fn into_shape(self) -> Shape {
         let name = id_field(self.fields.iter().map(|(name, _)| name.as_str()));
-        let field = self.fields.iter().find(|(own, _)| Some(own.as_str()) == name);
+        let field = self.fields.iter().find(|(field_name, _)| Some(field_name.as_str()) == name);
         Shape { id: field.map(|(_, value)| value.clone()), parts: self.parts }
     }
 }

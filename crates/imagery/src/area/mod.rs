@@ -84,8 +84,8 @@ fn id_field<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     names
         .into_iter()
         .filter_map(|name| Some((rank(name)?, name)))
-        .min_by_key(|own| own.0)
-        .map(|own| own.1)
+        .min_by_key(|ranked| ranked.0)
+        .map(|ranked| ranked.1)
 }
 
 /// Reads a file by what its bytes are.

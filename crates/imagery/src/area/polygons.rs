@@ -46,14 +46,14 @@ impl Area {
     fn from_layers(layers: Vec<Layer>) -> Result<Self, AreaError> {
         let (mut polygons, warning) = (Vec::new(), datum_warning(&layers, "the area"));
         for (shapes, crs) in layers {
-            let mut own = Vec::new();
-            gather_polygons(shapes.into_iter().flat_map(|shape| shape.parts), &mut own);
-            if own.iter().chain(&polygons).map(CoordsIter::coords_count).sum::<usize>()
+            let mut parts = Vec::new();
+            gather_polygons(shapes.into_iter().flat_map(|shape| shape.parts), &mut parts);
+            if parts.iter().chain(&polygons).map(CoordsIter::coords_count).sum::<usize>()
                 > MAX_VERTICES
             {
                 return Err(AreaError::TooManyVertices);
             }
-            for polygon in own {
+            for polygon in parts {
                 polygons.push(polygon.try_map_coords(|coord| unproject(&crs, coord))?);
             }
         }

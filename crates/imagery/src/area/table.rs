@@ -35,7 +35,8 @@ pub(super) fn read(text: &str) -> Result<Layer, AreaError> {
         else {
             continue;
         };
-        let id = id_field(&header).and_then(|name| header.iter().position(|own| own == name));
+        let id =
+            id_field(&header).and_then(|name| header.iter().position(|heading| heading == name));
         let mut shapes = Vec::new();
         for row in rows {
             let row = row.map_err(AreaError::invalid("CSV"))?;
@@ -120,7 +121,7 @@ impl Columns {
 fn halves(text: &str) -> Option<(&str, &str)> {
     let has_decimal_comma = text.matches(',').count() > 1;
     let separators: &[&str] = if has_decimal_comma { &[";", ", ", " "] } else { &[";", ",", " "] };
-    text.split_once(separators.iter().find(|own| text.matches(**own).count() == 1)?)
+    text.split_once(separators.iter().find(|separator| text.matches(**separator).count() == 1)?)
 }
 
 fn wkt(text: &str) -> Option<Geometry> {

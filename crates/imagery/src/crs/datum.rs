@@ -40,7 +40,7 @@ const NAMED: [(u32, &[&str]); 17] = [
 ];
 
 pub(super) fn corrected(definition: &str) -> String {
-    let has = |term: &&str| definition.split_whitespace().any(|own| own == *term);
+    let has = |term: &&str| definition.split_whitespace().any(|given| given == *term);
     let national = NATIONAL.iter().find(|(terms, _)| terms.iter().all(has));
     match (shift_of(definition), national) {
         (Some(stock), Some((_, shift))) => definition.replace(stock, shift),

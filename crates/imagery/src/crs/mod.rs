@@ -42,7 +42,7 @@ enum Kind {
 #[derive(Debug)]
 struct Projection {
     definition: String,
-    own: Proj,
+    native: Proj,
     wgs84: Proj,
 }
 
@@ -73,14 +73,14 @@ impl Crs {
         let parse = |text| {
             Proj::from_proj_string(text).map_err(|error| CrsError::not_understood(text, error))
         };
-        let (own, wgs84) = (parse(&definition)?, parse(WGS84)?);
-        Ok(Self(Kind::Other(Arc::new(Projection { definition, own, wgs84 }))))
+        let (native, wgs84) = (parse(&definition)?, parse(WGS84)?);
+        Ok(Self(Kind::Other(Arc::new(Projection { definition, native, wgs84 }))))
     }
 
     /// A warning, if positions rest on a datum whose shift to WGS 84 is not known.
     pub fn datum_warning(&self, name: &str, remedy: &str) -> Option<String> {
         let Kind::Other(projection) = &self.0 else { return None };
-        datum::is_unknown(&projection.definition, &projection.own).then(|| {
+        datum::is_unknown(&projection.definition, &projection.native).then(|| {
             format!(
                 "The datum of {name} is unknown and was taken as WGS 84, so positions may be off \
                  by 100 m or more. {remedy}."
@@ -91,7 +91,7 @@ impl Crs {
     /// Whether its coordinates are degrees.
     pub(crate) fn is_geographic(&self) -> bool {
         match &self.0 {
-            Kind::Other(projection) => projection.own.is_latlong(),
+            Kind::Other(projection) => projection.native.is_latlong(),
             kind => matches!(kind, Kind::Wgs84),
         }
     }
@@ -109,7 +109,9 @@ impl Crs {
                 0.5 + x / EARTH_CIRCUMFERENCE_M,
                 0.5 - y / EARTH_CIRCUMFERENCE_M,
             )),
-            Kind::Other(projection) => convert(&projection.own, &projection.wgs84, [x, y])?.into(),
+            Kind::Other(projection) => {
+                convert(&projection.native, &projection.wgs84, [x, y])?.into()
+            }
         };
         (place.lon.abs() <= 720.0 && place.lat.abs() <= 90.5).then_some(place)
     }
@@ -120,7 +122,7 @@ impl Crs {
             Kind::Wgs84 => place.into(),
             Kind::WebMercator => mercator_metres(place.to_mercator()),
             Kind::Other(projection) => {
-                convert(&projection.wgs84, &projection.own, place.wrapped().into())?
+                convert(&projection.wgs84, &projection.native, place.wrapped().into())?
             }
         };
         point.iter().all(|value| value.is_finite()).then_some(point)

@@ -44,8 +44,8 @@ impl Pyramid {
     pub(crate) fn new(full: Box<dyn Layer>, overviews: Vec<Box<dyn Layer>>) -> Self {
         let whole = Rect::of(full.size());
         let level = |layer: Box<dyn Layer>| {
-            let own = Rect::of(layer.size());
-            Level::new(layer, [whole.width / own.width, whole.height / own.height])
+            let extent = Rect::of(layer.size());
+            Level::new(layer, [whole.width / extent.width, whole.height / extent.height])
         };
         let mut overviews: Vec<_> = overviews.into_iter().map(level).collect();
         overviews.sort_by(|a, b| a.factor[0].total_cmp(&b.factor[0]));
@@ -63,9 +63,11 @@ impl Pyramid {
         let mut level = fine_enough.unwrap_or(&self.full).clone();
         loop {
             let [x, y] = level.factor;
-            let own = Rect::new(window.x / x, window.y / y, window.width / x, window.height / y);
+            let on_level =
+                Rect::new(window.x / x, window.y / y, window.width / x, window.height / y);
             // The filter reaches one target pixel past the window.
-            let reach = own.grown(own.width / target.width + 1.0, own.height / target.height + 1.0);
+            let reach = on_level
+                .grown(on_level.width / target.width + 1.0, on_level.height / target.height + 1.0);
             let extent = Rect::of(level.blocks.layer().size());
             let Some(region) = reach.snapped().intersection(extent) else {
                 return Ok(RgbaImage::new(size.width, size.height));
@@ -77,7 +79,12 @@ impl Pyramid {
                 level = level.coarser()?;
                 continue;
             }
-            let inside = Rect::new(own.x - region.x, own.y - region.y, own.width, own.height);
+            let inside = Rect::new(
+                on_level.x - region.x,
+                on_level.y - region.y,
+                on_level.width,
+                on_level.height,
+            );
             return resample(&level.blocks.assemble(region)?, inside, size);
         }
     }

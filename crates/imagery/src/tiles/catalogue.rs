@@ -27,11 +27,11 @@ impl Catalogue {
         let refuse = |cause: String| ImageryError::Catalogue { name: name.to_owned(), cause };
         let text = decode_text(bytes);
         // The parser's own report would quote the line, which may hold a key.
-        let mut own: Self = toml::from_str(&text).map_err(|error| {
+        let mut added: Self = toml::from_str(&text).map_err(|error| {
             let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
             refuse(format!("line {line}: {}", error.message()))
         })?;
-        for service in &mut own.services {
+        for service in &mut added.services {
             if service.name.is_empty()
                 || !service.name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
             {
@@ -45,8 +45,8 @@ impl Catalogue {
             }
             self.services.retain(|other| other.name != service.name);
         }
-        own.services.append(&mut self.services);
-        Ok(own)
+        added.services.append(&mut self.services);
+        Ok(added)
     }
 }
 
@@ -70,9 +70,9 @@ mod tests {
 
     #[test]
     fn a_users_service_replaces_one_of_its_name() {
-        let own =
+        let text =
             "\u{feff}[[service]]\r\nname = 'naip'\r\ntemplate = 'http://localhost/{z}/{x}/{y}'";
-        let catalogue = Catalogue::built_in().unwrap().extended("mine", own.as_bytes()).unwrap();
+        let catalogue = Catalogue::built_in().unwrap().extended("mine", text.as_bytes()).unwrap();
         let named: Vec<_> =
             catalogue.services.iter().filter(|service| service.name == "naip").collect();
         assert_eq!(named.len(), 1);
@@ -81,8 +81,8 @@ mod tests {
 
     #[test]
     fn an_error_gives_the_line_and_not_the_key() {
-        let own = b"[[service]]\ntemplate = http://localhost/?key=SECRET";
-        let message = Catalogue::default().extended("mine", own).err().unwrap().to_string();
+        let text = b"[[service]]\ntemplate = http://localhost/?key=SECRET";
+        let message = Catalogue::default().extended("mine", text).err().unwrap().to_string();
         assert!(message.contains("line 2") && !message.contains("SECRET"), "{message}");
     }
 }

@@ -215,8 +215,8 @@ impl Source for TileSource {
             let tile = tile_at(zoom, index(at.x), index(at.y));
             // A service that fails is the search's to report.
             let Ok(found) = self.find(tile).await else { break };
-            let own = self.coarseness_of(tile, &found);
-            best = Some(best.map_or(own, |best: f64| best.min(own)));
+            let coarseness = self.coarseness_of(tile, &found);
+            best = Some(best.map_or(coarseness, |best: f64| best.min(coarseness)));
             if found.levels == 0 {
                 break;
             }

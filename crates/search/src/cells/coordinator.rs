@@ -182,19 +182,19 @@ impl Coordinator<'_, '_> {
         }
     }
 
-    fn merge(&self, CellResult { entries, tally: own, tokens }: CellResult) {
+    fn merge(&self, CellResult { entries, tally: of_cell, tokens }: CellResult) {
         let stage = self.stage;
         stage.budget.unpromised().count(tokens);
-        for text in own.warnings {
+        for text in of_cell.warnings {
             stage.warn(text);
         }
         let mut state = stage.state();
         let tally = &mut state.tally;
-        (tally.passes + 1..=own.passes).for_each(|pass| (stage.listener)(Event::Pass { pass }));
-        tally.passes = tally.passes.max(own.passes);
-        tally.has_looked |= own.has_looked;
-        tally.first_failure = tally.first_failure.take().or(own.first_failure);
-        tally.seen.extend(own.seen);
+        (tally.passes + 1..=of_cell.passes).for_each(|pass| (stage.listener)(Event::Pass { pass }));
+        tally.passes = tally.passes.max(of_cell.passes);
+        tally.has_looked |= of_cell.has_looked;
+        tally.first_failure = tally.first_failure.take().or(of_cell.first_failure);
+        tally.seen.extend(of_cell.seen);
         for entry in entries {
             state.board.adopt(entry);
         }

@@ -70,14 +70,14 @@ impl Model {
 
     /// The image as a data URL, and the size that the model will see.
     pub(crate) async fn encode(&self, image: RgbaImage) -> Result<(String, Size), String> {
-        let (own, multiple) = (Size::from(image.dimensions()), self.profile.side_multiple);
+        let (original, multiple) = (Size::from(image.dimensions()), self.profile.side_multiple);
         let fit = |side: u32| ((side + multiple / 2) / multiple).max(1) * multiple;
-        let size = Size::from((fit(own.width), fit(own.height)));
+        let size = Size::from((fit(original.width), fit(original.height)));
         let encode = move || {
-            jpeg_data_url(&if size == own {
+            jpeg_data_url(&if size == original {
                 image
             } else {
-                resample(&image, geoloupe_core::Rect::of(own), size)?
+                resample(&image, geoloupe_core::Rect::of(original), size)?
             })
         };
         let encoded =
