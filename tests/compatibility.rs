@@ -1,5 +1,8 @@
 //! What version 0.1 offered. Later releases may add to the files in `released/`, and change none.
 
+#[path = "released/exports.rs"]
+mod exports;
+
 use std::{fs, path::Path};
 
 use geoloupe_core::Event;

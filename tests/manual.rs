@@ -112,7 +112,7 @@ fn crates_depend_only_as_the_architecture_page_says() {
         let manifest = fs::read_to_string(root().join(&path).join("Cargo.toml")).unwrap();
         let used: Vec<_> = manifest
             .lines()
-            .filter_map(|line| line.strip_prefix("geoloupe-")?.split('.').next())
+            .filter_map(|line| line.strip_prefix("geoloupe-")?.split(['.', ' ']).next())
             .collect();
         assert_eq!(used, said, "{path}");
     }

@@ -1,17 +1,7 @@
-//! The `geoloupe` binary: the command line, the HTTP server, storage, exports and their wiring.
+//! The `geoloupe` binary: a command line and an HTTP server, as thin front ends of the libraries.
 
 mod cli;
-mod engine;
-mod error;
-mod eval;
-mod export;
-mod files;
 mod http;
-mod library;
-mod names;
-mod queue;
-mod registers;
-mod store;
 
 fn main() -> std::process::ExitCode {
     cli::main()

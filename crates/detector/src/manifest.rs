@@ -1,7 +1,7 @@
 //! What each net finds, and how to read its outputs. `docs/detector.md` describes the format.
 
 use geoloupe_core::category_name;
-use geoloupe_imagery::decode_text;
+use geoloupe_geodata::decode_text;
 use serde::Deserialize;
 
 use crate::DetectorError;

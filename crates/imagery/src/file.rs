@@ -3,11 +3,12 @@
 use std::{io::Read, path::Path, sync::Arc};
 
 use geoloupe_core::Rect;
+use geoloupe_geodata::Crs;
 use geoloupe_net::Net;
 use url::Url;
 
 use crate::{
-    About, Crs, ImageryError, Source,
+    About, ImageryError, Source,
     error::blocking,
     fingerprint::Content,
     picture,

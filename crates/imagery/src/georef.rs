@@ -1,6 +1,5 @@
 use geoloupe_core::{EARTH_CIRCUMFERENCE_M, LonLat, Mercator, Pixel, Point, Rect, Size};
-
-use crate::{Crs, crs::mercator_metres};
+use geoloupe_geodata::{Crs, mercator_metres};
 
 type Matrix = [[f64; 3]; 3];
 

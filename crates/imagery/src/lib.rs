@@ -1,7 +1,6 @@
 //! Sources of imagery: files, tile services, captures and the sample town.
 
-mod area;
-mod crs;
+mod compat;
 mod encode;
 mod error;
 mod file;
@@ -21,15 +20,13 @@ mod restated;
 mod sidecar;
 mod source;
 mod stamp;
-mod text;
 mod tiff;
 mod tiles;
 mod tone;
 mod town;
 mod warp;
 
-pub use area::{Area, AreaError, MAX_AREA_BYTES, Register};
-pub use crs::{Crs, CrsError};
+pub use compat::*;
 pub use encode::{data_url_bytes, jpeg, jpeg_data_url, png};
 pub use error::ImageryError;
 pub use file::{FileOptions, is_image_name, open_file, open_remote};
@@ -44,7 +41,6 @@ pub use resample::resample;
 pub use restated::{credited, placed};
 pub use sidecar::is_sidecar;
 pub use source::{About, Patch, Source};
-pub use text::decode_text;
 pub use tiles::{Catalogue, Service, Tile, TileSource};
 pub use town::{Planted, Town};
 pub use warp::warp;

@@ -1,8 +1,9 @@
 //! From what a file says of its position, and what the user adds, to a grid.
 
 use geoloupe_core::{Rect, Size};
+use geoloupe_geodata::{Crs, CrsError};
 
-use crate::{About, Crs, CrsError, FileOptions, Georef, Grid, ImageryError};
+use crate::{About, FileOptions, Georef, Grid, ImageryError};
 
 /// What a file and its sidecars say.
 #[derive(Default)]

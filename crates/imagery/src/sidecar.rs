@@ -6,8 +6,9 @@ use std::{
 };
 
 use geoloupe_core::sidecar;
+use geoloupe_geodata::decode_text;
 
-use crate::{ImageryError, decode_text, placing::Placing};
+use crate::{ImageryError, placing::Placing};
 
 const MAX_BYTES: u64 = 4 << 20;
 

@@ -7,7 +7,7 @@ use std::{
 };
 
 use geoloupe_core::LonLat;
-use geoloupe_imagery::Crs;
+use geoloupe_geodata::Crs;
 use rstest::rstest;
 
 fn gdal(line: &str, input: &str) -> String {

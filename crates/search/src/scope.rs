@@ -7,7 +7,8 @@ use geo::{
     MultiPolygon, Translate,
 };
 use geoloupe_core::{Bbox, Finding, LonLat, Pixel, Point, Rect, Scale, Size};
-use geoloupe_imagery::{Area, Grid, Source};
+use geoloupe_geodata::Area;
+use geoloupe_imagery::{Grid, Source};
 use serde::{Deserialize, Serialize};
 
 use crate::{

@@ -3,19 +3,18 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use geoloupe_engine::{
+    Engine, Error, Result,
+    files::{Readers, check_output_folder, write_atomically},
+};
+use geoloupe_eval::{
+    Case, Labelled, Outcome, Rule, Strategy, Trial, errors_page, examples, from_geojson,
+    join_into_scenes, table,
+};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
-use super::{Exit, announce_model, imagery::Ground, to_stdout};
-use crate::{
-    engine::{Engine, Options},
-    error::{Error, Result},
-    eval::{
-        Case, Labelled, Outcome, Rule, Strategy, Trial, errors_page, examples, from_geojson,
-        join_into_scenes, table,
-    },
-    files::{Readers, check_output_folder, write_atomically},
-};
+use super::{Exit, announce_model, imagery::Ground, options::Options, to_stdout};
 
 const FILES: [&str; 2] = ["scores.json", "errors.html"];
 
@@ -74,7 +73,7 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments) -> Result<Exit> {
-    let engine = Engine::new(arguments.options.clone())?;
+    let engine = Engine::new(arguments.options.clone().into())?;
     if let Some(folder) = &arguments.output {
         check_output_folder(folder, &FILES, arguments.truth.as_deref().as_slice())?;
     }

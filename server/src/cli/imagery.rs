@@ -4,10 +4,10 @@ use std::{path::PathBuf, sync::Arc};
 
 use clap::Args;
 use geoloupe_core::Bbox;
-use geoloupe_imagery::{Crs, FileOptions, Source};
+use geoloupe_engine::{Engine, Result, files::read_area};
+use geoloupe_geodata::Crs;
+use geoloupe_imagery::{FileOptions, Source};
 use geoloupe_search::Extent;
-
-use crate::{engine::Engine, error::Result, files::read_area};
 
 #[derive(Args)]
 pub struct Ground {

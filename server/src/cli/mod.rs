@@ -3,7 +3,9 @@
 
 mod eval;
 mod imagery;
+mod options;
 mod progress;
+mod queue;
 mod search;
 mod serve;
 mod worker;
@@ -14,12 +16,9 @@ use std::{
 };
 
 use clap::{CommandFactory, Parser, Subcommand};
+use geoloupe_engine::{Engine, Error, Result};
+use options::Options;
 use tracing_subscriber::{filter::Targets, prelude::*};
-
-use crate::{
-    engine::{Engine, Options},
-    error::{Error, Result},
-};
 
 // Lines fit 80 columns, since an example that clap wraps cannot be pasted.
 const EXAMPLES: &str = r#"Examples:
@@ -101,11 +100,11 @@ pub fn main() -> ExitCode {
 async fn run(command: Command) -> Result<Exit> {
     match command {
         Command::Serve(arguments) => serve::run(arguments).await,
-        Command::Search(arguments) => search::run(arguments).await,
+        Command::Search(arguments) => Box::pin(search::run(arguments)).await,
         Command::Worker(arguments) => worker::run(arguments).await,
         Command::Eval(arguments) => eval::run(arguments).await,
         Command::Doctor(options) => {
-            let engine = Engine::new(options)?;
+            let engine = Engine::new(options.into())?;
             let model = engine.model_for("the doctor")?;
             announce_model(&engine);
             let diagnosis = geoloupe_vision::examine(&model).await;

@@ -7,22 +7,25 @@ use std::{
     time::Instant,
 };
 
-use clap::Args;
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
 use geoloupe_core::{Event, Filter, GeometryKind, Pixel, Rect, Status};
 use geoloupe_detector::Verdicts;
+use geoloupe_engine::{
+    Ended, Engine, Error, Job, Keeping, NamedRegister, Order, Result, USUAL_KNOWN_WITHIN,
+    files::{Readers, check_output, check_output_folder, read_register, write_atomically},
+    report::{self, Timeline},
+};
+use geoloupe_geodata::export::{Export, Format, check_replaceable};
 use geoloupe_search::{Finished, Search};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Exit, announce_model, imagery::Ground, interruption, printable, progress::Progress, to_stdout,
-};
-use crate::{
-    engine::{Ended, Engine, Job, Keeping, NamedRegister, Options, Order, USUAL_KNOWN_WITHIN},
-    error::{Error, Result},
-    export::{Export, Format, Timeline, check_replaceable, report},
-    files::{Readers, check_output, check_output_folder, read_register, write_atomically},
-    queue::QueueOptions,
+    Exit, announce_model, imagery::Ground, interruption, options::Options, printable,
+    progress::Progress, queue::QueueOptions, to_stdout,
 };
 
 #[derive(Args)]
@@ -63,7 +66,7 @@ pub struct Arguments {
     #[arg(long)]
     dry_run: bool,
     /// [default: by the output's extension, else geojson]
-    #[arg(long)]
+    #[arg(long, value_parser = formats())]
     format: Option<Format>,
     /// A point on each object, or its outline
     #[arg(long, default_value = "point", value_parser = geometry, value_name = "point|outline")]
@@ -80,6 +83,11 @@ pub struct Arguments {
     options: Options,
 }
 
+fn formats() -> impl TypedValueParser<Value = Format> {
+    let names = PossibleValuesParser::new(Format::ALL.map(Format::extension));
+    names.map(|name| Format::with_extension(&name).unwrap_or_default())
+}
+
 fn geometry(text: &str) -> std::result::Result<GeometryKind, &'static str> {
     serde_json::from_value(text.into()).map_err(|_| "use point or outline")
 }
@@ -91,14 +99,14 @@ fn example(text: &str) -> std::result::Result<Rect<Pixel>, &'static str> {
 }
 
 pub async fn run(arguments: Arguments) -> Result<Exit> {
-    let mut engine = Engine::new(arguments.options.clone())?;
+    let engine = Engine::new(arguments.options.clone().into())?;
     let mut job = engine.prepare(arguments.order(&engine).await?).await?;
     if arguments.dry_run {
         return describe(&job).map(|()| Exit::Complete);
     }
     let format = arguments.check_outputs()?;
     arguments.save_examples.as_deref().map_or(Ok(()), |name| agree_on_name(&engine, name))?;
-    engine.broker = arguments.queue.connect(&engine.net).await?;
+    let engine = arguments.queue.attach_to(engine).await?;
     if job.plan.has_cells() {
         eprintln!("Searching {}.", job.plan.estimate);
     }
@@ -230,7 +238,10 @@ impl Arguments {
         ];
         let inputs: Vec<_> = given.into_iter().flatten().collect();
         match &self.output {
-            Some(path) => check_output(path, &inputs).and_then(|()| check_replaceable(path))?,
+            Some(path) => {
+                check_output(path, &inputs)?;
+                check_replaceable(path)?;
+            }
             None if self.format == Some(Format::Gpkg) && io::stdout().is_terminal() => {
                 return Err(Error::refused("a GeoPackage is not text: give -o FILE"));
             }

@@ -1,18 +1,15 @@
 //! `geoloupe serve`.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
-use clap::Args;
+use clap::{Args, value_parser};
 use geoloupe_core::{listed, plural};
+use geoloupe_engine::{Config, Engine, Error, Result};
+use geoloupe_service::{Limits, Service};
 use tokio::net::TcpListener;
 
-use super::{Exit, announce_model, interruption, to_stdout};
-use crate::{
-    engine::{Engine, Options},
-    error::{Error, Result},
-    http::{self, Guard, Limits, Server},
-    queue::QueueOptions,
-};
+use super::{Exit, announce_model, interruption, options::Options, queue::QueueOptions, to_stdout};
+use crate::http::{self, Guard};
 
 /// How long open connections get to finish once the searches are stopped.
 const GRACE: Duration = Duration::from_secs(3);
@@ -31,8 +28,12 @@ pub struct Arguments {
     /// A file, a folder, a URL of a COG, a tile URL template or a name. May be repeated
     #[arg(long, env = "GEOLOUPE_IMAGERY", hide_env_values = true, value_name = "SOURCE")]
     imagery: Vec<String>,
-    #[command(flatten)]
-    limits: Limits,
+    /// Searches that run at a time
+    #[arg(long, env = "GEOLOUPE_MAX_RUNNING", default_value_t = 64, value_name = "N", value_parser = value_parser!(u16).range(1..))]
+    max_running: u16,
+    /// Searches that may wait for their turn. More are refused
+    #[arg(long, env = "GEOLOUPE_MAX_QUEUED", default_value_t = 64, value_name = "N")]
+    max_queued: u16,
     #[command(flatten)]
     queue: QueueOptions,
     #[command(flatten)]
@@ -40,7 +41,8 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments) -> Result<Exit> {
-    let Arguments { host, port, token, imagery, limits, queue, options } = arguments;
+    let Arguments { host, port, token, imagery, max_running, max_queued, queue, options } =
+        arguments;
     let unusable = |error| {
         Error::refused(format!(
             "cannot listen on {host}:{port}: {error}. Choose another with --host or --port"
@@ -54,17 +56,17 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
             "listening on {host} lets other machines spend your key and read your imagery. Give --token SECRET"
         )));
     }
-    let mut engine = Engine::new(options)?;
-    engine.broker = queue.connect(&engine.net).await?;
-    engine.model.is_local = token.is_none();
-    let server = Arc::new(Server::open(engine, &imagery, limits).await?);
+    // Without a token only this machine can ask, so the page may name a model that runs on it.
+    let config = Config { allows_local_models: token.is_none(), ..options.into() };
+    let engine = queue.attach_to(Engine::new(config)?).await?;
+    let service = Service::open(engine, &imagery, Limits { max_running, max_queued }).await?;
     let listener = TcpListener::bind(&addresses[..]).await.map_err(unusable)?;
     let address = listener.local_addr().map_err(unusable)?;
 
-    announce_model(&server.engine);
-    if server.engine.model.get().is_none() {
+    announce_model(&service.engine);
+    if service.engine.model.get().is_none() {
         let things: Vec<_> =
-            server.engine.weights.categories().iter().map(|category| plural(category)).collect();
+            service.engine.weights.categories().iter().map(|category| plural(category)).collect();
         eprintln!(
             "No vision model is configured. The built-in detector finds {}.",
             listed(&things, "and")
@@ -74,15 +76,15 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
         eprintln!("warning: {}", geoloupe_app::HOW_TO_GET_THE_PAGE);
     }
     let interrupted = interruption();
-    server.adopt_abandoned().await?;
+    service.adopt_abandoned().await?;
     to_stdout(format!("geoloupe is at http://{address}\n").as_bytes())?;
 
-    let closing = server.closing.clone();
-    let serving = axum::serve(listener, http::router(server.clone(), Guard::new(token)));
+    let closing = service.closing.clone();
+    let serving = axum::serve(listener, http::router(service.clone(), Guard::new(token)));
     let serving =
         tokio::spawn(serving.with_graceful_shutdown(closing.cancelled_owned()).into_future());
     interrupted.await;
-    server.close().await;
+    service.close().await;
     tokio::time::timeout(GRACE, serving).await.ok();
     Ok(Exit::Complete)
 }

@@ -1,15 +1,12 @@
 //! `geoloupe worker`.
 
 use clap::Args;
-use geoloupe_imagery::{Crs, FileOptions};
+use geoloupe_engine::{Engine, Error, Result, names::new_id};
+use geoloupe_geodata::Crs;
+use geoloupe_imagery::FileOptions;
+use geoloupe_queue::Worker;
 
-use super::{Exit, announce_model, interruption, to_stdout};
-use crate::{
-    engine::{Engine, Options},
-    error::{Error, Result},
-    names::new_id,
-    queue::{QueueOptions, Worker},
-};
+use super::{Exit, announce_model, interruption, options::Options, queue::QueueOptions, to_stdout};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -30,11 +27,12 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments) -> Result<Exit> {
     let Arguments { imagery, crs, name, queue, options } = arguments;
-    let (engine, files) = (Engine::new(options)?, FileOptions { crs, ..FileOptions::default() });
+    let (engine, files) =
+        (Engine::new(options.into())?, FileOptions { crs, ..FileOptions::default() });
     for text in &imagery {
         engine.open(text, &files).await?;
     }
-    let broker = queue.connect(&engine.net).await?;
+    let broker = queue.connect(&engine).await?;
     let broker = broker.ok_or_else(|| Error::refused("a worker needs a queue: give --nats URL"))?;
     let (name, interrupted) = (name.unwrap_or_else(new_id), interruption());
     announce_model(&engine);

@@ -8,28 +8,30 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use geoloupe_core::api::SearchRequest;
+use geoloupe_engine::{Result, blocking_in_place};
+use geoloupe_service::Service;
 use serde_json::value::RawValue;
 
-use super::{Server, orders::INLINE_REGISTER};
-use crate::error::{Result, blocking_in_place};
+use super::problem::HttpError;
 
 /// A `known` up to this size stays in its request.
 const MAX_INLINE_BYTES: usize = 1 << 20;
 
 pub(super) struct SearchBody(pub(super) SearchRequest);
 
-impl FromRequest<Arc<Server>> for SearchBody {
+impl FromRequest<Arc<Service>> for SearchBody {
     type Rejection = Response;
 
     async fn from_request(
         request: Request,
-        server: &Arc<Server>,
+        service: &Arc<Service>,
     ) -> std::result::Result<Self, Response> {
-        let Json(body) = Json::<Box<RawValue>>::from_request(request, server)
+        let Json(body) = Json::<Box<RawValue>>::from_request(request, service)
             .await
             .map_err(IntoResponse::into_response)?;
-        let smaller =
-            without_large_register(server, &body).await.map_err(IntoResponse::into_response)?;
+        let smaller = without_large_register(service, &body)
+            .await
+            .map_err(|error| HttpError::from(error).into_response())?;
         let text = smaller.as_deref().unwrap_or(body.get());
         let parsed = blocking_in_place(|| Json::from_bytes(text.as_bytes()));
         parsed.map(|Json(request)| Self(request)).map_err(IntoResponse::into_response)
@@ -37,7 +39,7 @@ impl FromRequest<Arc<Server>> for SearchBody {
 }
 
 /// The body with `register` in place of `known`, if that is large.
-async fn without_large_register(server: &Server, body: &RawValue) -> Result<Option<String>> {
+async fn without_large_register(service: &Service, body: &RawValue) -> Result<Option<String>> {
     if body.get().len() <= MAX_INLINE_BYTES {
         return Ok(None);
     }
@@ -50,7 +52,7 @@ async fn without_large_register(server: &Server, body: &RawValue) -> Result<Opti
         return Ok(None);
     };
     let file = serde_json::from_str(known).unwrap_or_else(|_| known.to_owned());
-    let kept = server.registers.keep(INLINE_REGISTER, file.into()).await?;
+    let kept = service.keep_register(None, file.into()).await?;
     let id = serde_json::value::to_raw_value(&kept.id)?;
     members.insert("register".to_owned(), &id);
     Ok(Some(serde_json::to_string(&members)?))

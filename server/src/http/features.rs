@@ -1,7 +1,5 @@
 //! Reviewing and editing features.
 
-use std::sync::Arc;
-
 use axum::{
     Json,
     extract::{Path, Query, State},
@@ -9,15 +7,13 @@ use axum::{
     response::IntoResponse,
 };
 use geoloupe_core::{
-    Feature, LonLat,
+    Feature,
     api::{Click, Edit},
-    pointing::{Resolution, resolve_among},
+    pointing::Resolution,
 };
-use geoloupe_imagery::Grid;
 use serde::Deserialize;
 
-use super::{Server, Shared, edit};
-use crate::error::{Error, Result, blocking};
+use super::{Shared, problem::Result};
 
 /// The features as they now stand, rejected ones too, each with its point and its outline.
 #[utoipa::path(
@@ -25,14 +21,10 @@ use crate::error::{Error, Result, blocking};
     responses((status = 200, description = "The features", body = Vec<Feature>)),
 )]
 pub(super) async fn list(
-    State(server): Shared,
+    State(service): Shared,
     Path(id): Path<String>,
 ) -> Result<impl IntoResponse> {
-    server.store.search(&id)?;
-    Ok((
-        [(header::CONTENT_TYPE, "application/json")],
-        blocking(move || server.store.features_json(&id)).await?,
-    ))
+    Ok(([(header::CONTENT_TYPE, "application/json")], service.features_json(id).await?))
 }
 
 /// One feature.
@@ -41,10 +33,10 @@ pub(super) async fn list(
     responses((status = 200, description = "The feature", body = Feature)),
 )]
 pub(super) async fn show(
-    State(server): Shared,
+    State(service): Shared,
     Path((id, feature)): Path<(String, String)>,
 ) -> Result<Json<Feature>> {
-    server.store.feature(&id, &feature).map(Json)
+    Ok(Json(service.feature(&id, &feature)?))
 }
 
 /// Reviews or changes a feature.
@@ -54,12 +46,11 @@ pub(super) async fn show(
     responses((status = 200, description = "The feature", body = Feature)),
 )]
 pub(super) async fn edit(
-    State(server): Shared,
+    State(service): Shared,
     Path((id, feature)): Path<(String, String)>,
     Json(edit): Json<Edit>,
 ) -> Result<Json<Feature>> {
-    let edited = apply(server, id, vec![(feature, edit)]).await?.pop();
-    edited.map(Json).ok_or_else(|| Error::Failed("the edit gave no feature".to_owned()))
+    Ok(Json(service.edit_one(id, feature, edit).await?))
 }
 
 /// Takes `[[id, edit], …]`, and makes all of the changes or none.
@@ -69,11 +60,11 @@ pub(super) async fn edit(
     responses((status = 200, description = "The features", body = Vec<Feature>)),
 )]
 pub(super) async fn edit_many(
-    State(server): Shared,
+    State(service): Shared,
     Path(id): Path<String>,
     Json(edits): Json<Vec<(String, Edit)>>,
 ) -> Result<Json<Vec<Feature>>> {
-    apply(server, id, edits).await.map(Json)
+    Ok(Json(service.edit(id, edits).await?))
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]
@@ -90,17 +81,12 @@ pub(super) struct Addition {
     responses((status = 201, description = "The feature", body = Feature)),
 )]
 pub(super) async fn add(
-    State(server): Shared,
+    State(service): Shared,
     Path(id): Path<String>,
     Query(Addition { key }): Query<Addition>,
     Json(edit): Json<Edit>,
 ) -> Result<(StatusCode, Json<Feature>)> {
-    let is_placed = server.store.search(&id)?.bbox.is_some();
-    let feature =
-        edit::create(key.as_deref(), &edit, is_placed, image_grid(&server, &id).await.as_ref())?;
-    let references = server.references_of(&id, feature.place().as_slice()).await?;
-    server.store.revise(&id, &references, |revision| revision.add(&feature))?;
-    Ok((StatusCode::CREATED, Json(server.store.feature(&id, &feature.id)?)))
+    Ok((StatusCode::CREATED, Json(service.add_feature(&id, key.as_deref(), &edit).await?)))
 }
 
 /// Deletes a feature that a person added.
@@ -109,11 +95,10 @@ pub(super) async fn add(
     responses((status = 204, description = "It is gone")),
 )]
 pub(super) async fn remove(
-    State(server): Shared,
+    State(service): Shared,
     Path((id, feature)): Path<(String, String)>,
 ) -> Result<StatusCode> {
-    let references = server.references_of(&id, &[]).await?;
-    server.store.revise(&id, &references, |revision| revision.remove(&feature))?;
+    service.remove_feature(&id, &feature).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -124,44 +109,9 @@ pub(super) async fn remove(
     responses((status = 200, description = "The answer", body = Resolution)),
 )]
 pub(super) async fn resolve(
-    State(server): Shared,
+    State(service): Shared,
     Path(id): Path<String>,
     Json(click): Json<Click>,
 ) -> Result<Json<Resolution>> {
-    if !(0.0..=1000.0).contains(&click.radius_m)
-        || click.at.lat.abs() > 90.0
-        || click.hint.len() > 1000
-    {
-        return Err(Error::refused(
-            "give `at` as [longitude, latitude], a `radius_m` from 0 to 1000, and a short `hint`",
-        ));
-    }
-    server.store.search(&id)?;
-    blocking(move || Ok(Json(resolve_among(&click, &server.store.features(&id)?)))).await
-}
-
-async fn apply(
-    server: Arc<Server>,
-    id: String,
-    edits: Vec<(String, Edit)>,
-) -> Result<Vec<Feature>> {
-    let places: Vec<_> =
-        edits.iter().filter_map(|(_, edit)| edit.position.map(LonLat::from)).collect();
-    let grid = if places.is_empty() { None } else { image_grid(&server, &id).await };
-    let references = server.references_of(&id, &places).await?;
-    blocking(move || {
-        server.store.revise(&id, &references, |revision| {
-            edits.iter().try_for_each(|(feature, edit)| {
-                revision.edit(feature, |feature| edit::apply(feature, edit, grid.as_ref()))
-            })
-        })?;
-        // Read again, since their matches are worked out after the edits.
-        edits.iter().map(|(feature, _)| server.store.feature(&id, feature)).collect()
-    })
-    .await
-}
-
-async fn image_grid(server: &Server, id: &str) -> Option<Grid> {
-    let source = server.source_of(id).await.ok()?;
-    source.about().is_one_image.then(|| source.grid().clone())
+    Ok(Json(service.resolve(id, click).await?))
 }

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use axum::{Json, Router, extract::DefaultBodyLimit, routing::get};
 use geoloupe_core::{GeometryKind, Review, api::Problem, known::Known};
+use geoloupe_geodata::export::Format;
+use geoloupe_service::Service;
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    Server, events, examples, export, features, images, readers, searches, settings, sources,
-    upload,
+    events, examples, export, features, images, readers, searches, settings, sources, upload,
 };
-use crate::export::Format;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -31,7 +31,7 @@ async fn health() -> Json<Value> {
     Json(json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION") }))
 }
 
-pub(super) fn routes() -> Router<Arc<Server>> {
+pub(super) fn routes() -> Router<Arc<Service>> {
     let uploads =
         OpenApiRouter::new().routes(routes!(upload::receive)).layer(DefaultBodyLimit::disable());
     let api = OpenApiRouter::new()

@@ -11,13 +11,13 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
-use geoloupe_core::api::SourceKind;
+use geoloupe_engine::Error;
+use geoloupe_service::Service;
 use leptos::{nonce::use_nonce, prelude::*};
 use leptos_axum::ResponseOptions;
 use url::Url;
 
-use super::Server;
-use crate::error::Error;
+use super::problem::HttpError;
 
 static ASSETS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
@@ -26,13 +26,8 @@ pub fn has_page() -> bool {
     ASSETS.iter().any(|(route, _)| *route == "/pkg/app_bg.wasm")
 }
 
-pub(super) fn routes(server: &Server) -> Router<Arc<Server>> {
-    let direct = server
-        .library
-        .list()
-        .unwrap_or_default()
-        .into_iter()
-        .filter(|source| source.kind == SourceKind::Direct);
+pub(super) fn routes(service: &Service) -> Router<Arc<Service>> {
+    let direct = service.browser_sources().into_iter();
     let origins: Vec<_> = direct
         .filter_map(|source| Some(Url::parse(&source.tiles).ok()?.origin().ascii_serialization()))
         .collect();
@@ -64,10 +59,10 @@ async fn asset(uri: Uri, headers: HeaderMap) -> Response {
     static VERSION: LazyLock<String> =
         LazyLock::new(|| format!("\"{:x}\"", RandomState::new().hash_one(0)));
     let Some((route, bytes)) = ASSETS.iter().find(|(route, _)| *route == uri.path()) else {
-        return Error::NotFound(format!(
+        return HttpError::from(Error::NotFound(format!(
             "there is nothing at {}. docs/api.md lists the routes",
             uri.path()
-        ))
+        )))
         .into_response();
     };
     if headers.get(header::IF_NONE_MATCH).is_some_and(|tag| *tag == *VERSION) {

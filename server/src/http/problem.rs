@@ -7,10 +7,10 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use geoloupe_core::api::Problem;
+use geoloupe_engine::Error;
 use geoloupe_search::Refusal;
 
 use super::MAX_BODY_BYTES;
-use crate::error::Error;
 
 const PROBLEM: &str = "application/problem+json";
 
@@ -24,21 +24,32 @@ fn answer(status: StatusCode, body: Problem) -> Response {
     (status, [(header::CONTENT_TYPE, PROBLEM)], Json(body)).into_response()
 }
 
-impl IntoResponse for Error {
+/// The engine's error, as the answer to a request.
+pub(super) struct HttpError(Error);
+
+pub(super) type Result<T> = std::result::Result<T, HttpError>;
+
+impl From<Error> for HttpError {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
-        let detail = self.to_string();
-        let status = match self {
-            Self::Refused(Refusal { cause, suggestion, remedies }) => {
+        let detail = self.0.to_string();
+        let status = match self.0 {
+            Error::Refused(Refusal { cause, suggestion, remedies }) => {
                 let cause = (!remedies.is_empty()).then(|| cause.into());
                 let body = Problem { detail, suggestion, remedies, cause, ..Problem::default() };
                 return answer(StatusCode::UNPROCESSABLE_ENTITY, body);
             }
-            Self::NotFound(_) => StatusCode::NOT_FOUND,
-            Self::Conflict(_) => StatusCode::CONFLICT,
-            Self::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
-            Self::Busy(_) => StatusCode::TOO_MANY_REQUESTS,
-            Self::Upstream(_) => StatusCode::BAD_GATEWAY,
-            Self::Failed(_) => {
+            Error::NotFound(_) => StatusCode::NOT_FOUND,
+            Error::Conflict(_) => StatusCode::CONFLICT,
+            Error::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
+            Error::Busy(_) => StatusCode::TOO_MANY_REQUESTS,
+            Error::Upstream(_) => StatusCode::BAD_GATEWAY,
+            Error::Failed(_) => {
                 tracing::error!(cause = detail, "a request failed");
                 StatusCode::INTERNAL_SERVER_ERROR
             }

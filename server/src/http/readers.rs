@@ -7,13 +7,10 @@ use axum::{
     http::header,
     response::{IntoResponse, Response},
 };
-use geoloupe_imagery::Area;
-use geoloupe_search::outline_geometry;
 use serde::Deserialize;
 use tokio_util::io::ReaderStream;
 
-use super::{Shared, orders::INLINE_REGISTER};
-use crate::error::{Error, Result, blocking};
+use super::{Shared, problem::Result};
 
 /// Turns any area file into a GeoJSON geometry in WGS 84.
 #[utoipa::path(
@@ -22,20 +19,10 @@ use crate::error::{Error, Result, blocking};
     responses((status = 200, description = "The geometry, perhaps with a `warning`", body = Object)),
 )]
 pub(super) async fn read_area(
-    State(server): Shared,
+    State(service): Shared,
     body: Bytes,
 ) -> Result<Json<geojson::Geometry>> {
-    let _turn = server.chores.acquire().await;
-    let area = blocking(move || {
-        Area::read(&body).map_err(|error| Error::refused(format!("the area file {error}")))
-    })
-    .await?;
-    let warning =
-        area.warning().map(|text| [("warning".to_owned(), text.into())].into_iter().collect());
-    Ok(Json(geojson::Geometry {
-        foreign_members: warning,
-        ..outline_geometry(area.shape().clone())
-    }))
+    Ok(Json(service.read_area(body).await?))
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]
@@ -54,16 +41,15 @@ pub(super) struct RegisterDetails {
     responses((status = 200, description = "A FeatureCollection with the register's `id`, `name` and `count`, and perhaps a `warning`", body = Object)),
 )]
 pub(super) async fn read_register(
-    State(server): Shared,
+    State(service): Shared,
     Query(details): Query<RegisterDetails>,
     body: Bytes,
 ) -> Result<Response> {
-    let info =
-        server.registers.keep(details.name.as_deref().unwrap_or(INLINE_REGISTER), body).await?;
+    let info = service.keep_register(details.name.as_deref(), body).await?;
     if details.features == Some(false) {
         return Ok(Json(info).into_response());
     }
-    let file = tokio::fs::File::from_std(server.registers.as_geojson(&info).await?);
+    let file = tokio::fs::File::from_std(service.register_as_geojson(&info).await?);
     let body = Body::from_stream(ReaderStream::with_capacity(file, 1 << 18));
     Ok(([(header::CONTENT_TYPE, "application/json")], body).into_response())
 }

@@ -7,17 +7,15 @@ use axum::{
 };
 use geoloupe_core::api::{Placement, SourceInfo};
 
-use super::Shared;
-use crate::error::Result;
+use super::{Shared, problem::Result};
 
 /// The imagery on offer.
 #[utoipa::path(
     get, path = "/sources",
     responses((status = 200, description = "Those given with `--imagery` first", body = Vec<SourceInfo>)),
 )]
-pub(super) async fn list(State(server): Shared) -> Result<Json<Vec<SourceInfo>>> {
-    server.library.refresh_all(&server.engine).await;
-    server.library.list().map(Json)
+pub(super) async fn list(State(service): Shared) -> Result<Json<Vec<SourceInfo>>> {
+    Ok(Json(service.sources().await?))
 }
 
 /// One source.
@@ -26,11 +24,10 @@ pub(super) async fn list(State(server): Shared) -> Result<Json<Vec<SourceInfo>>>
     responses((status = 200, description = "The source", body = SourceInfo)),
 )]
 pub(super) async fn show(
-    State(server): Shared,
+    State(service): Shared,
     Path(id): Path<String>,
 ) -> Result<Json<SourceInfo>> {
-    server.library.refresh(&server.engine, &id).await?;
-    server.library.info(&id).map(Json)
+    Ok(Json(service.source(&id).await?))
 }
 
 /// Places an uploaded image. Its searches move with it.
@@ -40,11 +37,11 @@ pub(super) async fn show(
     responses((status = 200, description = "The source", body = SourceInfo)),
 )]
 pub(super) async fn place(
-    State(server): Shared,
+    State(service): Shared,
     Path(id): Path<String>,
     Json(placement): Json<Placement>,
 ) -> Result<Json<SourceInfo>> {
-    server.place(&id, placement).await.map(Json)
+    Ok(Json(service.place(&id, placement).await?))
 }
 
 /// Deletes an upload.
@@ -52,6 +49,7 @@ pub(super) async fn place(
     delete, path = "/sources/{id}",
     responses((status = 204, description = "It is gone")),
 )]
-pub(super) async fn remove(State(server): Shared, Path(id): Path<String>) -> Result<StatusCode> {
-    server.library.uploads.remove(&id).map(|()| StatusCode::NO_CONTENT)
+pub(super) async fn remove(State(service): Shared, Path(id): Path<String>) -> Result<StatusCode> {
+    service.remove_upload(&id)?;
+    Ok(StatusCode::NO_CONTENT)
 }

@@ -10,11 +10,11 @@ use axum::{
 };
 use futures::{Stream, TryStreamExt};
 use geoloupe_core::{api::SourceInfo, sidecar};
+use geoloupe_engine::Error;
 use serde::Deserialize;
 use tokio::{fs::File, io::AsyncWriteExt};
 
-use super::Shared;
-use crate::error::{Error, Result};
+use super::{Shared, problem::Result};
 
 const MAX_UPLOAD_BYTES: u64 = 64 << 30;
 const MAX_PARTS: usize = 8;
@@ -34,7 +34,7 @@ pub(super) struct Details {
     responses((status = 201, description = "The source", body = SourceInfo)),
 )]
 pub(super) async fn receive(
-    State(server): Shared,
+    State(service): Shared,
     Query(details): Query<Details>,
     request: Request,
 ) -> Result<(StatusCode, Json<SourceInfo>)> {
@@ -47,9 +47,9 @@ pub(super) async fn receive(
             .to_owned()
     });
     if length.parse().is_ok_and(|length: u64| length > MAX_UPLOAD_BYTES) {
-        return Err(too_large());
+        return Err(too_large().into());
     }
-    let (landing, mut room) = (server.library.uploads.landing()?, MAX_UPLOAD_BYTES);
+    let (landing, mut room) = (service.upload_folder()?, MAX_UPLOAD_BYTES);
     let mut images = Vec::new();
     if kind.starts_with("multipart/form-data") {
         let mut form = Multipart::from_request(request, &())
@@ -58,7 +58,7 @@ pub(super) async fn receive(
         for count in 0.. {
             let Some(part) = form.next_field().await.map_err(broken)? else { break };
             if count == MAX_PARTS {
-                return Err(not_one_image());
+                return Err(not_one_image().into());
             }
             let Some(name) = part.file_name().map(str::to_owned) else { continue };
             let file = file_for(&name);
@@ -78,7 +78,7 @@ pub(super) async fn receive(
         images.push((file_for(&name), name));
     }
     let [(file, own_name)] = &images[..] else {
-        return Err(not_one_image());
+        return Err(not_one_image().into());
     };
     let name: String = details
         .name
@@ -90,10 +90,7 @@ pub(super) async fn receive(
         .chars()
         .take(200)
         .collect();
-    Ok((
-        StatusCode::CREATED,
-        Json(server.library.uploads.keep(landing, file, &name, details.crs).await?),
-    ))
+    Ok((StatusCode::CREATED, Json(service.keep_upload(landing, file, &name, details.crs).await?)))
 }
 
 /// Keeps only the extension, by which sidecars are found.
@@ -123,7 +120,7 @@ async fn save<E: std::fmt::Display>(
         *room = room.checked_sub(chunk.len() as u64).ok_or_else(too_large)?;
         file.write_all(&chunk).await.map_err(&unwritable)?;
     }
-    file.flush().await.map_err(&unwritable)
+    Ok(file.flush().await.map_err(&unwritable)?)
 }
 
 fn not_one_image() -> Error {

@@ -26,7 +26,7 @@ impl Lesson {
 
     /// From its JSON.
     pub fn read(bytes: &[u8]) -> Result<Self, String> {
-        let text = geoloupe_imagery::decode_text(bytes);
+        let text = geoloupe_geodata::decode_text(bytes);
         let lesson: Self = serde_json::from_str(&text).map_err(|error| error.to_string())?;
         let is_sound = lesson.count() > 0
             && lesson.descriptors.iter().all(|descriptor| descriptor.len() == DIMENSIONS)

@@ -111,7 +111,9 @@ impl Reading {
                 (None, _) => {}
                 (Some(limit), []) => narrow(reading.loose_limit.get_or_insert(ANY_SIZE), &limit),
                 (Some(limit), things) => {
-                    things.iter_mut().for_each(|(_, earlier)| narrow(earlier, &limit))
+                    for (_, earlier) in things {
+                        narrow(earlier, &limit);
+                    }
                 }
             }
         }

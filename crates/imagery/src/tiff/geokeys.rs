@@ -2,10 +2,11 @@
 
 use std::{collections::HashMap, fmt::Write};
 
+use geoloupe_geodata::{Crs, CrsError, datum_of_code};
 use tiff::tags::Tag;
 
 use super::page::Page;
-use crate::{About, Crs, CrsError, crs::datum_of_code, placing::Placing};
+use crate::{About, placing::Placing};
 
 const MODEL_TYPE: u32 = 1024;
 const RASTER_TYPE: u32 = 1025;

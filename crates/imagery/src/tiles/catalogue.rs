@@ -1,9 +1,10 @@
 //! Named services: those built in, and the user's own.
 
+use geoloupe_geodata::decode_text;
 use serde::Deserialize;
 
 use super::Service;
-use crate::{ImageryError, decode_text};
+use crate::ImageryError;
 
 const BUILT_IN: &str = include_str!("catalogue.toml");
 

@@ -1,9 +1,10 @@
 //! URL templates: XYZ, TMS, quadkeys, WMTS, WMS, ArcGIS and static maps.
 
 use geoloupe_core::{LonLat, Mercator, Point, Rect};
+use geoloupe_geodata::mercator_metres;
 use url::Url;
 
-use crate::{ImageryError, crs::mercator_metres};
+use crate::ImageryError;
 
 /// A square of the Web Mercator map. Rows count from the north.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -70,6 +70,9 @@ pub trait Crew: Send + Sync {
 
     /// Waits for something to tell the user.
     async fn news(&self) -> News;
+
+    /// Withdraws whatever is still queued, once the search has ended.
+    async fn close(&self) {}
 }
 
 /// What a crew has to tell.

@@ -1,0 +1,201 @@
+//! From a configuration and an order to a search that is ready to run.
+
+use std::{sync::Arc, time::Duration};
+
+use geoloupe_context::Lookups;
+use geoloupe_core::{Pixel, Rect, Scene, api::AnalystChoice};
+use geoloupe_detector::{Backbone, Lesson, Weights};
+use geoloupe_geodata::Area;
+use geoloupe_imagery::{Catalogue, Source};
+use geoloupe_net::{DiskCache, Net};
+use geoloupe_search::{Context, Extent, Scope, Search, Turn};
+
+use crate::{
+    Config, Job, ModelSlot, NamedRegister, References, USUAL_KNOWN_WITHIN, WorkerPool, context,
+    error::{Error, Result, blocking},
+    imagery,
+};
+
+const MAX_QUERY_LETTERS: usize = 1000;
+const CACHE_BYTES: u64 = 1 << 30;
+/// How long a request waits for a tile service to show how sharp it is.
+const PROBE_WAIT: Duration = Duration::from_secs(2);
+
+/// What all searches share: the nets, the vision model and the connections to outside services.
+pub struct Engine {
+    /// What it was made with.
+    pub config: Config,
+    /// The built-in detector's nets.
+    pub weights: Weights,
+    /// The vision model, which may be changed while the engine runs.
+    pub model: ModelSlot,
+    /// Place names, news and OpenStreetMap.
+    pub lookups: Lookups,
+    /// The net for finding by example.
+    pub backbone: Arc<Backbone>,
+    /// The HTTP client, which enforces [`Config::offline`].
+    pub net: Net,
+    pub(crate) catalogue: Catalogue,
+    pub(crate) workers: Option<Arc<dyn WorkerPool>>,
+    pub(crate) cache: Arc<DiskCache>,
+}
+
+/// What one search is to do.
+#[derive(Clone)]
+#[expect(clippy::struct_excessive_bools, reason = "they are switches")]
+pub struct Order {
+    /// What to find, in the user's words.
+    pub query: String,
+    /// The imagery.
+    pub source: Arc<dyn Source>,
+    /// The part of the imagery to search.
+    pub extent: Extent,
+    /// Who should look.
+    pub analyst: AnalystChoice,
+    /// Whether a model sweeps all of the area closely.
+    pub thorough: bool,
+    /// The budget of model requests.
+    pub max_calls: u32,
+    /// Whether to spend one more call on what kind of place it is.
+    pub scene_summary: bool,
+    /// Whether a model that answers with marks looks closely at every find.
+    pub refine: bool,
+    /// The searches that it follows up, oldest first.
+    pub thread: Vec<Turn>,
+    /// The scene summary of those searches, if one was made.
+    pub scene: Option<Scene>,
+    /// Examples to find more of.
+    pub like: Vec<Rect<Pixel>>,
+    /// In place of those that are now saved under the query's words.
+    pub saved_examples: Option<Lesson>,
+    /// Why the analyst is not the one that the user would expect.
+    pub note: Option<String>,
+    /// The side of the cells that a large area is cut into.
+    pub cell_metres: Option<f64>,
+    /// A register to compare the finds with.
+    pub register: Option<NamedRegister>,
+    /// How many metres a record may lie from its object.
+    pub known_within: f64,
+    /// Whether to compare the finds with OpenStreetMap.
+    pub osm: bool,
+    /// Whether only this machine has the imagery, as it does an upload.
+    pub stays_here: bool,
+}
+
+impl Engine {
+    /// Loads the nets and the settings. Nothing is fetched yet.
+    pub fn new(config: Config) -> Result<Self> {
+        let net = Net::allowing(config.offline, config.allowed_hosts.clone());
+        let cache = Arc::new(DiskCache::new(config.data_dir.join("cache"), CACHE_BYTES));
+        let reachable = |url: &Option<url::Url>| url.clone().filter(|url| net.check(url).is_ok());
+        let lookups = Lookups {
+            net: net.clone(),
+            cache: Some(cache.clone()),
+            places_url: reachable(&config.places_url),
+            news_url: reachable(&config.news_url),
+            osm: Some(context::osm_source(&config)?),
+        };
+        Ok(Self {
+            weights: config.weights.as_deref().map_or_else(Weights::embedded, Weights::open)?,
+            model: ModelSlot::open(&config, net.clone())?,
+            catalogue: imagery::catalogue(&config.data_dir)?,
+            backbone: Arc::new(Backbone::new(config.example_model.clone(), net.clone())),
+            workers: None,
+            config,
+            lookups,
+            net,
+            cache,
+        })
+    }
+
+    /// Hands the cells of large searches to these workers, rather than searching them here.
+    pub fn with_workers(self, workers: Option<Arc<dyn WorkerPool>>) -> Self {
+        Self { workers, ..self }
+    }
+
+    /// An order for these words on this imagery, with the configuration's defaults for the rest.
+    pub fn order(&self, query: &str, source: Arc<dyn Source>, extent: Extent) -> Order {
+        Order {
+            query: query.trim().to_owned(),
+            source,
+            extent,
+            analyst: self.config.analyst,
+            thorough: false,
+            max_calls: self.config.usual_calls(),
+            scene_summary: false,
+            refine: false,
+            thread: Vec::new(),
+            scene: None,
+            like: Vec::new(),
+            saved_examples: None,
+            note: None,
+            cell_metres: self.config.cell_size,
+            register: None,
+            known_within: USUAL_KNOWN_WITHIN,
+            osm: self.config.osm,
+            stays_here: false,
+        }
+    }
+
+    /// Refuses what cannot be done as asked. Nothing is sent to a model yet.
+    pub async fn prepare(&self, order: Order) -> Result<Job> {
+        let scope = unprobed_scope(&order).await?.probed().await;
+        self.prepare_in(order, scope).await
+    }
+
+    /// As [`Self::prepare`], but does not wait long for a slow tile service. The job is then
+    /// provisional, and must be prepared again before it runs.
+    pub async fn prepare_promptly(&self, order: Order) -> Result<Job> {
+        let unprobed = unprobed_scope(&order).await?;
+        let probed = tokio::time::timeout(PROBE_WAIT, unprobed.clone().probed()).await;
+        let is_provisional = probed.is_err();
+        Ok(Job { is_provisional, ..self.prepare_in(order, probed.unwrap_or(unprobed)).await? })
+    }
+
+    async fn prepare_in(&self, mut order: Order, scope: Scope) -> Result<Job> {
+        self.add_saved_examples(&mut order)?;
+        let cast = self.cast(&order, &scope)?;
+        order.note = order.note.or(cast.note);
+        let (references, doubts) = References::of(&order, &scope)?;
+        let placing = order.area().and_then(Area::warning).map(str::to_owned);
+        let search = Search {
+            narrator: self.narrator(&order)?,
+            context: Context {
+                thread: order.thread.clone(),
+                scene: order.scene.clone(),
+                ..Context::default()
+            },
+            query: order.query.clone(),
+            scope,
+            analyst: cast.analyst,
+            fallback: cast.fallback,
+            thorough: order.thorough,
+            max_calls: order.max_calls,
+            concurrency: self.config.model_settings.concurrency,
+            cell_metres: order.cell_metres,
+            warnings: order.note.clone().into_iter().chain(placing).chain(doubts).collect(),
+        };
+        let (mut plan, search) = blocking(move || Ok((search.plan()?, search))).await?;
+        if cast.examples.is_some() {
+            plan.estimate.download_mb += self.backbone.download_bytes() as f64 / 1e6;
+        }
+        Ok(Job { order, search, plan, examples: cast.examples, references, is_provisional: false })
+    }
+}
+
+impl Order {
+    /// The area, if the extent is one.
+    pub fn area(&self) -> Option<&Area> {
+        if let Extent::Area(area) = &self.extent { Some(area) } else { None }
+    }
+}
+
+async fn unprobed_scope(order: &Order) -> Result<Scope> {
+    if order.query.chars().count() > MAX_QUERY_LETTERS {
+        return Err(Error::refused(format!(
+            "the query is past the limit of {MAX_QUERY_LETTERS} characters. Shorten it"
+        )));
+    }
+    let Order { source, extent, .. } = order.clone();
+    blocking(move || Ok(Scope::unprobed(source, &extent)?)).await
+}

@@ -1,0 +1,193 @@
+//! Running a search with all that goes with it: context, examples, stored cells, workers and
+//! what is already known.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use geoloupe_core::{Bbox, Event, Status, api::AnalystChoice};
+use geoloupe_detector::{BACKBONE_NAME, ByExample, USUAL_THRESHOLD};
+use geoloupe_geodata::Area;
+use geoloupe_imagery::digest;
+use geoloupe_search::{Crew, Finished, Journal, Listener, Plan, Search, Support};
+use tokio_util::sync::CancellationToken;
+
+use crate::{CellFolder, Engine, Error, Keeping, Order, Result, Spec, references::References};
+
+/// Other machines that search cells.
+#[async_trait]
+pub trait WorkerPool: Send + Sync {
+    /// Opens a channel to the workers for one search. `near` is the box around the user's area.
+    async fn connect(
+        &self,
+        spec: Spec,
+        search: &Search,
+        near: Option<Bbox>,
+    ) -> Result<Arc<dyn Crew>>;
+}
+
+/// A search that has been checked and measured. Nothing is spent on it yet.
+pub struct Job {
+    /// What was asked.
+    pub order: Order,
+    /// The imagery, the area and the analyst.
+    pub search: Search,
+    /// The first regions, and the estimate of the whole.
+    pub plan: Plan,
+    /// The analyst, if it finds by example. It can then rank its finds again.
+    pub examples: Option<Arc<ByExample>>,
+    /// What the finds are compared with.
+    pub references: References,
+    /// Whether it was measured without knowing how sharp the imagery is.
+    pub is_provisional: bool,
+}
+
+/// A result, and the stored cells behind it.
+pub struct Ended {
+    /// The features and the report.
+    pub finished: Finished,
+    /// To be settled once the result is safe.
+    pub stored: Stored,
+}
+
+/// The stored cells, if the search needs them no more.
+pub struct Stored(Option<Arc<CellFolder>>);
+
+#[derive(Default)]
+struct Helpers {
+    journal: Option<Arc<CellFolder>>,
+    crew: Option<Arc<dyn Crew>>,
+}
+
+impl Job {
+    /// Who looks. `Auto` stands for a search by example.
+    pub(crate) fn analyst_choice(&self) -> AnalystChoice {
+        let analyst = &self.search.analyst;
+        match (&self.examples, analyst.model()) {
+            (Some(_), _) => AnalystChoice::Auto,
+            (None, None) => AnalystChoice::Builtin,
+            (None, Some(_)) if analyst.verifies() => AnalystChoice::Hybrid,
+            (None, Some(_)) => AnalystChoice::Vision,
+        }
+    }
+
+    /// Refuses a plan that is known to need more model calls than its budget.
+    pub fn check_budget(&self) -> Result<()> {
+        let (needed, budget) = (self.plan.estimate.calls, self.search.max_calls);
+        if needed > budget {
+            return Err(Error::refused(format!(
+                "this search needs {needed} model calls, and the budget is {budget}. Give --max-calls {needed}, or search a smaller area"
+            )));
+        }
+        Ok(())
+    }
+}
+
+impl Stored {
+    /// To be called once the result is safe. Only an unfinished search can then be resumed.
+    pub fn settle(self) {
+        self.0.inspect(|journal| journal.discard());
+    }
+}
+
+impl Engine {
+    /// Runs an order to its end, without progress and without storing anything.
+    pub async fn search(&self, order: Order) -> Result<Finished> {
+        let job = self.prepare(order).await?;
+        job.check_budget()?;
+        Ok(self.run(&job, None, &|_| {}, &CancellationToken::new()).await?.finished)
+    }
+
+    /// The last event is `done`, unless it fails before anything is looked at. Without `keeping`,
+    /// no cell is stored or handed out.
+    pub async fn run(
+        &self,
+        job: &Job,
+        keeping: Option<&Keeping>,
+        listener: Listener<'_>,
+        cancel: &CancellationToken,
+    ) -> Result<Ended> {
+        let mut search = job.search.clone();
+        let ready = async {
+            self.add_context(&mut search).await;
+            self.study(job, listener).await?;
+            match keeping {
+                Some(keeping) if job.plan.has_cells() => {
+                    self.find_helpers(job, &mut search, keeping).await
+                }
+                Some(keeping) => CellFolder::expect_none(&self.config.data_dir, keeping)
+                    .map(|()| Helpers::default()),
+                None => Ok(Helpers::default()),
+            }
+        };
+        let Helpers { journal, crew } =
+            cancel.run_until_cancelled(ready).await.transpose()?.unwrap_or_default();
+        let support = Support {
+            journal: journal.clone().map(|journal| journal as Arc<dyn Journal>),
+            crew: crew.clone(),
+        };
+        let relay = |event| {
+            if !matches!(event, Event::Done(_)) {
+                listener(event);
+            }
+        };
+        let (_, mut finished) = tokio::join!(
+            cancel.run_until_cancelled(self.look_up(job, listener)),
+            search.run(&job.plan, &support, &relay, cancel),
+        );
+        if let Some(crew) = crew {
+            crew.close().await;
+        }
+        job.references.compare(&mut finished.features, listener);
+        job.references.report(&finished.features, &mut finished.report, listener);
+        let can_rerank = job.examples.as_ref().is_some_and(|examples| examples.can_rerank());
+        finished.report.threshold = can_rerank.then_some(USUAL_THRESHOLD);
+        listener(Event::Done(Box::new(finished.report.clone())));
+        let is_over = finished.report.status == Status::Complete || finished.is_off_imagery;
+        Ok(Ended { finished, stored: Stored(journal.filter(|_| is_over)) })
+    }
+
+    /// Gets the net if need be, and learns what the examples have in common.
+    pub async fn study(&self, job: &Job, listener: Listener<'_>) -> Result<()> {
+        let Some(examples) = &job.examples else { return Ok(()) };
+        let progress = |share| listener(Event::Download { name: BACKBONE_NAME.to_owned(), share });
+        self.backbone.load(&progress).await?;
+        Ok(examples.study().await?)
+    }
+
+    async fn find_helpers(
+        &self,
+        job: &Job,
+        search: &mut Search,
+        keeping: &Keeping,
+    ) -> Result<Helpers> {
+        let (spec, scope) = (self.spec(job), &search.scope);
+        let ground =
+            (job.plan.plots().collect::<Vec<_>>(), scope.source.grid().footprint(scope.window));
+        let content = scope.source.fingerprint(scope.window).await?;
+        let key = digest([serde_json::to_string(&spec)?, serde_json::to_string(&ground)?, content]);
+        let journal = match CellFolder::open(&self.config.data_dir, keeping, &key) {
+            Err(Error::Failed(cause)) => {
+                search
+                    .warnings
+                    .push(format!("This search cannot be resumed if it is interrupted: {cause}."));
+                None
+            }
+            opened => Some(Arc::new(opened?)),
+        };
+        if let Some(stored) =
+            journal.as_ref().map(|journal| journal.count()).filter(|count| *count > 0)
+        {
+            tracing::info!(
+                stored,
+                of = job.plan.estimate.cells,
+                "resuming from the finished cells"
+            );
+        }
+        let near = job.order.area().map(Area::bbox);
+        let crew = match self.workers.as_ref().filter(|_| !job.order.stays_here) {
+            Some(workers) => Some(workers.connect(spec, search, near).await?),
+            None => None,
+        };
+        Ok(Helpers { journal, crew })
+    }
+}

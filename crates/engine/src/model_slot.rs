@@ -1,0 +1,168 @@
+//! The model in use: from the flags, else the settings dialog, else `OPENAI_API_KEY`.
+
+use std::{fs, path::PathBuf, sync::Arc};
+
+use geoloupe_core::api::ModelSettings;
+use geoloupe_geodata::decode_text;
+use geoloupe_net::{Net, is_loopback};
+use geoloupe_vision::{Connection, Environment, Model, Settings};
+use parking_lot::RwLock;
+use secrecy::ExposeSecret;
+use url::Url;
+
+use crate::{
+    Config,
+    error::{Error, Result},
+    files::{Readers, read_if_present, write_atomically},
+};
+
+/// The vision model in use, and its saved settings.
+pub struct ModelSlot {
+    current: RwLock<Option<Arc<Model>>>,
+    file: PathBuf,
+    settings: Settings,
+    net: Net,
+    /// From the flags or the environment. Its key is lent to the dialog's settings, and never saved.
+    given: Option<Connection>,
+    /// The server that it started with, from the flags or as it was saved.
+    first: Option<Url>,
+    allows_local_models: bool,
+}
+
+impl ModelSlot {
+    pub(crate) fn open(config: &Config, net: Net) -> Result<Self> {
+        let [model, base_url] =
+            [&config.model, &config.base_url].map(|flag| flag.as_deref().and_then(filled));
+        let mut slot = Self {
+            current: RwLock::default(),
+            file: config.data_dir.join("model.json"),
+            settings: config.model_settings,
+            net,
+            given: Connection::resolve(model, base_url, &Environment::current())?,
+            first: None,
+            allows_local_models: config.allows_local_models,
+        };
+        let saved = if model.or(base_url).is_none() { slot.saved()? } else { None };
+        let connection = match saved.map(|saved| slot.connect(saved)) {
+            Some(Ok(connection)) => Some(connection),
+            // Its key may have come from a variable that is not set now.
+            Some(Err(error)) => {
+                tracing::warn!(%error, "the saved model is not used");
+                slot.given.clone()
+            }
+            None => slot.given.clone(),
+        };
+        slot.first = connection.as_ref().map(|resolved| resolved.base_url.clone());
+        slot.set(connection);
+        Ok(slot)
+    }
+
+    /// The model, if one is configured.
+    pub fn get(&self) -> Option<Arc<Model>> {
+        self.current.read().clone()
+    }
+
+    /// The model that these settings describe, without putting it to use.
+    pub fn trial(&self, settings: ModelSettings) -> Result<Model> {
+        Ok(Model::new(
+            self.permitted(self.with_saved_key(settings))?,
+            self.settings,
+            self.net.clone(),
+        ))
+    }
+
+    /// Puts them to use, and keeps them in a file that only its owner can read.
+    pub fn save(&self, settings: ModelSettings) -> Result<()> {
+        let settings = self.with_saved_key(settings);
+        let connection = self.permitted(settings.clone())?;
+        write_atomically(&self.file, &serde_json::to_vec_pretty(&settings)?, Readers::Owner)?;
+        self.set(Some(connection));
+        Ok(())
+    }
+
+    /// Stops using any model, and deletes the saved settings.
+    pub fn forget(&self) -> Result<()> {
+        if self.file.exists() {
+            fs::remove_file(&self.file).map_err(Error::failed_to("remove the saved model"))?;
+        }
+        self.set(None);
+        Ok(())
+    }
+
+    /// Without any part that could hold a key.
+    pub fn base_url(&self) -> Option<String> {
+        let url = self.get()?.connection().base_url.clone();
+        Some(format!("{}{}", url.origin().ascii_serialization(), url.path()))
+    }
+
+    /// A request may name only a server that the operator would expect to be reached.
+    fn permitted(&self, settings: ModelSettings) -> Result<Connection> {
+        let connection = self.connect(settings)?;
+        let url = &connection.base_url;
+        let is_first = self.first.as_ref().is_some_and(|first| first.origin() == url.origin());
+        if is_first
+            || connection.is_hosted()
+            || self.net.allows(url)
+            || (self.allows_local_models && is_loopback(url))
+        {
+            return Ok(connection);
+        }
+        let host = connection.host();
+        Err(Error::refused(format!(
+            "this server may not reach {host}. Start it with --allow-host {host}"
+        )))
+    }
+
+    fn set(&self, connection: Option<Connection>) {
+        let model = connection
+            .map(|connection| Arc::new(Model::new(connection, self.settings, self.net.clone())));
+        *self.current.write() = model;
+    }
+
+    fn saved(&self) -> Result<Option<ModelSettings>> {
+        let Some(bytes) = read_if_present(&self.file)? else { return Ok(None) };
+        serde_json::from_str(&decode_text(&bytes)).map(Some).map_err(|error| {
+            Error::refused(format!(
+                "{} is damaged at line {}. Mend or delete it",
+                self.file.display(),
+                error.line()
+            ))
+        })
+    }
+
+    fn connect(&self, settings: ModelSettings) -> Result<Connection> {
+        resolve(&with_key_of(self.given.as_ref(), settings))
+    }
+
+    fn with_saved_key(&self, settings: ModelSettings) -> ModelSettings {
+        let saved = self.saved().ok().flatten().and_then(|saved| resolve(&saved).ok());
+        with_key_of(saved.as_ref(), settings)
+    }
+}
+
+/// Fills in a blank key. A key only ever goes to the URL that it was given for.
+fn with_key_of(other: Option<&Connection>, settings: ModelSettings) -> ModelSettings {
+    let Some(other) = other.filter(|_| filled(&settings.key).is_none()) else { return settings };
+    let lent = ModelSettings { key: other.key.expose_secret().to_owned(), ..settings.clone() };
+    if resolve(&lent).is_ok_and(|resolved| resolved.base_url == other.base_url) {
+        lent
+    } else {
+        settings
+    }
+}
+
+/// By the settings alone.
+fn resolve(settings: &ModelSettings) -> Result<Connection> {
+    let unnamed = || Error::refused("give the model's name");
+    let model = filled(&settings.model).ok_or_else(unnamed)?;
+    let (key, url) = (filled(&settings.key).map(str::to_owned), filled(&settings.base_url));
+    if key.is_none() && url.is_none() {
+        return Err(Error::refused("give a key, or the base URL of a server that needs none"));
+    }
+    let environment = Environment { own_key: key.clone(), openai_key: key, openai_url: None };
+    Connection::resolve(Some(model), url, &environment)?.ok_or_else(unnamed)
+}
+
+fn filled(text: &str) -> Option<&str> {
+    Some(text.trim()).filter(|text| !text.is_empty())
+}

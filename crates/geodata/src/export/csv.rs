@@ -1,0 +1,32 @@
+use geoloupe_core::GeometryKind;
+use geozero::ToWkt;
+use serde_json::Value;
+
+use super::{Export, ExportError, Result, table};
+
+/// Without it, Excel reads UTF-8 as a Windows code page.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+pub(super) fn write(export: &Export) -> Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(BYTE_ORDER_MARK.as_bytes().to_vec());
+    let has_outlines = export.geometry == GeometryKind::Outline;
+    let names = table::COLUMNS.iter().map(|(name, _)| *name).chain(has_outlines.then_some("WKT"));
+    writer.write_record(names).map_err(ExportError::failed_to("write CSV"))?;
+    for feature in &export.features {
+        let shape = has_outlines.then(|| {
+            export.shape_of(feature).and_then(|shape| shape.to_wkt().ok()).unwrap_or_default()
+        });
+        writer
+            .write_record(table::row(export, feature).iter().map(cell).chain(shape))
+            .map_err(ExportError::failed_to("write CSV"))?;
+    }
+    writer.into_inner().map_err(ExportError::failed_to("write CSV"))
+}
+
+/// A spreadsheet would run text that starts like a formula. Numbers are left alone.
+fn cell(value: &Value) -> String {
+    let text = table::cell_text(value);
+    let is_formula = text.starts_with(['\t', '\r', '\n'])
+        || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if value.is_string() && is_formula { format!("'{text}") } else { text }
+}

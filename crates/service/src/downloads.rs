@@ -1,0 +1,97 @@
+//! A stored search as a file.
+
+use std::{
+    io::{Cursor, Write},
+    sync::Arc,
+};
+
+use geoloupe_core::{Event, Filter, GeometryKind, Status, counted};
+use geoloupe_engine::{
+    Error, Result, blocking,
+    names::slug,
+    report::{self, Timeline},
+};
+use geoloupe_geodata::export::{Export, Format};
+use zip::{ZipWriter, write::SimpleFileOptions};
+
+use crate::Service;
+
+/// A file for the user to save.
+pub struct Download {
+    /// Made of the search's title. It has only ASCII letters, digits, hyphens and one dot.
+    pub name: String,
+    /// For a `Content-Type` header.
+    pub media_type: &'static str,
+    /// Its content.
+    pub bytes: Vec<u8>,
+}
+
+impl Service {
+    /// The features that pass the filter and are not rejected. A running search needs `partial`.
+    pub async fn export(
+        self: Arc<Self>,
+        id: String,
+        format: Format,
+        geometry: GeometryKind,
+        filter: Filter,
+        partial: bool,
+    ) -> Result<Download> {
+        blocking(move || {
+            let (stem, export) = self.gather(&id, geometry, &filter, partial)?;
+            let name = format!("{stem}.{}", format.extension());
+            Ok(Download { name, media_type: format.media_type(), bytes: export.to_bytes(format)? })
+        })
+        .await
+    }
+
+    /// A zipped report on the features that [`Self::export`] would give.
+    pub async fn report(
+        &self,
+        id: &str,
+        geometry: GeometryKind,
+        filter: &Filter,
+        partial: bool,
+    ) -> Result<Download> {
+        let (stem, export) = self.gather(id, geometry, filter, partial)?;
+        let mut timeline = Timeline::default();
+        for event in self.store.milestones(id)? {
+            timeline.note(event.at, &Event::from_wire(&event.name, &event.data)?);
+        }
+        let files = report::files(&export, &self.scope_of(id).await?, &timeline).await?;
+        let bytes = blocking(|| zipped(files).map_err(Error::failed_to("zip the report"))).await?;
+        Ok(Download { name: format!("{stem}.zip"), media_type: "application/zip", bytes })
+    }
+
+    /// Also gives the stem of the file's name.
+    fn gather(
+        &self,
+        id: &str,
+        geometry: GeometryKind,
+        filter: &Filter,
+        partial: bool,
+    ) -> Result<(String, Export)> {
+        let mut info = self.store.search(id)?;
+        if info.report.status == Status::Running && !partial {
+            return Err(Error::Conflict(
+                "the search is still running. Wait for it, or add partial=true".to_owned(),
+            ));
+        }
+        let features = self.store.features(id)?;
+        let damaged = self.store.count_features(id)?.saturating_sub(features.len());
+        if damaged > 0 && info.report.status != Status::Running {
+            let count = counted(damaged, "stored feature");
+            info.report.warnings.push(format!("Left out, since they are damaged: {count}."));
+        }
+        let stem = slug(&info.title).as_deref().unwrap_or("geoloupe").chars().take(60).collect();
+        Ok((stem, Export::new(info.report, features, filter, geometry)))
+    }
+}
+
+fn zipped(files: [Vec<u8>; 3]) -> zip::result::ZipResult<Vec<u8>> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in report::FILES.iter().zip(files) {
+        archive.start_file(name, SimpleFileOptions::default())?;
+        archive.write_all(&bytes)?;
+    }
+    Ok(archive.finish()?.into_inner())
+}

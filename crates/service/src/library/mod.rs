@@ -1,0 +1,171 @@
+//! The sources that a server offers: those named at start, uploads, the catalogue and the sample.
+
+mod fixed;
+mod info;
+mod uploads;
+
+use std::{path::Path, sync::Arc, time::Duration};
+
+use fixed::Fixed;
+use geoloupe_core::{
+    Point, Rect,
+    api::{SourceInfo, SourceKind},
+};
+use geoloupe_engine::{Engine, Error, Opened, Result, SAMPLE, names::slug, sample_for};
+use geoloupe_imagery::{FileOptions, Mosaic, Service, Source, all_adjoin};
+use geoloupe_search::Extent;
+use tokio::sync::OnceCell;
+use uploads::Uploads;
+
+use crate::store::Store;
+
+/// The catalogue's good first place, for a user who is online and has named no imagery.
+const SHOWCASE: &str = "mashiki";
+
+pub struct Library {
+    /// Those named with `--imagery` first.
+    fixed: Vec<Fixed>,
+    named: usize,
+    pub uploads: Uploads,
+    home: OnceCell<String>,
+}
+
+impl Library {
+    pub async fn open(engine: &Engine, store: Arc<Store>, imagery: &[String]) -> Result<Self> {
+        let uploads = Uploads::new(engine.config.data_dir.join("uploads"), store);
+        let mut library = Self { fixed: Vec::new(), named: 0, uploads, home: OnceCell::new() };
+        for text in imagery {
+            match engine.open(text, &FileOptions::default()).await? {
+                Opened::Sample => library.add_sample(),
+                Opened::Service(service) => library.add_service(engine, &service)?,
+                Opened::Image(source) => library.add_image(source, text),
+                Opened::Folder(files) if files.len() > 1 && all_adjoin(&files) => {
+                    let name = Path::new(text)
+                        .file_name()
+                        .map_or(text.into(), |name| name.to_string_lossy());
+                    library.add_image(Arc::new(Mosaic::new(&name, files)?), text);
+                }
+                Opened::Folder(files) => {
+                    for file in files {
+                        library.add_image(file, text);
+                    }
+                }
+            }
+        }
+        library.named = library.fixed.len();
+        for service in engine.services() {
+            if library.fixed(&service.name).is_none() {
+                // Offline, the outside services are simply not offered.
+                library.add_service(engine, &service).ok();
+            }
+        }
+        if library.fixed(SAMPLE).is_none() {
+            library.add_sample();
+        }
+        Ok(library)
+    }
+
+    pub fn list(&self) -> Result<Vec<SourceInfo>> {
+        let (named, rest) = self.fixed.split_at(self.named);
+        let infos = |sources: &[Fixed]| sources.iter().map(Fixed::info).collect::<Vec<_>>();
+        Ok([infos(named), self.uploads.list()?, infos(rest)].concat())
+    }
+
+    pub fn info(&self, id: &str) -> Result<SourceInfo> {
+        match self.fixed(id) {
+            Some(fixed) => Ok(fixed.info()),
+            None => Ok(self.uploads.find(id)?.info),
+        }
+    }
+
+    /// Opens a source again if its files have been replaced, and says whether they have.
+    pub async fn refresh(&self, engine: &Engine, id: &str) -> Result<bool> {
+        let Some(fixed) = self.fixed(id) else { return Ok(false) };
+        fixed.refresh(engine).await
+    }
+
+    /// Refreshes every source. One that no longer opens stays listed, and says why when it is used.
+    pub async fn refresh_all(&self, engine: &Engine) {
+        futures::future::join_all(self.fixed.iter().map(|fixed| fixed.refresh(engine))).await;
+    }
+
+    /// The source with this id, for a search of `extent`.
+    pub async fn source(&self, id: &str, extent: &Extent) -> Result<Arc<dyn Source>> {
+        match self.fixed(id).map(Fixed::source) {
+            Some(source) if source.about().kind == SourceKind::Direct => {
+                Err(Error::refused(format!(
+                    "{} may only be loaded by a browser. Send a `capture` of it",
+                    source.about().name
+                )))
+            }
+            Some(_) if id == SAMPLE && matches!(extent, Extent::Area(_)) => Ok(sample_for(extent)),
+            Some(source) => Ok(source),
+            None => self.uploads.source(id).await,
+        }
+    }
+
+    /// The id of the source that the page opens on.
+    pub async fn home(&self) -> &str {
+        let choose =
+            async || match (self.fixed.first().filter(|_| self.named > 0), self.fixed(SHOWCASE)) {
+                (Some(first), _) => first.id.clone(),
+                (None, Some(showcase))
+                    if answers(&showcase.info(), showcase.source().as_ref()).await
+                        == Some(true) =>
+                {
+                    showcase.id.clone()
+                }
+                _ => SAMPLE.to_owned(),
+            };
+        self.home.get_or_init(choose).await
+    }
+
+    /// Whether it is not an upload, so that another machine could have it too.
+    pub fn is_fixed(&self, id: &str) -> bool {
+        self.fixed(id).is_some()
+    }
+
+    fn fixed(&self, id: &str) -> Option<&Fixed> {
+        self.fixed.iter().find(|fixed| fixed.id == id)
+    }
+
+    fn add_sample(&mut self) {
+        let town = sample_for(&Extent::Whole);
+        self.fixed.push(Fixed::new(info::of_image(SAMPLE, town.as_ref()), town, None));
+    }
+
+    fn add_image(&mut self, source: Arc<dyn Source>, argument: &str) {
+        let name = &source.about().name;
+        let id = self.free_id(name.rsplit_once('.').map_or(name, |(stem, _)| stem));
+        self.fixed.push(Fixed::new(info::of_image(&id, source.as_ref()), source, Some(argument)));
+    }
+
+    fn add_service(&mut self, engine: &Engine, service: &Service) -> Result<()> {
+        let id = if service.name.is_empty() {
+            self.free_id(&service.title)
+        } else {
+            service.name.clone()
+        };
+        self.fixed.push(Fixed::new(
+            info::of_service(&id, service),
+            engine.tiles_of(service)?,
+            None,
+        ));
+        Ok(())
+    }
+
+    /// Made from the name, so that stored searches find their source again after a restart.
+    fn free_id(&self, name: &str) -> String {
+        let plain = slug(name).unwrap_or_else(|| "image".to_owned());
+        let candidates = (1..=self.fixed.len() + 2)
+            .map(|number| if number == 1 { plain.clone() } else { format!("{plain}-{number}") });
+        candidates.into_iter().find(|id| id != SAMPLE && self.fixed(id).is_none()).unwrap_or(plain)
+    }
+}
+
+/// Whether a service gives imagery at its first view, without a long wait.
+async fn answers(info: &SourceInfo, source: &dyn Source) -> Option<bool> {
+    let centre: Point<_> = source.grid().locate(info.home?.centre())?;
+    let read = source.read(Rect::around(centre, 64.0, 64.0), (8, 8).into());
+    Some(!tokio::time::timeout(Duration::from_secs(3), read).await.ok()?.ok()?.is_blank())
+}

@@ -1,0 +1,129 @@
+//! Pictures of the imagery: map tiles, the crops that were looked at, and thumbnails.
+
+use std::time::Duration;
+
+use geoloupe_core::{
+    Mercator, Pixel, Point, Rect, Scale, Size,
+    api::{SourceKind, stage},
+};
+use geoloupe_engine::{Error, Result, blocking};
+use geoloupe_imagery::{Grid, Patch, Source, Tile, jpeg, png, warp};
+use geoloupe_search::{ASSUMED_METRES_PER_PIXEL, Extent};
+
+use crate::Service;
+
+const DEEPEST_ZOOM: u8 = 26;
+const THUMBNAIL_SIDE: u32 = 128;
+const CROP_SIDE: u32 = 320;
+/// A browser has only six connections, and small pictures from a hung service must not hold them.
+const SERVICE_WAIT: Duration = Duration::from_secs(4);
+
+/// An encoded image.
+pub struct Picture {
+    /// JPEG, or PNG if part of it is transparent.
+    pub media_type: &'static str,
+    /// The file.
+    pub bytes: Vec<u8>,
+    /// Whether part of it could not be read, and may be there the next time.
+    pub has_gaps: bool,
+}
+
+impl Service {
+    /// A map tile of a source. None where it has no imagery.
+    pub async fn tile(&self, id: &str, Tile { zoom, x, y }: Tile) -> Result<Option<Picture>> {
+        if zoom > DEEPEST_ZOOM || x.max(y) >> zoom > 0 {
+            return Err(Error::NotFound(format!("there is no tile {zoom}/{x}/{y}")));
+        }
+        let (side, bounds) = (self.library.info(id)?.tile_size, Tile { zoom, x, y }.bounds());
+        let size = Size::from((side, side));
+        let read = async || {
+            draw(self.library.source(id, &Extent::Whole).await?.as_ref(), bounds, size).await
+        };
+        let mut patch = read().await;
+        let has_failed = !patch.as_ref().is_ok_and(|patch| patch.gaps.is_empty());
+        if has_failed && self.library.refresh(&self.engine, id).await? {
+            patch = read().await;
+        }
+        let patch = patch?;
+        if patch.is_blank() {
+            return Ok(None);
+        }
+        picture(patch).await
+    }
+
+    /// A small picture of `[x, y, width, height]` on the grid of a search's imagery.
+    pub async fn crop(&self, id: &str, asked: [f64; 4]) -> Result<Option<Picture>> {
+        let source = self.source_of(id).await?;
+        let window = Rect::from(asked)
+            .intersection(source.grid().extent())
+            .filter(|_| asked.iter().all(|value| value.is_finite()));
+        fitted(
+            source.as_ref(),
+            window.ok_or_else(|| Error::refused("that window is off the imagery"))?,
+            CROP_SIDE,
+        )
+        .await
+    }
+
+    /// A square around a feature, with some of its surroundings. None if it cannot be shown.
+    pub async fn thumbnail(&self, id: &str, feature: &str) -> Result<Option<Picture>> {
+        // A provisional feature may be withdrawn while its row is still on the page.
+        let Ok(feature) = self.store.feature(id, feature) else {
+            return Ok(None);
+        };
+        let source = match self.source_of(id).await {
+            // Its imagery has been replaced, and would show something else.
+            Err(Error::Conflict(_)) => return Ok(None),
+            source => source?,
+        };
+        let bounds = source
+            .grid()
+            .bounds_of(&feature)
+            .ok_or_else(|| Error::NotFound("the feature is off the imagery".to_owned()))?;
+        let Scale { x, y } = scale_at(source.as_ref(), bounds);
+        let metres = ((bounds.width * x).max(bounds.height * y) * 1.8).max(12.0).max(32.0 * x);
+        fitted(
+            source.as_ref(),
+            Rect::around(bounds.centre(), metres / x, metres / y),
+            THUMBNAIL_SIDE,
+        )
+        .await
+    }
+}
+
+async fn draw(source: &dyn Source, bounds: Rect<Mercator>, size: Size) -> Result<Patch> {
+    Ok(if source.grid().is_placed() {
+        let grid = Grid::mercator(
+            Rect::of(size),
+            Point::new(bounds.x, bounds.y),
+            f64::from(size.width) / bounds.width,
+        );
+        warp(source, &grid, Rect::of(size), size).await?
+    } else {
+        source.read(stage::pixels(bounds), size).await?
+    })
+}
+
+async fn fitted(source: &dyn Source, window: Rect<Pixel>, side: u32) -> Result<Option<Picture>> {
+    let size = scale_at(source, window).fitted(window, side);
+    let patience =
+        if source.about().kind == SourceKind::Service { SERVICE_WAIT } else { Duration::MAX };
+    match tokio::time::timeout(patience, source.read(window, size)).await {
+        Ok(patch) => picture(patch?).await,
+        Err(_) => Ok(None),
+    }
+}
+
+fn scale_at(source: &dyn Source, window: Rect<Pixel>) -> Scale {
+    source.grid().scale_at(window.centre()).unwrap_or(Scale::square(ASSUMED_METRES_PER_PIXEL))
+}
+
+async fn picture(patch: Patch) -> Result<Option<Picture>> {
+    blocking(move || {
+        let is_opaque = patch.image.as_chunks::<4>().0.iter().all(|pixel| pixel[3] >= Patch::VALID);
+        let media_type = if is_opaque { "image/jpeg" } else { "image/png" };
+        let bytes = if is_opaque { jpeg(&patch.image)? } else { png(&patch.image)? };
+        Ok(Some(Picture { media_type, bytes, has_gaps: !patch.gaps.is_empty() }))
+    })
+    .await
+}

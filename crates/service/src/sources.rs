@@ -1,0 +1,76 @@
+//! What users bring: imagery, areas and registers.
+
+use std::fs::File;
+
+use bytes::Bytes;
+use geoloupe_core::api::{RegisterInfo, SourceInfo, SourceKind};
+use geoloupe_engine::{Error, Result, blocking};
+use geoloupe_geodata::Area;
+use geoloupe_search::outline_geometry;
+use tempfile::TempDir;
+
+use crate::{Service, orders::INLINE_REGISTER};
+
+impl Service {
+    /// The imagery on offer, with that which was named at the start first.
+    pub async fn sources(&self) -> Result<Vec<SourceInfo>> {
+        self.library.refresh_all(&self.engine).await;
+        self.library.list()
+    }
+
+    /// The sources whose tiles only a browser may load.
+    pub fn browser_sources(&self) -> Vec<SourceInfo> {
+        let mut sources = self.library.list().unwrap_or_default();
+        sources.retain(|source| source.kind == SourceKind::Direct);
+        sources
+    }
+
+    /// The source with this id.
+    pub async fn source(&self, id: &str) -> Result<SourceInfo> {
+        self.library.refresh(&self.engine, id).await?;
+        self.library.info(id)
+    }
+
+    /// A folder to write an upload into. It vanishes unless it is given to [`Self::keep_upload`].
+    pub fn upload_folder(&self) -> Result<TempDir> {
+        self.library.uploads.landing()
+    }
+
+    /// Keeps `file` in that folder as a source called `name`, if it opens as an image.
+    pub async fn keep_upload(
+        &self,
+        folder: TempDir,
+        file: &str,
+        name: &str,
+        crs: Option<String>,
+    ) -> Result<SourceInfo> {
+        self.library.uploads.keep(folder, file, name, crs).await
+    }
+
+    /// Deletes an upload. Its searches are kept.
+    pub fn remove_upload(&self, id: &str) -> Result<()> {
+        self.library.uploads.remove(id)
+    }
+
+    /// Turns a file in any area format into a geometry in WGS 84, perhaps with a member `warning`.
+    pub async fn read_area(&self, body: Bytes) -> Result<geojson::Geometry> {
+        let _turn = self.slow_requests.acquire().await;
+        let area = blocking(move || {
+            Area::read(&body).map_err(|error| Error::refused(format!("the area file {error}")))
+        })
+        .await?;
+        let warning =
+            area.warning().map(|text| [("warning".to_owned(), text.into())].into_iter().collect());
+        Ok(geojson::Geometry { foreign_members: warning, ..outline_geometry(area.shape().clone()) })
+    }
+
+    /// Keeps a register's file, so that a search can name it by its id.
+    pub async fn keep_register(&self, name: Option<&str>, file: Bytes) -> Result<RegisterInfo> {
+        self.registers.keep(name.unwrap_or(INLINE_REGISTER), file).await
+    }
+
+    /// A kept register as a GeoJSON collection, in a temporary file.
+    pub async fn register_as_geojson(&self, register: &RegisterInfo) -> Result<File> {
+        self.registers.as_geojson(register).await
+    }
+}

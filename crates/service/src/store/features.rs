@@ -1,0 +1,108 @@
+//! Features as they now stand, reviews included.
+
+use geoloupe_core::{Feature, Properties};
+use geoloupe_engine::{Error, Result};
+use rusqlite::{Connection, OptionalExtension, Row};
+
+use super::{Store, encode, json, readable};
+
+impl Store {
+    /// In the order of their ids, which does not depend on timing.
+    pub fn features(&self, search: &str) -> Result<Vec<Feature>> {
+        let mut features = self.read(|database| all(database, search))?;
+        features.sort_by_cached_key(|feature| order_of(&feature.id));
+        Ok(features)
+    }
+
+    /// As [`Self::features`], as a JSON array. It spares the parsing of those that no one edited.
+    pub fn features_json(&self, search: &str) -> Result<String> {
+        let sql = "SELECT id, feature, is_edited OR NOT json_valid(feature) FROM features
+            WHERE search = ? ORDER BY rowid";
+        let checked = |row: &Row| {
+            if row.get(2)? {
+                json::<Feature>(row, 1)?;
+            }
+            Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?))
+        };
+        let mut rows = self.read(|database| {
+            readable(database.prepare(sql)?.query_map([search], checked)?, "feature")
+        })?;
+        rows.sort_by_cached_key(|(id, _)| order_of(id));
+        Ok(format!("[{}]", rows.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(",")))
+    }
+
+    /// How many are stored, whether or not they can be read.
+    pub fn count_features(&self, search: &str) -> Result<usize> {
+        let sql = "SELECT count(*) FROM features WHERE search = ?";
+        self.read(|database| {
+            Ok(database.query_row(sql, [search], |row| row.get::<_, u32>(0))? as usize)
+        })
+    }
+
+    /// Those that a person has touched.
+    pub fn edited_features(&self, search: &str) -> Result<Vec<Feature>> {
+        self.read(|database| edited(database, search))
+    }
+
+    /// Those that ranking again has taken out of the result.
+    pub fn withdrawn_features(&self, search: &str) -> Result<Vec<Feature>> {
+        self.read(|database| {
+            select(database, "SELECT feature FROM withdrawn WHERE search = ?", search)
+        })
+    }
+
+    pub fn feature(&self, search: &str, id: &str) -> Result<Feature> {
+        self.read(|database| find(database, search, id)?.ok_or_else(|| unknown(search, id)))
+    }
+}
+
+/// OpenStreetMap's ids and a person's own are not all numbers, and come last.
+fn order_of(id: &str) -> Vec<u32> {
+    id.split('-').map(|part| part.parse().ok()).collect::<Option<_>>().unwrap_or(vec![u32::MAX])
+}
+
+pub(super) fn unknown(search: &str, id: &str) -> Error {
+    Error::NotFound(format!("the search {search} has no feature {id}"))
+}
+
+fn select<T: serde::de::DeserializeOwned>(
+    database: &Connection,
+    sql: &str,
+    search: &str,
+) -> Result<Vec<T>> {
+    readable(database.prepare(sql)?.query_map([search], |row| json(row, 0))?, "feature")
+}
+
+pub(super) fn all(database: &Connection, search: &str) -> Result<Vec<Feature>> {
+    select(database, "SELECT feature FROM features WHERE search = ? ORDER BY rowid", search)
+}
+
+/// Quicker than [`all`], since outlines are most of a feature.
+pub(super) fn properties(database: &Connection, search: &str) -> Result<Vec<Properties>> {
+    let sql = "SELECT iif(json_valid(feature), ifnull(feature -> 'properties', ''), '')
+        FROM features WHERE search = ?";
+    select(database, sql, search)
+}
+
+pub(super) fn edited(database: &Connection, search: &str) -> Result<Vec<Feature>> {
+    select(database, "SELECT feature FROM features WHERE search = ? AND is_edited", search)
+}
+
+pub(super) fn find(database: &Connection, search: &str, id: &str) -> Result<Option<Feature>> {
+    let mut statement =
+        database.prepare_cached("SELECT feature FROM features WHERE search = ? AND id = ?")?;
+    Ok(statement.query_row([search, id], |row| json(row, 0)).optional()?)
+}
+
+/// Stores an analyst's feature. False if nothing changes, as when a person has touched it.
+pub(super) fn put_found(database: &Connection, search: &str, feature: &Feature) -> Result<bool> {
+    let sql = "INSERT INTO features VALUES (?1, ?2, ?3, 0, NULL)
+        ON CONFLICT DO UPDATE SET feature = ?3 WHERE NOT is_edited AND feature != ?3";
+    Ok(database.prepare_cached(sql)?.execute((search, &feature.id, encode(feature)?))? > 0)
+}
+
+/// Removes an analyst's feature. False if it is not there, or a person has touched it.
+pub(super) fn retract(database: &Connection, search: &str, id: &str) -> Result<bool> {
+    let sql = "DELETE FROM features WHERE search = ? AND id = ? AND NOT is_edited";
+    Ok(database.prepare_cached(sql)?.execute([search, id])? > 0)
+}

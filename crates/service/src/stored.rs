@@ -1,0 +1,87 @@
+//! From a stored search back to its imagery, its ground, its order and what it is compared with.
+
+use std::sync::Arc;
+
+use geoloupe_core::{Bbox, Feature, LonLat, api::SourceKind, rounded};
+use geoloupe_engine::{CellFolder, Error, Order, References, Result, SAMPLE};
+use geoloupe_imagery::{Source, digest};
+use geoloupe_search::{Extent, Scope};
+
+use crate::{Service, orders::extent_of};
+
+impl Service {
+    pub(crate) async fn source_of(&self, id: &str) -> Result<Arc<dyn Source>> {
+        let source = self.store.search(id)?.source;
+        // Each thumbnail comes here, and a request may hold megabytes of area and register. Only
+        // the sample town needs it, to know where it stood.
+        let extent =
+            if source == SAMPLE { extent_of(&self.store.request(id)?)? } else { Extent::Whole };
+        let imagery = self.library.source(&source, &extent).await?;
+        self.check_unmoved(id, &source, imagery.as_ref()).map(|()| imagery)
+    }
+
+    pub(crate) async fn scope_of(&self, id: &str) -> Result<Scope> {
+        self.library.refresh(&self.engine, &self.store.search(id)?.source).await?;
+        Ok(Scope::unprobed(self.source_of(id).await?, &extent_of(&self.store.request(id)?)?)?)
+    }
+
+    /// The order as it was when the search began.
+    pub(crate) async fn order_of(&self, id: &str) -> Result<Order> {
+        let mut request = self.store.request(id)?;
+        request.parent = request.parent.filter(|parent| self.store.search(parent).is_ok());
+        let (order, _) = self.order(&mut request).await?;
+        self.check_unmoved(id, &request.source.unwrap_or_default(), order.source.as_ref())?;
+        if let Some(settings) = self.store.settings(id)? {
+            return Ok(order.with_settings(settings));
+        }
+        let thread = CellFolder::thread(&self.engine.config.data_dir, id);
+        Ok(Order { thread: thread.unwrap_or(order.thread), ..order })
+    }
+
+    /// What a search's features are compared with, wherever they are or are about to be moved.
+    pub(crate) async fn references_of(&self, id: &str, moved_to: &[LonLat]) -> Result<References> {
+        let Some(searched) = self.store.search(id)?.bbox else { return Ok(References::default()) };
+        let request = self.store.request_without_area(id)?;
+        let mut places = moved_to.to_vec();
+        if request.register.is_some() {
+            places.extend(self.store.edited_features(id)?.iter().filter_map(Feature::place));
+        }
+        let places = places.into_iter().map(|place| place.near(searched.centre().lon));
+        let register = match self
+            .register_of(&request, Bbox::enclosing(places.chain(searched.corners())))
+            .await
+        {
+            // A review is worth more than its matches.
+            Err(error @ Error::NotFound(_)) => {
+                tracing::warn!(search = id, %error, "its finds are not compared again");
+                None
+            }
+            register => register?,
+        };
+        Ok(References::restored(register, request.known_within, self.store.mapped(id)?))
+    }
+
+    /// Stands for where a file of the operator's lies. An upload takes its searches along instead.
+    pub(crate) fn image_position(&self, id: &str, source: &dyn Source) -> Option<String> {
+        let about = source.about();
+        let grid = source.grid();
+        let corners =
+            grid.footprint(grid.extent()).into_iter().flatten().flat_map(<[f64; 2]>::from);
+        let numbers = corners.chain(grid.extent().to_array());
+        (self.library.is_fixed(id) && about.kind == SourceKind::Own && about.is_one_image)
+            .then(|| digest(numbers.map(|number| rounded(number, 7).to_string())))
+    }
+
+    /// A search's pixel boxes mean nothing on an image of another size or place.
+    fn check_unmoved(&self, search: &str, id: &str, source: &dyn Source) -> Result<()> {
+        match self.store.image_position(search)? {
+            then @ Some(_) if then != self.image_position(id, source) => {
+                Err(Error::Conflict(format!(
+                    "{} has been replaced since this search ran. Run the search again",
+                    source.about().name
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+}
