@@ -93,3 +93,20 @@ test("a register of 300,000 records is compared", async ({ app, page }) => {
   await app.search("pools");
   await expect(page.locator(".status")).toContainText("In the register:");
 });
+
+test("a pronoun keeps the last area only when it stands for the last finds", async ({
+  app,
+  mock,
+  page,
+}) => {
+  await app.openBoats(mock, 1);
+  await page.getByRole("button", { name: "Zoom in" }).click();
+  await expect(page).toHaveURL(/map=19.6/);
+  for (const words of ["only the red ones", "find cars and count them"]) {
+    await app.search(words);
+    await expect(page.getByRole("heading", { name: words })).toBeVisible();
+  }
+  const [cars, red, boats] = await (await page.request.get(`${app.url}/api/searches`)).json();
+  expect(red.bbox).toEqual(boats.bbox);
+  expect(cars.bbox).not.toEqual(boats.bbox);
+});

@@ -6,19 +6,19 @@ import numpy as np
 
 from .arrays import Boxes, Plane, Vector
 from .boxes import centres, iou, thickness
-from .spec import SOLAR, TREE, TURBINE
+from .spec import CATEGORIES
 
 THINNEST_PX = 4
 """Thinner objects count neither way."""
-TREE_REACH_M = 6.0
 
 
 def affinity(category: str, found: Boxes, truth: Boxes, gsd_m: float) -> Plane:
     """[found, truth]: higher is closer, and under zero is no match."""
-    if category == TREE:
+    measure, limit = CATEGORIES.get(category, {}).get("match_rule", "iou:0.5").split(":")
+    if measure == "metres":
         apart: Plane = np.linalg.norm(centres(found)[:, None] - centres(truth)[None], axis=2)
-        return TREE_REACH_M - apart * gsd_m
-    return iou(found, truth) - (0.25 if category in (SOLAR, TURBINE) else 0.5)
+        return float(limit) - apart * gsd_m
+    return iou(found, truth) - float(limit)
 
 
 def match(affinities: Plane, confidences: Vector) -> Vector:

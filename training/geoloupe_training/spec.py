@@ -1,7 +1,14 @@
 """What a net looks like from outside, as `manifest.json` states it."""
 
+import tomllib
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
+
+CATEGORIES = tomllib.loads(
+    (Path(__file__).parents[2] / "crates/core/src/categories.toml").read_text(encoding="utf-8")
+)
+"""The app's own table of categories, by name."""
 
 SOLAR = "solar_panel"
 POOL = "swimming_pool"

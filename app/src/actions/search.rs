@@ -3,7 +3,7 @@
 use geoloupe_core::{
     api::{AnalystChoice, Estimate, SearchInfo, SearchRequest, SourceKind},
     pointing::is_pointing,
-    words,
+    query::{Query, Vocabulary},
 };
 use gloo_net::http::Method;
 use leptos::prelude::*;
@@ -20,12 +20,6 @@ use crate::{
 fn is_large(estimate: &Estimate) -> bool {
     let has_cost = estimate.calls > 0 || estimate.download_mb > 0.0;
     estimate.cells > if has_cost { 1 } else { 4 }
-}
-
-/// Whether a follow-up is about the last result, wherever the map has moved since.
-fn narrows_the_last(query: &str) -> bool {
-    let has = |any: &[&str]| words(query).iter().any(|word| any.contains(&word.as_str()));
-    has(&["one", "those", "them"]) && !has(&["here"])
 }
 
 impl State {
@@ -133,7 +127,9 @@ impl State {
         let mut request = self.with_offered_options(request);
         request.parent = self.search_id.get_untracked();
         request.register = self.register.get_untracked().map(|register| register.id);
-        if request.parent.is_some() && narrows_the_last(&request.query) {
+        let query = Query::read(&request.query, &Vocabulary::of_those(|_| true));
+        // Such a follow-up is about the last search's area, wherever the map has moved since.
+        if request.parent.is_some() && query.refers_to_last_result() {
             return Ok(request);
         }
         let source = self.source.get_untracked().ok_or_else(|| problem("there is no imagery here. Pick a source at the top of the map, or drop a file on it"))?;

@@ -1,7 +1,7 @@
 //! How the open search is going, or how it went.
 
 use geoloupe_core::{
-    Filter, Status,
+    AnalystKind, Filter, Status,
     api::{AnalystChoice, SearchInfo},
     counted, summary,
 };
@@ -35,7 +35,8 @@ pub fn SearchStatus() -> impl IntoView {
     let search = Memo::new(move |_| state.search.get().unwrap_or_default());
     let status = Memo::new(move |_| search.read().report.status);
     let has_examples = Memo::new(move |_| {
-        search.read().report.analyst == "example" && !state.finds.read().is_empty()
+        search.read().report.analyst_kind() == Some(AnalystKind::Example)
+            && !state.finds.read().is_empty()
     });
     let close = move |_| {
         State::push_address(None);
@@ -103,9 +104,9 @@ fn Running() -> impl IntoView {
 fn Ended(search: SearchInfo) -> impl IntoView {
     let state = State::get();
     let (report, search) = (search.report.clone(), StoredValue::new(search));
-    let who = match (report.analyst.as_str(), &report.model) {
-        ("hybrid", Some(model)) => format!("Built-in detector and {model}"),
-        ("example", _) => "By example".to_owned(),
+    let who = match (report.analyst_kind(), &report.model) {
+        (Some(AnalystKind::Hybrid), Some(model)) => format!("Built-in detector and {model}"),
+        (Some(AnalystKind::Example), _) => "By example".to_owned(),
         (_, Some(model)) => model.clone(),
         _ => "Built-in detector".to_owned(),
     };
@@ -124,15 +125,17 @@ fn Ended(search: SearchInfo) -> impl IntoView {
         let label = query.clone();
         view! { <button class="chip" on:click=move |_| state.submit_words(query.clone())>{label}</button> }
     };
-    let scene = report.scene.map(|scene| view! { <p>{scene.kind}</p><div class="row wrap">{scene.suggestions.into_iter().map(chip).collect_view()}</div> });
+    let scene = report.scene.clone().map(|scene| view! { <p>{scene.kind}</p><div class="row wrap">{scene.suggestions.into_iter().map(chip).collect_view()}</div> });
     let resume = report.cells.filter(|cells| cells.done < cells.total).map(|cells| {
         let label = if cells.done + cells.failed < cells.total { "Resume" } else { "Retry the failed cells" };
         let cost = cells.calls_needed.map(|calls| format!(" ({})", counted(calls as usize, "more model call")));
         let budget = report.calls + cells.calls_needed.unwrap_or(0);
         view! { <button class="primary" on:click=move |_| state.resume(search.get_value().id, budget)>{label}{cost}</button> }
     });
-    let (is_hybrid, model_failed) =
-        (report.analyst == "hybrid", report.status == Status::Failed && report.model.is_some());
+    let (is_hybrid, model_failed) = (
+        report.analyst_kind() == Some(AnalystKind::Hybrid),
+        report.status == Status::Failed && report.model.is_some(),
+    );
     let summary = move || {
         let filter = state.filter.read();
         let report = &search.read_value().report;

@@ -3,7 +3,7 @@
 use geo::{BooleanOps, LineString, MultiPolygon, Polygon, unary_union};
 use geojson::{Geometry, GeometryValue};
 use geoloupe_core::{
-    Bbox, Feature, LonLat, MAX_PASSES, Pixel, Rect, RegionProgress, RegionState,
+    AnalystKind, Bbox, Feature, LonLat, MAX_PASSES, Pixel, Rect, RegionProgress, RegionState,
     api::{SearchInfo, stage},
 };
 use serde_json::{Value, json};
@@ -101,7 +101,7 @@ pub fn unseen(
 ) -> Option<Geometry> {
     let (first, ..) = looks(progress).next()?;
     // A detector's first pass only plans.
-    let first_look = if search.report.analyst == "vision" { 1 } else { 2 };
+    let first_look = if search.report.analyst_kind() == Some(AnalystKind::Vision) { 1 } else { 2 };
     let done = looks(progress)
         .filter(|(_, state, pass)| *state == RegionState::Done && *pass >= first_look);
     let mut seen = unary_union(&done.map(|(footprint, ..)| footprint).collect::<Vec<_>>());

@@ -1,6 +1,6 @@
 //! A colour for each category.
 
-use geoloupe_core::names::BUILT_IN;
+use geoloupe_core::categories;
 
 /// Bright on imagery, and apart for the common kinds of colour blindness. None is red or green.
 const COLOURS: [&str; 8] =
@@ -16,7 +16,8 @@ impl Palette {
         if let Some((_, index)) = self.0.iter().find(|(known, _)| known == category) {
             return COLOURS[*index];
         }
-        let usual = BUILT_IN.iter().position(|known| *known == category);
+        let usual = categories::named(category).and_then(|known| known.colour.as_deref());
+        let usual = COLOURS.iter().position(|colour| Some(*colour) == usual);
         let users = |index: &usize| self.0.iter().filter(|(_, used)| used == index).count();
         let index = usual.into_iter().chain(0..COLOURS.len()).min_by_key(users).unwrap_or(0);
         self.0.push((category.to_owned(), index));

@@ -1,7 +1,10 @@
 //! Coordinates, findings, events and merging. Pure: no I/O, and it compiles to wasm.
 
+mod analyst_kind;
 pub mod api;
 mod bbox;
+pub mod categories;
+mod compat;
 mod event;
 mod feature;
 mod filter;
@@ -10,8 +13,8 @@ pub mod known;
 mod ledger;
 mod lonlat;
 mod matching;
-pub mod names;
 pub mod pointing;
+pub mod query;
 mod report;
 #[cfg(feature = "openapi")]
 mod schemas;
@@ -20,7 +23,9 @@ mod space;
 pub mod summary;
 mod words;
 
+pub use analyst_kind::AnalystKind;
 pub use bbox::{Bbox, BboxError};
+pub use compat::*;
 pub use event::{CellProgress, Event, Purpose, RegionProgress, RegionState};
 pub use feature::{Feature, GeometryKind, Properties, Review, multipolygon, polygons};
 pub use filter::Filter;

@@ -3,7 +3,7 @@
 use geo::{Area, BoundingRect, Distance, Euclidean, Geometry, Point};
 use serde::{Deserialize, Serialize};
 
-use crate::{Feature, Rect, Review, Unit, api::Click, names, words};
+use crate::{Feature, Rect, Review, Unit, api::Click, categories, words};
 
 /// The error radius, in standard deviations of the click.
 const RADIUS_SIGMAS: f64 = 2.5;
@@ -183,7 +183,8 @@ impl Hint {
     fn fit(&self, candidate: &Candidate) -> Option<usize> {
         let name_words = words(&format!("{} {}", candidate.category, candidate.name));
         let category = &candidate.category;
-        let others: Vec<_> = names::synonyms(category).chain(names::kinds(category)).collect();
+        let others: Vec<_> =
+            categories::synonyms(category).chain(categories::kinds(category)).collect();
         let is_named = others.contains(&self.nouns.join(" ").as_str())
             || self
                 .nouns

@@ -135,6 +135,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// The kind of analyst that looked, unless it was a program's own.
+    pub fn analyst_kind(&self) -> Option<crate::AnalystKind> {
+        crate::AnalystKind::named(&self.analyst)
+    }
+
     /// What to call the search, until it is renamed.
     pub fn title(&self) -> &str {
         if self.query.is_empty() { "What stands out" } else { &self.query }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use geoloupe_core::{Finding, Pixel, Purpose, Rect, Unit, listed, plural};
+use geoloupe_core::{AnalystKind, Finding, Pixel, Purpose, Rect, Unit, listed, plural};
 use geoloupe_search::{
     ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Ending, Eye, Outcome, Refusal, Request, Seen, Sink,
     Turn, View, assumed_scale_warning,
@@ -14,7 +14,7 @@ use crate::{
     detection::detect,
     manifest::Head,
     net::Net,
-    query::{Query, Vocabulary},
+    query::{Targets, vocabulary_of},
     turns::{give_way, in_turn},
 };
 
@@ -32,7 +32,7 @@ pub enum Conditions {
 
 /// The detector, set for one query.
 pub struct Builtin {
-    query: Query,
+    query: Targets,
     /// Each net that is needed, with the heads that are.
     work: Vec<(Arc<Net>, Vec<Head>)>,
     warnings: Vec<String>,
@@ -47,7 +47,7 @@ impl Builtin {
         conditions: Conditions,
         metres_per_pixel: Option<f64>,
     ) -> Result<Self, Refusal> {
-        let query = Query::read(text, thread, &Vocabulary::of(weights.heads()), conditions)?;
+        let query = Targets::read(text, thread, &vocabulary_of(weights.heads()), conditions)?;
         let (mut work, mut warnings, mut too_coarse) = (Vec::new(), Vec::new(), Vec::new());
         let finest = metres_per_pixel.unwrap_or(ASSUMED_METRES_PER_PIXEL);
         for net in &weights.nets {
@@ -115,7 +115,11 @@ impl Builtin {
 #[async_trait]
 impl Analyst for Builtin {
     fn name(&self) -> &'static str {
-        "builtin"
+        self.kind().name()
+    }
+
+    fn kind(&self) -> AnalystKind {
+        AnalystKind::Builtin
     }
 
     fn eye(&self, pass: u8) -> Eye {

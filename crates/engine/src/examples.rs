@@ -36,7 +36,9 @@ impl Engine {
     pub(crate) fn saved_examples(&self, query: &str) -> Result<Option<Lesson>> {
         let Some(subject) = subject_of(query) else { return Ok(None) };
         let mut files = self.examples_files();
-        files.retain(|path| subject_of(stem(path)).as_ref() == Some(&subject));
+        // A file's name is singular, and "points" is a noun where "point" is not.
+        let is_subject = |name: &str| subject_of(name).as_ref() == Some(&subject);
+        files.retain(|path| is_subject(stem(path)) || is_subject(&plural(stem(path))));
         let said = words(query);
         let is_said = |path: &&PathBuf| words(stem(path)).iter().all(|word| said.contains(word));
         let best = files.iter().filter(is_said).max_by_key(|path| stem(path).len());

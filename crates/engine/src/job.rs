@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use geoloupe_core::{Bbox, Event, Status, api::AnalystChoice};
+use geoloupe_core::{AnalystKind, Bbox, Event, Status, api::AnalystChoice};
 use geoloupe_detector::{BACKBONE_NAME, ByExample, USUAL_THRESHOLD};
 use geoloupe_geodata::Area;
 use geoloupe_imagery::digest;
@@ -61,12 +61,11 @@ struct Helpers {
 impl Job {
     /// Who looks. `Auto` stands for a search by example.
     pub(crate) fn analyst_choice(&self) -> AnalystChoice {
-        let analyst = &self.search.analyst;
-        match (&self.examples, analyst.model()) {
-            (Some(_), _) => AnalystChoice::Auto,
-            (None, None) => AnalystChoice::Builtin,
-            (None, Some(_)) if analyst.verifies() => AnalystChoice::Hybrid,
-            (None, Some(_)) => AnalystChoice::Vision,
+        match self.search.analyst.kind() {
+            AnalystKind::Example => AnalystChoice::Auto,
+            AnalystKind::Builtin => AnalystChoice::Builtin,
+            AnalystKind::Hybrid => AnalystChoice::Hybrid,
+            AnalystKind::Vision => AnalystChoice::Vision,
         }
     }
 

@@ -44,7 +44,7 @@ impl Strategy {
 
     pub(super) fn impose(self, search: &mut Search) {
         let mut analyst = search.analyst.clone();
-        if analyst.eye(2) == Eye::Detector {
+        if analyst.kind().sweeps_locally() {
             analyst = Arc::new(StandIn(analyst));
         }
         // Cells would give each part of a scene a capture of its own.

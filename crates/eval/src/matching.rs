@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use geoloupe_core::{Pixel, Rect, Scale};
+use geoloupe_core::{Pixel, Rect, Scale, categories};
 use geoloupe_search::ASSUMED_METRES_PER_PIXEL;
 
 use super::Object;
@@ -54,13 +54,10 @@ pub(super) struct Matches {
 }
 
 impl Rule {
-    /// Panels and turbines have loose boxes, and trees only points.
+    /// The rule that `categories.toml` gives for a category, or else an IoU of 0.5.
     pub fn usual_for(category: &str) -> Self {
-        match category {
-            "solar_panel" | "wind_turbine" => Self::Iou(0.25),
-            "tree" => Self::Metres(6.0),
-            _ => Self::Iou(0.5),
-        }
+        let named = categories::named(category).and_then(|category| category.match_rule.as_ref());
+        named.and_then(|rule| rule.parse().ok()).unwrap_or(Self::Iou(0.5))
     }
 
     /// None if they do not match. Greater is closer.
@@ -161,5 +158,12 @@ mod tests {
         };
         assert_eq!(verdicts(Rule::Iou(0.5)), [Hit(Some(1.0)), Duplicate, FalseAlarm, Uncounted]);
         assert_eq!(verdicts(Rule::Within), [Hit(Some(1.0)), Uncounted, FalseAlarm, Uncounted]);
+    }
+
+    #[test]
+    fn every_categorys_rule_can_be_read() {
+        for rule in categories::all().iter().filter_map(|category| category.match_rule.as_ref()) {
+            assert!(rule.parse::<Rule>().is_ok(), "{rule}");
+        }
     }
 }

@@ -1,5 +1,5 @@
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 /// A text file as people save it: UTF-8 or UTF-16, with or without a mark, or a Windows code page.
 /// Line ends become `\n`.
@@ -9,7 +9,7 @@ pub fn decode_text(bytes: &[u8]) -> String {
         (None, [1..=255, 0, ..]) => UTF_16LE,
         (None, [0, 1..=255, ..]) => UTF_16BE,
         _ if str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
+        _ => guess_encoding(bytes),
     };
     let (text, _, _) = encoding.decode(bytes);
     // Old editors end a file with Ctrl-Z, and joining files can leave a second mark.
@@ -26,6 +26,17 @@ pub(crate) fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_code_page_is_recognised() {
+        for (text, encoding) in [
+            ("id,lat,lon\n熊本県益城町の太陽光発電所,32.8,130.8", encoding_rs::SHIFT_JIS),
+            ("id,lat,lon\nMüller,48°,11°", encoding_rs::WINDOWS_1252),
+            ("id,lat,lon\nDvořák Přemysl Řehoř,50,15", encoding_rs::WINDOWS_1250),
+        ] {
+            assert_eq!(decode_text(&encoding.encode(text).0), text);
+        }
+    }
 
     #[test]
     fn every_way_of_saving_gives_the_same_text() {

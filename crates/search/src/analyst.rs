@@ -1,5 +1,5 @@
 use async_trait::async_trait;
-use geoloupe_core::{Finding, Ledger, Pixel, Purpose, Rect, Scene, Unit};
+use geoloupe_core::{AnalystKind, Finding, Ledger, Pixel, Purpose, Rect, Scene, Unit};
 
 use crate::{Brief, Scope, View};
 
@@ -8,6 +8,15 @@ use crate::{Brief, Scope, View};
 pub trait Analyst: Send + Sync {
     /// As `--analyst` spells it.
     fn name(&self) -> &'static str;
+
+    /// Which kind it is. The default serves analysts that were written before this method.
+    fn kind(&self) -> AnalystKind {
+        match self.eye(2) {
+            Eye::Detector if self.verifies() => AnalystKind::Hybrid,
+            Eye::Detector => AnalystKind::Builtin,
+            Eye::Closed | Eye::Model(_) => AnalystKind::Vision,
+        }
+    }
 
     /// The vision model, if one takes part.
     fn model(&self) -> Option<&str> {

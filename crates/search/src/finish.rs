@@ -3,7 +3,6 @@
 use geoloupe_core::{Feature, Report, Scene, Status};
 
 use crate::{
-    Eye,
     coverage::coverage,
     looking::{Stage, State},
 };
@@ -31,7 +30,7 @@ impl Stage<'_> {
         };
         if let (Some(seen), Some(finest)) =
             (coverage.metres_per_pixel, scope.finest_metres_per_pixel())
-            && self.analyst.eye(2) != Eye::Detector
+            && !self.analyst.kind().sweeps_locally()
             && !self.search.thorough
             && seen > COARSE_METRES_PER_PIXEL.max(finest * 1.2)
         {

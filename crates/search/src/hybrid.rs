@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use geoloupe_core::{Finder, Finding, Ledger, Pixel, Purpose, Rect, Unit, median};
+use geoloupe_core::{AnalystKind, Finder, Finding, Ledger, Pixel, Purpose, Rect, Unit, median};
 
 use crate::{Analyst, Brief, Eye, Outcome, Request, Scope, Seen, Sink, View, marks};
 
@@ -24,7 +24,11 @@ pub struct Hybrid {
 #[async_trait]
 impl Analyst for Hybrid {
     fn name(&self) -> &'static str {
-        "hybrid"
+        self.kind().name()
+    }
+
+    fn kind(&self) -> AnalystKind {
+        AnalystKind::Hybrid
     }
 
     fn model(&self) -> Option<&str> {

@@ -4,16 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use geoloupe_core::{Ledger, Pixel, Rect, api::Estimate, rounded};
 
-use crate::{Eye, Plot, Refusal, Request, Scope, Search, cuts, region::Sweep};
+use crate::{Plot, Refusal, Request, Scope, Search, cuts, region::Sweep};
 
 /// About 1,000 km² for a detector at 0.2 m/px.
 const MAX_WINDOWS: usize = 50_000;
 /// Of the boxes around the area's polygons, which may be far larger than a thin one is.
 const MAX_GRID_CELLS: usize = 1_000_000;
 const CELL_METRES: f64 = 500.0;
-/// A cell is at least this many windows wide, so that a coarse sweep is not all margin. For a model
-/// it is more, since each cell's capture costs a call.
-const LEAST_WINDOWS: [f64; 2] = [2.0, 3.0];
+/// A cell is at least this many windows wide, so that a coarse sweep is not all margin.
+const LEAST_LOCAL_WINDOWS: f64 = 2.0;
+/// A model's cells are wider, since each cell's capture costs a call.
+const LEAST_MODEL_WINDOWS: f64 = 3.0;
+/// The pass in which the planned sweeps run.
+const SWEEP_PASS: u8 = 2;
 /// An area this little over one cell is left whole.
 const LEEWAY: f64 = 1.1;
 /// How much of its neighbours' ground a cell knows the shape of, as a share of its side.
@@ -54,7 +57,7 @@ fn too_large() -> Refusal {
 impl Search {
     /// Refuses an area that is past the limit.
     pub fn plan(&self) -> Result<Plan, Refusal> {
-        let (scope, eye) = (&self.scope, self.analyst.eye(2));
+        let (scope, eye) = (&self.scope, self.analyst.eye(SWEEP_PASS));
         let (requests, pixels) = (self.planned_sweeps(), scope.pixels());
         let sweeps: Vec<_> =
             requests.iter().map(|request| Sweep::new(scope, eye, request)).collect();
@@ -73,7 +76,7 @@ impl Search {
             if windows > MAX_WINDOWS {
                 return Err(too_large());
             }
-            let swept = if eye == Eye::Detector { 0 } else { cell_windows as u32 };
+            let swept = if self.analyst.kind().sweeps_locally() { 0 } else { cell_windows as u32 };
             cells.push(Cell { plot, calls: u32::from(self.analyst.model().is_some()) + swept });
         }
         let fetched =
@@ -108,13 +111,15 @@ impl Search {
     }
 
     fn planned_sweeps(&self) -> Vec<Request<Pixel>> {
-        let is_swept = self.thorough || self.analyst.eye(2) == Eye::Detector;
+        let is_swept = self.thorough || self.analyst.kind().sweeps_locally();
         if is_swept { self.sweeps(self.analyst.as_ref()) } else { Vec::new() }
     }
 
     fn windows(&self) -> usize {
         let count = |request: &Request<Pixel>| {
-            Sweep::new(&self.scope, self.analyst.eye(2), request).regions(&Ledger::default()).len()
+            Sweep::new(&self.scope, self.analyst.eye(SWEEP_PASS), request)
+                .regions(&Ledger::default())
+                .len()
         };
         self.planned_sweeps().iter().map(count).sum()
     }
@@ -130,7 +135,11 @@ impl Search {
         let (unit, units_a_cell) = if self.cell_metres.is_some() {
             (metres * LEEWAY.sqrt(), 1.0)
         } else {
-            let least = LEAST_WINDOWS[usize::from(self.analyst.eye(2) != Eye::Detector)];
+            let least = if self.analyst.kind().sweeps_locally() {
+                LEAST_LOCAL_WINDOWS
+            } else {
+                LEAST_MODEL_WINDOWS
+            };
             (stride * scale.mean(), (metres / stride / scale.mean()).ceil().max(least))
         };
         let counts = |pixels: f64, metres_each: f64| {

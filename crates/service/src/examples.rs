@@ -3,7 +3,7 @@
 use std::{num::NonZeroUsize, sync::Arc};
 
 use geoloupe_core::{
-    Feature, Finder, Pixel, Rect, Review, Status,
+    AnalystKind, Feature, Finder, Pixel, Rect, Review, Status,
     api::{SavedExamples, SearchInfo},
 };
 use geoloupe_detector::{ByExample, USUAL_THRESHOLD, Verdicts};
@@ -101,7 +101,7 @@ impl Service {
     async fn studied(&self, id: &str) -> Result<(Arc<Job>, Arc<ByExample>)> {
         let SearchInfo { report, source, .. } = self.store.search(id)?;
         let not_by_example = || Error::refused("that is not a search by example");
-        if report.analyst != ByExample::NAME {
+        if report.analyst_kind() != Some(AnalystKind::Example) {
             return Err(not_by_example());
         }
         if report.status == Status::Running {

@@ -1,7 +1,6 @@
 //! Mending, at start, what format 1 could leave in a data folder.
 
-use geoloupe_core::api::SearchInfo;
-use geoloupe_detector::ByExample;
+use geoloupe_core::{AnalystKind, api::SearchInfo};
 use geoloupe_engine::Result;
 
 use crate::Service;
@@ -22,7 +21,9 @@ impl Service {
         if search.bbox.is_none() {
             self.rejoin_image(search).await?;
         }
-        if search.report.analyst == ByExample::NAME && self.store.settings(&search.id)?.is_none() {
+        if search.report.analyst_kind() == Some(AnalystKind::Example)
+            && self.store.settings(&search.id)?.is_none()
+        {
             // It takes a copy of the examples that it named, before they are replaced or forgotten.
             let mut order = self.order_of(&search.id).await?;
             self.engine.add_saved_examples(&mut order)?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use geoloupe_core::{Purpose, Rect, Unit, words};
+use geoloupe_core::{AnalystKind, Purpose, Rect, Unit, words};
 use geoloupe_search::{Analyst, Brief, Ending, Eye, Outcome, Request, Sink, View, marks::MarkGrid};
 
 use crate::{
@@ -36,7 +36,11 @@ impl Vision {
 #[async_trait]
 impl Analyst for Vision {
     fn name(&self) -> &'static str {
-        "vision"
+        self.kind().name()
+    }
+
+    fn kind(&self) -> AnalystKind {
+        AnalystKind::Vision
     }
 
     fn model(&self) -> Option<&str> {

@@ -1,26 +1,19 @@
 //! How closely `--thorough` must look for the things that a query names.
 
-use geoloupe_core::words;
+use geoloupe_core::{
+    categories,
+    query::{Query, Vocabulary},
+};
 
 const USUAL: f64 = 0.3;
 
-/// Metres per pixel at which each thing is some twenty pixels across, or more.
-const NEEDED: [(f64, &str); 5] = [
-    (0.05, "person manhole hydrant bench bicycle skylight chimney antenna cow sheep cattle"),
-    (0.2, "solar pv panel car van vehicle trampoline tent shed tarpaulin tarp crosswalk kayak"),
-    (0.3, "pool truck lorry bus boat container tree helicopter"),
-    (
-        0.5,
-        "building house roof tank silo court aircraft plane airplane greenhouse pylon crane turbine",
-    ),
-    (1.0, "ship bridge stadium pitch field runway warehouse factory roundabout quarry lake pond"),
-];
-
+/// The resolution that the smallest thing named needs.
 pub(crate) fn metres_per_pixel(query: &str) -> f64 {
-    let words = words(query);
-    let is_named =
-        |things: &str| things.split(' ').any(|thing| words.iter().any(|word| word == thing));
-    NEEDED.iter().find(|(_, things)| is_named(things)).map_or(USUAL, |(metres, _)| *metres)
+    let query =
+        Query::read(query, &Vocabulary::of_those(|category| category.metres_per_pixel.is_some()));
+    let things = query.things().filter(|thing| !thing.is_narrower);
+    let needed = things.filter_map(|thing| categories::named(&thing.category)?.metres_per_pixel);
+    needed.reduce(f64::min).unwrap_or(USUAL)
 }
 
 #[cfg(test)]

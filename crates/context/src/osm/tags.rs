@@ -1,67 +1,44 @@
 //! The things that OpenStreetMap is asked for, and their tags.
 
-use std::ops::Range;
+use std::sync::LazyLock;
 
-use geoloupe_core::{names, words};
+use geoloupe_core::{
+    categories,
+    query::{Query, Term, Vocabulary},
+    words,
+};
 
 pub(super) struct Thing {
     pub(super) category: &'static str,
     /// Any one of these will do. Each is `key=value` or `key` terms, all of which must hold.
-    filters: &'static [&'static str],
+    filters: &'static [String],
 }
 
-const fn thing(category: &'static str, filters: &'static [&'static str]) -> Thing {
-    Thing { category, filters }
-}
+static THINGS: LazyLock<Vec<Thing>> = LazyLock::new(|| {
+    let tagged = categories::all().iter().filter(|category| !category.osm.is_empty());
+    tagged.map(|category| Thing { category: &category.name, filters: &category.osm }).collect()
+});
 
-static THINGS: [Thing; 16] = [
-    thing("solar_panel", &["generator:source=solar", "plant:source=solar"]),
-    thing("wind_turbine", &["generator:source=wind"]),
-    thing("swimming_pool", &["leisure=swimming_pool"]),
-    thing("building", &["building"]),
-    thing("tree", &["natural=tree"]),
-    thing("storage_tank", &["man_made=storage_tank"]),
-    thing("silo", &["man_made=silo"]),
-    thing("water_tower", &["man_made=water_tower"]),
-    thing("chimney", &["man_made=chimney"]),
-    thing("pylon", &["power=tower"]),
-    thing("tennis_court", &["leisure=pitch sport=tennis"]),
-    thing("basketball_court", &["leisure=pitch sport=basketball"]),
-    thing("football_pitch", &["leisure=pitch sport=soccer"]),
-    thing("car_park", &["amenity=parking"]),
-    thing("greenhouse", &["building=greenhouse"]),
-    thing("helipad", &["aeroway=helipad"]),
-];
-
-/// Words from which on a query says where things are, rather than what.
-const RELATIONS: [&str; 9] =
-    ["on", "near", "with", "without", "beside", "next", "by", "under", "behind"];
-
+/// The subjects of a query that OpenStreetMap has tags for.
 pub(super) fn named_in(query: &str) -> Vec<&'static Thing> {
-    let mut query = words(query);
-    query.truncate(
-        query.iter().position(|word| RELATIONS.contains(&word.as_str())).unwrap_or(usize::MAX),
-    );
-
-    let position = |thing: &Thing| {
-        let names = names::synonyms(thing.category).chain([thing.category]).map(words);
-        let spans = names.filter_map(|name| {
-            query
-                .windows(name.len())
-                .position(|phrase| phrase == name)
-                .map(|start| start..start + name.len())
-        });
-        spans.max_by_key(ExactSizeIterator::len)
+    let query = Query::read(query, &Vocabulary::of_those(|category| !category.osm.is_empty()));
+    let terms = query.subject_terms();
+    let is_subject = |thing: &Thing, (index, term): (usize, &Term)| {
+        // In "house pools" the first word only says where.
+        let is_place = thing.category == "building"
+            && terms
+                .get(index + 1)
+                .and_then(Term::thing)
+                .is_some_and(|next| next.category != "building");
+        !is_place
+            && term
+                .thing()
+                .is_some_and(|named| named.category == thing.category && !named.is_narrower)
     };
-    let named: Vec<_> = THINGS.iter().filter_map(|thing| Some((thing, position(thing)?))).collect();
-    // In "house pools" the first word only says where, and in "solar roofs" the last does.
-    let is_place = |thing: &Thing, span: &Range<usize>| {
-        let is_said_of = |other: &Range<usize>| {
-            other != span && (other.start == span.end || other.contains(&span.start))
-        };
-        thing.category == "building" && named.iter().any(|(_, other)| is_said_of(other))
-    };
-    named.iter().filter(|(thing, span)| !is_place(thing, span)).map(|(thing, _)| *thing).collect()
+    THINGS
+        .iter()
+        .filter(|thing| terms.iter().enumerate().any(|term| is_subject(thing, term)))
+        .collect()
 }
 
 /// The category under which OpenStreetMap is asked for a find of this category, if it can be.
@@ -72,7 +49,7 @@ pub fn osm_category(category: &str) -> Option<&'static str> {
     let mut said = words(category);
     said.pop_if(|last| ["lot", "field", "area", "ground"].contains(&last.as_str()));
     let fit = |thing: &'static Thing| {
-        let names = names::synonyms(thing.category).chain(names::kinds(thing.category));
+        let names = categories::synonyms(thing.category).chain(categories::kinds(thing.category));
         let endings = names.chain([thing.category]).map(words).filter(|name| said.ends_with(name));
         // A silo is a kind of tank, but has tags of its own.
         Some((endings.map(|name| name.len()).max()?, thing.category == category, thing.category))

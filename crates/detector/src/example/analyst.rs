@@ -3,7 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
-use geoloupe_core::{Finder, Finding, Pixel, Point, Purpose, Rect, Scale, Unit, plural};
+use geoloupe_core::{
+    AnalystKind, Finder, Finding, Pixel, Point, Purpose, Rect, Scale, Unit, plural,
+};
 use geoloupe_search::{
     Analyst, Brief, Ending, Eye, Outcome, Refusal, Request, Scope, Seen, Sink, View,
     assumed_scale_warning,
@@ -60,7 +62,7 @@ pub struct ByExample {
 
 impl ByExample {
     /// As a report spells it.
-    pub const NAME: &str = "example";
+    pub const NAME: &str = AnalystKind::Example.name();
 
     /// Refuses examples that are off the imagery, or too small on it. Nothing is learned yet.
     pub fn new(
@@ -247,7 +249,11 @@ impl ByExample {
 #[async_trait]
 impl Analyst for ByExample {
     fn name(&self) -> &'static str {
-        Self::NAME
+        self.kind().name()
+    }
+
+    fn kind(&self) -> AnalystKind {
+        AnalystKind::Example
     }
 
     fn eye(&self, pass: u8) -> Eye {

@@ -1,20 +1,28 @@
-//! Reading a query. Every word must be accounted for: none is dropped in silence.
+//! What a query asks of the detector. A word that the detector cannot apply is never dropped in silence.
 
-mod size;
-mod vocabulary;
-
-use geoloupe_core::{api::Remedy, listed, plural, singular};
+use geoloupe_core::{
+    api::Remedy,
+    categories, category_name, listed, plural,
+    query::{Limit, Query, Role, Term, Vocabulary},
+    words,
+};
 use geoloupe_search::{Refusal, Turn};
-use size::Limit;
-pub(crate) use vocabulary::Vocabulary;
 
-use crate::Conditions;
+use crate::{Conditions, manifest::Head};
 
 const ANY_SIZE: Limit = 0.0..=f64::MAX;
+/// Words by which a follow-up that names no thing takes over the last search's.
+const BACK_REFERENCES: [&str; 11] =
+    ["one", "ones", "them", "those", "these", "closer", "closely", "again", "zoom", "here", "more"];
 
-/// What a query asks of the detector.
+/// The words for what these heads can find.
+pub(crate) fn vocabulary_of<'a>(heads: impl Iterator<Item = &'a Head>) -> Vocabulary {
+    Vocabulary::of(heads.map(|head| (head.category.as_str(), &head.synonyms[..])))
+}
+
+/// The categories and the sizes that the detector is to find.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Query {
+pub(crate) struct Targets {
     /// Categories, and the areas in m² that count.
     wanted: Vec<(String, Limit)>,
     /// Whether it names nothing in particular.
@@ -25,26 +33,24 @@ pub(crate) struct Query {
 
 /// The words of a query, sorted by what they do.
 #[derive(Default)]
-struct Reading {
+struct SortedWords {
     wanted: Vec<(String, Limit)>,
     /// A size limit that came before any thing.
     loose_limit: Option<Limit>,
     /// The words that the detector cannot apply, as typed.
     unknown: Vec<String>,
-    /// Whether a word such as "near" has come since the last thing.
-    is_after_relation: bool,
     /// Whether a word such as "them" or "closer" points back to the last search.
     refers_back: bool,
 }
 
-impl Query {
+impl Targets {
     pub(crate) fn read(
         text: &str,
         thread: &[Turn],
         vocabulary: &Vocabulary,
         conditions: Conditions,
     ) -> Result<Self, Refusal> {
-        let mut reading = Reading::of(text, vocabulary);
+        let mut reading = SortedWords::of(text, vocabulary);
         let mut notes = Vec::new();
         if let Some((last, before)) = thread.split_last() {
             notes.extend(reading.compare_with(last));
@@ -59,8 +65,11 @@ impl Query {
         }
         let is_for_everything = reading.wanted.is_empty();
         if is_for_everything {
-            reading.wanted =
-                vocabulary.categories.iter().map(|category| (category.clone(), ANY_SIZE)).collect();
+            reading.wanted = vocabulary
+                .categories()
+                .iter()
+                .map(|category| (category.clone(), ANY_SIZE))
+                .collect();
         }
         for (_, limit) in &mut reading.wanted {
             narrow(limit, reading.loose_limit.as_ref().unwrap_or(&ANY_SIZE));
@@ -83,83 +92,50 @@ impl Query {
 
 /// The category that a query's words name: `storage_tank` for "find all storage tanks".
 pub fn subject_of(text: &str) -> Option<String> {
-    let vocabulary = Vocabulary::of(std::iter::empty());
-    let lower = text.to_lowercase();
-    let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let words: Vec<_> = words.filter(|word| !vocabulary.is_filler(&singular(word))).collect();
-    let name = (!words.is_empty()).then(|| geoloupe_core::category_name(&words.join(" ")))?;
-    Some(Vocabulary::usual_name(&name).unwrap_or(name))
+    let query = Query::read(text, &Vocabulary::default());
+    let nouns = query.terms.iter().filter(|term| term.role != Role::Grammar);
+    let nouns = nouns.map(|term| term.text.as_str()).collect::<Vec<_>>().join(" ");
+    let said = Some(words(&nouns)).filter(|said| !said.is_empty())?;
+    let usual = categories::built_in()
+        .find(|category| category.synonyms.iter().any(|synonym| words(synonym) == said));
+    Some(usual.map_or_else(|| category_name(&nouns), |category| category.name.clone()))
 }
 
 fn narrow(limit: &mut Limit, by: &Limit) {
     *limit = limit.start().max(*by.start())..=limit.end().min(*by.end());
 }
 
-impl Reading {
+impl SortedWords {
     fn of(text: &str, vocabulary: &Vocabulary) -> Self {
         let mut reading = Self::default();
-        let text = text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
-        let mut unlimited_from = 0;
-        for (piece, limit) in size::split(&text) {
-            let before = reading.wanted.len();
-            reading.take_words(piece, vocabulary);
-            // A limit belongs to the things named since the last one: "over 5 m² and under 9 m²".
-            if reading.wanted.len() > before {
-                unlimited_from = before;
-            }
-            match (limit, &mut reading.wanted[unlimited_from..]) {
-                (None, _) => {}
-                (Some(limit), []) => narrow(reading.loose_limit.get_or_insert(ANY_SIZE), &limit),
-                (Some(limit), things) => {
-                    for (_, earlier) in things {
+        // A limit belongs to the things named since the last one: "over 5 m² and under 9 m²".
+        let mut limited = 0..0;
+        for Term { text, role } in Query::read(text, vocabulary).terms {
+            match role {
+                Role::Thing(thing) => {
+                    if thing.is_narrower || thing.is_condition {
+                        reading.unknown.push(text);
+                    }
+                    if !thing.is_condition {
+                        reading.wanted.push((thing.category, ANY_SIZE));
+                    }
+                }
+                Role::SizeLimit(limit) if reading.wanted.is_empty() => {
+                    narrow(reading.loose_limit.get_or_insert(ANY_SIZE), &limit);
+                }
+                Role::SizeLimit(limit) => {
+                    if reading.wanted.len() > limited.end {
+                        limited = limited.end..reading.wanted.len();
+                    }
+                    for (_, earlier) in &mut reading.wanted[limited.clone()] {
                         narrow(earlier, &limit);
                     }
                 }
+                Role::Grammar => reading.refers_back |= BACK_REFERENCES.contains(&text.as_str()),
+                Role::Unknown => reading.unknown.push(text),
             }
         }
         reading
-    }
-
-    fn take_words(&mut self, text: &str, vocabulary: &Vocabulary) {
-        // A comma or an ampersand joins things, as "and" does.
-        let text = text.replace([',', '&', '+', '/', ';'], " and ");
-        let typed: Vec<_> = text
-            .split(|c: char| c.is_whitespace() || c.is_ascii_punctuation() || "’“”".contains(c))
-            .filter(|word| !word.is_empty())
-            .collect();
-        let words: Vec<_> = typed.iter().map(|word| singular(word)).collect();
-        let (mut at, mut last_thing_end) = (0, None);
-        while let Some(word) = words.get(at) {
-            if let Some(name) = vocabulary.name_at(&words[at..]) {
-                let phrase = typed[at..at + name.words.len()].join(" ");
-                // "Cars in pools" is a condition as much as "cars near pools" is.
-                let between = last_thing_end.map_or(&[][..], |end| &words[end..at]);
-                let is_placed = between.iter().any(|word| {
-                    // "ha" is "has" made singular.
-                    ["in", "at", "around", "over", "ha", "have", "having"].contains(&word.as_str())
-                });
-                let is_subject = self.wanted.is_empty() || !(self.is_after_relation || is_placed);
-                if name.is_narrower || !is_subject {
-                    self.unknown.push(phrase);
-                }
-                if is_subject {
-                    self.wanted.push((name.category.clone(), ANY_SIZE));
-                }
-                at += name.words.len();
-                last_thing_end = Some(at);
-                continue;
-            }
-            self.is_after_relation |= vocabulary.is_relation(word) && !self.wanted.is_empty();
-            self.refers_back |= [
-                "one", "them", "those", "these", "closer", "closely", "again", "zoom", "here",
-                "more",
-            ]
-            .contains(&word.as_str());
-            if !vocabulary.is_filler(word) {
-                self.unknown.push(typed[at].to_owned());
-            }
-            at += 1;
-        }
     }
 
     /// In a follow-up, "large" and "small" mean above and below the middle of the last result.
@@ -183,7 +159,8 @@ impl Reading {
         let words: String = self.unknown.join(" ").chars().take(80).collect();
         let mut things: Vec<_> = self.wanted.iter().map(|(category, _)| plural(category)).collect();
         things.dedup();
-        let known: Vec<_> = vocabulary.categories.iter().map(|category| plural(category)).collect();
+        let known: Vec<_> =
+            vocabulary.categories().iter().map(|category| plural(category)).collect();
         let known = listed(&known, "and");
         if things.is_empty() {
             return Refusal {

@@ -1,23 +1,24 @@
-use geoloupe_core::names::BUILT_IN as ALL;
 use proptest::prelude::*;
 use rstest::rstest;
 
 use super::*;
-use crate::manifest::Head;
 
-fn read_after(thread: &[Turn], text: &str, conditions: Conditions) -> Result<Query, Refusal> {
+const ALL: [&str; 6] =
+    ["solar_panel", "swimming_pool", "vehicle", "building", "tree", "wind_turbine"];
+
+fn read_after(thread: &[Turn], text: &str, conditions: Conditions) -> Result<Targets, Refusal> {
     let head = |name| {
         serde_json::from_value::<Head>(serde_json::json!({"category": name, "kind": "mask"}))
             .unwrap()
     };
-    Query::read(text, thread, &Vocabulary::of(ALL.map(head).iter()), conditions)
+    Targets::read(text, thread, &vocabulary_of(ALL.map(head).iter()), conditions)
 }
 
-fn read(text: &str) -> Result<Query, Refusal> {
+fn read(text: &str) -> Result<Targets, Refusal> {
     read_after(&[], text, Conditions::Refuse)
 }
 
-fn things(query: &Query) -> String {
+fn things(query: &Targets) -> String {
     ALL.into_iter().filter(|category| query.wants(category)).collect::<Vec<_>>().join(" ")
 }
 
@@ -51,6 +52,8 @@ fn naming_nothing_finds_everything(#[case] text: &str) {
 #[rstest]
 #[case("storage tanks")]
 #[case("horses")]
+#[case("wells")]
+#[case("garbage")]
 #[case("tracks")]
 #[case("cats")]
 #[case("poles")]
@@ -74,6 +77,7 @@ fn an_unknown_thing_lists_the_known_ones_and_offers_a_model(#[case] text: &str) 
 #[case("white vans", "vehicles")]
 #[case("cars on roofs", "vehicles")]
 #[case("solar panels on red roofs", "solar panels")]
+#[case("pools and wells", "swimming pools")]
 #[case("pools and boats", "swimming pools")]
 #[case("large pools", "swimming pools")]
 #[case("pools larger than 50", "swimming pools")]
@@ -106,6 +110,15 @@ fn a_follow_up_keeps_the_thread() {
     assert_eq!(things(&follow("now the cars")), "vehicle");
     let large = follow("only the large ones");
     assert_eq!([20.0, 40.0].map(|area| large.allows("swimming_pool", area)), [false, true]);
+}
+
+#[test]
+fn examples_are_named_by_all_of_a_querys_nouns() {
+    let subjects = ["find all oil wells", "the cars", "everything"].map(subject_of);
+    assert_eq!(
+        subjects.each_ref().map(Option::as_deref),
+        [Some("oil_well"), Some("vehicle"), None]
+    );
 }
 
 proptest! {

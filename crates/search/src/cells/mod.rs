@@ -10,7 +10,7 @@ use geoloupe_core::{Entry, Tokens};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Budget, Eye, Plot, Search, Teller,
+    Budget, Plot, Search, Teller,
     looking::{Stage, State},
     verdict::Tally,
 };
@@ -125,7 +125,7 @@ impl Search {
         tally.seen = lattice.seen(scope);
         // A neighbour's second look decides on its own objects. A model's boxes are too loose to
         // tell whose they are.
-        let is_exact = self.analyst.eye(2) == Eye::Detector;
+        let is_exact = self.analyst.kind().sweeps_locally();
         let is_own = |entry: &&Entry| !(is_exact && entry.lies_outside(scope.window));
         let mut entries: Vec<_> = board.ledger().entries().filter(is_own).cloned().collect();
         if tally.is_partial {

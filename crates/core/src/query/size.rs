@@ -4,7 +4,8 @@ use std::{ops::RangeInclusive, sync::LazyLock};
 
 use regex_lite::{Captures, Regex};
 
-pub(super) type Limit = RangeInclusive<f64>;
+/// The areas that count, in square metres.
+pub type Limit = RangeInclusive<f64>;
 
 const NUMBER: &str = r"\d[\d,]*(?:\.\d+)?|\.\d+";
 const UNIT: &str = r"m²|m\^?2\b|sqm\b|(?:sq\.?|square) ?(?:met(?:er|re)s?|m)\b|ft²|ft\^?2\b|(?:sq\.?|square) ?(?:feet|foot|ft)\b|hectares?|ha\b|acres?";
@@ -12,22 +13,23 @@ const ABOVE: &str =
     r"(?:larger|bigger|greater|more) th[ae]n|over|above|at least|exceeding|minimum|min|>=?|≥";
 const BELOW: &str = r"(?:smaller|less) th[ae]n|under|below|at most|up to|maximum|max|<=?|≤";
 
-static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| {
+#[expect(clippy::expect_used, reason = "the pattern is constant")]
+static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
     let lead = r"(?:(?:with|having) an? (?:area|size)(?: of)? |of )?";
     let range = format!(r"(?:between|from) (?<low>{NUMBER}) ?(?:{UNIT})? ?(?:and|to|-) ?");
     let how = format!(r"(?<not>not? )?(?:(?<above>{ABOVE})|(?<below>{BELOW})) ?|{range}");
     Regex::new(&format!(
         r"{lead}(?:{how})(?<value>{NUMBER}) ?(?<unit>{UNIT})(?: in (?:area|size))?"
     ))
-    .ok()
+    .expect("a valid pattern")
 });
 
-/// Splits lower-case text at its size limits: each piece of text, and the limit that ends it.
-pub(super) fn split(text: &str) -> Vec<(&str, Option<Limit>)> {
+/// Splits lower-case text at its size limits: each piece of text, and the limit that ends it, with its words.
+pub(super) fn split(text: &str) -> Vec<(&str, Option<(&str, Limit)>)> {
     let (mut pieces, mut start) = (Vec::new(), 0);
-    for found in PATTERN.iter().flat_map(|pattern| pattern.captures_iter(text)) {
+    for found in PATTERN.captures_iter(text) {
         if let (Some(whole), Some(limit)) = (found.get(0), limit(&found)) {
-            pieces.push((&text[start..whole.start()], Some(limit)));
+            pieces.push((&text[start..whole.start()], Some((whole.as_str(), limit))));
             start = whole.end();
         }
     }

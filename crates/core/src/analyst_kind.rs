@@ -1,0 +1,36 @@
+/// Which kind of analyst looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AnalystKind {
+    /// The embedded detector, or the user's own net.
+    Builtin,
+    /// A vision model.
+    Vision,
+    /// The detector, checked by a vision model.
+    Hybrid,
+    /// Likeness to the user's examples.
+    Example,
+}
+
+impl AnalystKind {
+    /// As a report's `analyst` spells it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Builtin => "builtin",
+            Self::Vision => "vision",
+            Self::Hybrid => "hybrid",
+            Self::Example => "example",
+        }
+    }
+
+    /// The kind with this name. A program's own analyst may have another name.
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Builtin, Self::Vision, Self::Hybrid, Self::Example]
+            .into_iter()
+            .find(|kind| kind.name() == name)
+    }
+
+    /// Whether a net on this machine sweeps the whole area, at no cost in model calls.
+    pub fn sweeps_locally(self) -> bool {
+        self != Self::Vision
+    }
+}
