@@ -122,3 +122,12 @@ test("a thorough search tells its cost first, and hybrid is one click away", asy
   await page.getByRole("button", { name: /^Hybrid/ }).click();
   await expect(app.rows.first()).toContainText(/Picked.*m²/);
 });
+
+test("a spent budget is explained without a flag", async ({ app, mock, page }) => {
+  holdPassTwo(mock);
+  await app.open([...mock.asModel, "--max-calls", "1"]);
+  await app.search("boats");
+  await expect(app.status).toHaveText("Partial");
+  await expect(page.locator(".status")).toContainText("is spent. Search a smaller area at a time");
+  await expect(page.locator("#panel")).not.toContainText("--");
+});

@@ -2,7 +2,7 @@
 
 use leptos::{ev::KeyboardEvent, html, prelude::*};
 
-use crate::state::State;
+use crate::{model::wording::for_page, state::State};
 
 /// Strokes on a 20 px square.
 pub mod icons {
@@ -91,6 +91,7 @@ pub fn Modal(title: &'static str, children: Children) -> impl IntoView {
 
 /// A server's message as a sentence.
 pub fn sentence(text: &str) -> String {
+    let text = for_page(text);
     let mut letters = text.trim().trim_end_matches('.').chars();
     // A file's name keeps its case.
     let is_name = text

@@ -12,7 +12,10 @@ use super::{
     examples::Tuning,
     passes::crop_url,
 };
-use crate::state::{Dialog, State};
+use crate::{
+    model::wording::for_page,
+    state::{Dialog, State},
+};
 
 pub fn status_name(status: Status) -> &'static str {
     match status {
@@ -49,7 +52,7 @@ pub fn SearchStatus() -> impl IntoView {
             .report
             .warnings
             .into_iter()
-            .map(|text| view! { <p class="notice">{text}</p> })
+            .map(|text| view! { <p class="notice">{for_page(&text)}</p> })
             .collect_view()
     };
     view! {

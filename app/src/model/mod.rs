@@ -8,6 +8,7 @@ pub mod listing;
 pub mod outbox;
 mod palette;
 pub mod sources;
+pub mod wording;
 
 pub use fold::{Finds, Item, Progress, Region, fold, fold_finds};
 pub use listing::Sort;

@@ -1,5 +1,6 @@
 //! Coordinates, findings, events and merging. Pure: no I/O, and it compiles to wasm.
 
+mod advice;
 mod analyst_kind;
 pub mod api;
 mod bbox;
@@ -23,6 +24,7 @@ mod space;
 pub mod summary;
 mod words;
 
+pub use advice::Advice;
 pub use analyst_kind::AnalystKind;
 pub use bbox::{Bbox, BboxError};
 pub use compat::*;

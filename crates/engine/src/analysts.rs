@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use geoloupe_core::api::{AnalystChoice, Remedy};
+use geoloupe_core::{
+    Advice,
+    api::{AnalystChoice, Remedy},
+};
 use geoloupe_detector::{Builtin, ByExample, Conditions, Shown, subject_of};
 use geoloupe_search::{Analyst, Hybrid, Narrator, Refusal, Scope};
 use geoloupe_vision::{Model, Vision};
@@ -60,7 +63,8 @@ impl Engine {
                 match detector(Conditions::Refuse).ok().filter(|_| !order.query.is_empty()) {
                     Some(builtin) if is_large => {
                         let note = format!(
-                            "The built-in detector looked instead of the model, since the area is over {LARGE_AREA_KM2} km². Use --analyst vision to insist."
+                            "The built-in detector looked instead of the model, since the area is over {LARGE_AREA_KM2} km². {}.",
+                            Advice::InsistOnModel
                         );
                         Cast { note: Some(note), ..alone(builtin) }
                     }

@@ -1,6 +1,6 @@
 //! From what a file says of its position, and what the user adds, to a grid.
 
-use geoloupe_core::{Rect, Size};
+use geoloupe_core::{Advice, Rect, Size};
 use geoloupe_geodata::{Crs, CrsError};
 
 use crate::{About, FileOptions, Georef, Grid, ImageryError};
@@ -34,30 +34,30 @@ impl Placing {
         let [x, across, _, y, skew, _] = transform;
         let step = across.hypot(skew);
         let crs = match options.crs.clone().map(Ok).or(self.crs) {
-            Some(crs) => crs.map_err(|error| refuse(format!("{error}. Use --crs EPSG:N")))?,
+            Some(crs) => crs.map_err(|error| refuse(format!("{error}. {}", Advice::GiveCrs)))?,
             None if x.abs() <= 360.0 && y.abs() <= 90.0 && step < 1e-3 => {
                 about.warnings.push(format!(
                     "{name} names no coordinate system; its numbers were taken as WGS 84 degrees. \
-                     If they are not, use --crs EPSG:N."
+                     {} if they are not.",
+                    Advice::GiveCrs
                 ));
                 Crs::wgs84()
             }
             None => {
                 about.warnings.push(format!(
                     "{name} has coordinates but names no coordinate system, so features have no \
-                     position and its units were taken as metres. Use --crs EPSG:N."
+                     position and its units were taken as metres. {}.",
+                    Advice::GiveCrs
                 ));
                 return Ok(Grid::unplaced(extent, options.gsd.or((step > 0.0).then_some(step))));
             }
         };
-        about
-            .warnings
-            .extend(crs.datum_warning(&name, "Name its coordinate system with --crs EPSG:N"));
+        about.warnings.extend(crs.datum_warning(&name, Advice::GiveCrs.for_command_line()));
         if options.gsd.is_some() {
             about.warnings.push(format!("--gsd was not used: {name} carries its own scale."));
         }
         Georef::affine(crs, transform).and_then(|georef| Grid::placed(extent, georef)).ok_or_else(|| {
-            refuse(format!("its corner ({x}, {y}) and pixel size ({step}) do not fit its coordinate system. Use --crs EPSG:N"))
+            refuse(format!("its corner ({x}, {y}) and pixel size ({step}) do not fit its coordinate system. {}", Advice::GiveCrs))
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The end of a search: its features and its report.
 
-use geoloupe_core::{Feature, Report, Scene, Status};
+use geoloupe_core::{Advice, Feature, Report, Scene, Status};
 
 use crate::{
     coverage::coverage,
@@ -35,7 +35,7 @@ impl Stage<'_> {
             && seen > COARSE_METRES_PER_PIXEL.max(finest * 1.2)
         {
             self.warn(format!(
-                "Most of the area was seen only at {seen} m/px, though the imagery has {finest:.2}. Small things may have been missed: use --thorough, or search a smaller area."
+                "Most of the area was seen only at {seen} m/px, though the imagery has {finest:.2}. Small things may have been missed: {}, or search a smaller area.", Advice::SweepThoroughly
             ));
         }
         let State { board, tally, .. } = self.state.into_inner();

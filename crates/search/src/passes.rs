@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use futures::{StreamExt, stream};
-use geoloupe_core::{Event, Ledger, Look, MAX_PASSES, Pixel, Purpose, counted};
+use geoloupe_core::{Advice, Event, Ledger, Look, MAX_PASSES, Pixel, Purpose, counted};
 
 use crate::{
     Ending, Eye, Request,
@@ -105,7 +105,8 @@ impl Stage<'_> {
     fn note_dropped(&self, pass: u8, count: usize) {
         let (dropped, limit) = (counted(count, "region"), self.search.max_calls);
         let cause = format!(
-            "{dropped} of pass {pass} went unseen: the budget of {limit} model calls is spent. Raise --max-calls"
+            "{dropped} of pass {pass} went unseen: the budget of {limit} model calls is spent. {}",
+            Advice::RaiseBudget
         );
         self.warn(format!("{cause}."));
         let tally = &mut self.state().tally;

@@ -6,7 +6,7 @@ use geo::{
     Area as _, BooleanOps, BoundingRect, Coord, Densify, Euclidean, InteriorPoint, MapCoords,
     MultiPolygon, Translate,
 };
-use geoloupe_core::{Bbox, Finding, LonLat, Pixel, Point, Rect, Scale, Size};
+use geoloupe_core::{Advice, Bbox, Finding, LonLat, Pixel, Point, Rect, Scale, Size};
 use geoloupe_geodata::Area;
 use geoloupe_imagery::{Grid, Source};
 use serde::{Deserialize, Serialize};
@@ -26,7 +26,8 @@ const SCATTERED: f64 = 0.01;
 /// The warning that goes with [`ASSUMED_METRES_PER_PIXEL`].
 pub fn assumed_scale_warning() -> String {
     format!(
-        "The image has no scale, so {ASSUMED_METRES_PER_PIXEL} m/px was assumed. Give the real one with --gsd, or “Place it” on the page."
+        "The image has no scale, so {ASSUMED_METRES_PER_PIXEL} m/px was assumed. {}.",
+        Advice::GiveScale
     )
 }
 

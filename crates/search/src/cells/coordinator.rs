@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, pin::pin, sync::Arc};
 
 use futures::{FutureExt, StreamExt, future, select_biased, stream};
-use geoloupe_core::{CellProgress, Cells, Event, RegionState};
+use geoloupe_core::{Advice, CellProgress, Cells, Event, RegionState};
 use tokio_util::sync::CancellationToken;
 
 use super::{CellResult, News, Support, Task, pace::Pace};
@@ -124,7 +124,7 @@ impl Coordinator<'_, '_> {
             } else {
                 let limit = self.stage.search.max_calls;
                 let cause =
-                    format!("the budget of {limit} model calls is spent. Raise --max-calls");
+                    format!("the budget of {limit} model calls is spent. {}", Advice::RaiseBudget);
                 self.end(number, CellResult::failed(cause));
             }
         }

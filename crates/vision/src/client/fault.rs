@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use async_openai::error::OpenAIError;
+use geoloupe_core::Advice;
 use geoloupe_net::NetError;
 use http::{HeaderMap, StatusCode};
 use serde_json::Value;
@@ -20,12 +21,12 @@ const SPENT: [&str; 5] = [
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Fault {
-    #[error("the model's server did not answer: {0}. Check --base-url, and that the server runs")]
+    #[error("the model's server did not answer: {0}. {advice}, and that the server runs", advice = Advice::CheckBaseUrl)]
     Net(#[from] NetError),
     #[error("{0}")]
     Server(Box<Complaint>),
     #[error(
-        "the model's server answered “{0}”, which is not a chat completion. Check --base-url; it usually ends in /v1"
+        "the model's server answered “{0}”, which is not a chat completion. {advice}; it usually ends in /v1", advice = Advice::CheckBaseUrl
     )]
     NotAnApi(String),
     #[error("the model's reply broke off")]
@@ -42,7 +43,7 @@ pub(crate) enum Fault {
     Length,
     #[error("the model kept on writing, or repeating itself, and was stopped")]
     Runaway,
-    #[error("the budget of model calls is spent. Raise --max-calls")]
+    #[error("the budget of model calls is spent. {}", Advice::RaiseBudget)]
     Budget,
 }
 
@@ -158,7 +159,7 @@ impl Complaint {
             }
             Some(401 | 403) => "Check the API key",
             _ if self.terms.contains("api key") => "Check the API key",
-            Some(404) => "Check --model and --base-url",
+            Some(404) => Advice::CheckModel.for_command_line(),
             Some(429) => "Wait, or lower --concurrency",
             Some(400..=499) => "Check that the model takes images",
             _ => "Try again later",

@@ -1,0 +1,15 @@
+//! The server's messages, in words for someone who has a page and no command line.
+
+use geoloupe_core::Advice;
+
+pub fn for_page(message: &str) -> String {
+    Advice::reword(message, |advice| match advice {
+        Advice::RaiseBudget => "Search a smaller area at a time",
+        Advice::SweepThoroughly => "choose “Thorough”",
+        Advice::InsistOnModel => "Choose “Vision model” under “Who looks” to insist",
+        Advice::GiveScale => "Give the real one with “Place it…”",
+        Advice::GiveCrs => "Drop it again with a .prj file that names its coordinate system",
+        Advice::CheckBaseUrl => "Check the base URL in the model settings",
+        Advice::CheckModel => "Check the model's name and base URL in the model settings",
+    })
+}

@@ -1,0 +1,60 @@
+use std::fmt;
+
+/// A remedy that ends a warning or an error, and that each front end may word for its own users.
+///
+/// Reports hold plain text, in the command line's words, which `Display` gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Advice {
+    /// Allow more model calls.
+    RaiseBudget,
+    /// Sweep all of the area closely.
+    SweepThoroughly,
+    /// Have the vision model look, although the area is large.
+    InsistOnModel,
+    /// Say how large the image's pixels are.
+    GiveScale,
+    /// Say which coordinate system the image is in.
+    GiveCrs,
+    /// Check the address of the model's server.
+    CheckBaseUrl,
+    /// Check the model's name, and its server's address.
+    CheckModel,
+}
+
+impl Advice {
+    const ALL: [Self; 7] = [
+        Self::RaiseBudget,
+        Self::SweepThoroughly,
+        Self::InsistOnModel,
+        Self::GiveScale,
+        Self::GiveCrs,
+        Self::CheckBaseUrl,
+        Self::CheckModel,
+    ];
+
+    /// The advice, for someone at the command line.
+    pub const fn for_command_line(self) -> &'static str {
+        match self {
+            Self::RaiseBudget => "Raise --max-calls",
+            Self::SweepThoroughly => "use --thorough",
+            Self::InsistOnModel => "Use --analyst vision to insist",
+            Self::GiveScale => "Give the real one with --gsd, or “Place it” on the page",
+            Self::GiveCrs => "Use --crs EPSG:N",
+            Self::CheckBaseUrl => "Check --base-url",
+            Self::CheckModel => "Check --model and --base-url",
+        }
+    }
+
+    /// A message, with each piece of advice in it put into a front end's own words.
+    pub fn reword(message: &str, wording: impl Fn(Self) -> &'static str) -> String {
+        let reworded =
+            |text: String, advice: Self| text.replace(advice.for_command_line(), wording(advice));
+        Self::ALL.into_iter().fold(message.to_owned(), reworded)
+    }
+}
+
+impl fmt::Display for Advice {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.for_command_line())
+    }
+}
