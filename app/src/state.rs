@@ -71,7 +71,7 @@ pub struct CostQuestion {
 
 /// Another search that is kept on the map.
 #[derive(Clone, Debug)]
-pub struct Layer {
+pub struct KeptSearch {
     pub id: String,
     /// Its changes are known up to this.
     pub revision: u32,
@@ -145,7 +145,7 @@ pub struct State {
     pub undo: RwSignal<Vec<(String, Change)>>,
 
     pub history: RwSignal<Vec<SearchInfo>>,
-    pub layers: RwSignal<Vec<Layer>>,
+    pub layers: RwSignal<Vec<KeptSearch>>,
     pub palette: StoredValue<Palette>,
     pub outlines: RwSignal<bool>,
     pub shading: RwSignal<bool>,

@@ -10,9 +10,9 @@ mod context {
 mod core {
     use geoloupe_core::{
         Bbox, BboxError, CellProgress, Cells, Coverage, CoverageLevel, EARTH_CIRCUMFERENCE_M,
-        Entry, Event, Feature, Filter, Finder, Finding, GeometryKind, Ledger, LonLat, Look,
-        MAX_PASSES, Mercator, Pixel, Point, Properties, Purpose, Rect, RegionProgress, RegionState,
-        Report, Review, Scale, Scene, Size, Status, Tokens, Unit,
+        Entry, Event, Feature, Filter, Finder, Finding, GeometryKind, LonLat, Look, MAX_PASSES,
+        Mercator, MergedFindings, Pixel, Point, Properties, Purpose, Rect, RegionProgress,
+        RegionState, Report, Review, Scale, Scene, Size, Status, Tokens, Unit,
         api::{
             AnalystChoice, Capture, Click, Diagnosis, Edit, Estimate, ModelSettings, Place,
             Placement, Problem, Remedy, Reranking, SavedExamples, SearchInfo, SearchRequest, Setup,
@@ -33,8 +33,8 @@ mod core {
 
 mod detector {
     use geoloupe_detector::{
-        BACKBONE_NAME, Backbone, Builtin, ByExample, Conditions, DetectorError, Lesson, Likeness,
-        Shown, USUAL_THRESHOLD, Verdicts, Weights, subject_of,
+        BACKBONE_NAME, Backbone, Builtin, ByExample, Conditions, DetectorError, ExampleInput,
+        LearnedExamples, TrainedScorer, USUAL_THRESHOLD, Verdicts, Weights, subject_of,
     };
 }
 
@@ -50,16 +50,17 @@ mod imagery {
 
 mod net {
     use geoloupe_net::{
-        AllowedHost, DiskCache, Fetched, Net, NetError, backoff, is_loopback, is_transient_status,
+        AllowedHost, DiskCache, Fetched, HttpClient, NetError, backoff, is_loopback,
+        is_transient_status,
     };
 }
 
 mod search {
     use geoloupe_search::{
-        ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Budget, Calls, CellResult, Context, Crew,
-        Earlier, Ending, Extent, Eye, Finished, Hybrid, Journal, Listener, Narration, Narrator,
-        News, Outcome, Plan, Plot, Refusal, Request, Scope, Search, Seen, Sink, Support, Task,
-        Teller, Turn, View, assumed_scale_warning, feature,
+        ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Budget, CallGate, Calls, CellBackends,
+        CellExecutor, CellResult, Context, Earlier, Ending, Extent, Finished, Hybrid, ImageSpec,
+        Journal, Listener, Narration, Narrator, Outcome, Plan, Plot, Refusal, Request, Scope,
+        Search, Seen, Sink, Task, Turn, View, WorkerEvent, assumed_scale_warning, feature,
         marks::{MarkGrid, draw_boxes},
         outline_geometry, summary,
     };

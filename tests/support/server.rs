@@ -34,7 +34,7 @@ impl Server {
             .unwrap()
             .unwrap();
         let url = line.rsplit(' ').next().unwrap().to_owned();
-        let client = geoloupe_net::Net::new(true).client_for(&url.parse().unwrap()).unwrap();
+        let client = geoloupe_net::HttpClient::new(true).client_for(&url.parse().unwrap()).unwrap();
         Self { url, process, client }
     }
 

@@ -8,13 +8,13 @@ use serde_json::json;
 use super::watch::load_finds;
 use crate::{
     api::{self, Answer},
-    state::{Layer, State},
+    state::{KeptSearch, State},
 };
 
 /// The revision is read first, so that no change falls between the two requests.
-async fn load_layer(id: &str) -> Answer<Layer> {
+async fn load_layer(id: &str) -> Answer<KeptSearch> {
     let SearchInfo { id, revision, .. } = api::get(&format!("/api/searches/{id}")).await?;
-    Ok(Layer { finds: load_finds(&id).await?, id, revision })
+    Ok(KeptSearch { finds: load_finds(&id).await?, id, revision })
 }
 
 impl State {

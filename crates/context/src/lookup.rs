@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use geoloupe_net::{DiskCache, Net, NetError};
+use geoloupe_net::{DiskCache, HttpClient, NetError};
 use serde_json::Value;
 use url::Url;
 
@@ -26,7 +26,7 @@ pub enum LookupError {
 #[derive(Clone)]
 pub struct Lookups {
     /// The way out.
-    pub net: Net,
+    pub net: HttpClient,
     /// Where answers are kept.
     pub cache: Option<Arc<DiskCache>>,
     /// A Photon server.

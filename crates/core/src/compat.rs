@@ -9,3 +9,7 @@ pub mod names {
     pub const BUILT_IN: [&str; 6] =
         ["solar_panel", "swimming_pool", "vehicle", "building", "tree", "wind_turbine"];
 }
+
+/// See [`crate::MergedFindings`].
+#[deprecated = "renamed to `MergedFindings`"]
+pub type Ledger = crate::MergedFindings;

@@ -38,7 +38,7 @@ pub struct Coverage {
     pub share: f64,
     /// Half of what was seen was seen at least this closely.
     pub metres_per_pixel: Option<f64>,
-    /// The same in detail, closest first.
+    /// The share that was seen at each resolution, finest first.
     pub levels: Vec<CoverageLevel>,
 }
 

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use geoloupe_core::{AnalystKind, Finding, Pixel, Purpose, Rect, Unit, listed, plural};
 use geoloupe_search::{
-    ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Ending, Eye, Outcome, Refusal, Request, Seen, Sink,
-    Turn, View, assumed_scale_warning,
+    ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Ending, ImageSpec, Outcome, Refusal, Request, Seen,
+    Sink, Turn, View, assumed_scale_warning,
 };
 
 use crate::{
     Weights,
     detection::detect,
     manifest::Head,
-    net::Net,
+    net::Network,
     query::{Targets, vocabulary_of},
     turns::{give_way, in_turn},
 };
@@ -34,7 +34,7 @@ pub enum Conditions {
 pub struct Builtin {
     query: Targets,
     /// Each net that is needed, with the heads that are.
-    work: Vec<(Arc<Net>, Vec<Head>)>,
+    work: Vec<(Arc<Network>, Vec<Head>)>,
     warnings: Vec<String>,
 }
 
@@ -86,8 +86,8 @@ impl Builtin {
     }
 
     /// The nets that a view was cut for. Several may find one category, each at its own resolution.
-    fn nets_for(&self, view: &View, categories: &[String]) -> Vec<(Arc<Net>, Vec<Head>)> {
-        let asked = |(net, heads): &(Arc<Net>, Vec<Head>)| {
+    fn nets_for(&self, view: &View, categories: &[String]) -> Vec<(Arc<Network>, Vec<Head>)> {
+        let asked = |(net, heads): &(Arc<Network>, Vec<Head>)| {
             let heads = heads.iter().filter(|head| categories.contains(&head.category));
             Some((net.clone(), heads.cloned().collect::<Vec<_>>()))
                 .filter(|(_, heads)| !heads.is_empty())
@@ -96,7 +96,7 @@ impl Builtin {
         let width =
             view.metres.map_or(view.window.width * ASSUMED_METRES_PER_PIXEL, |[width, _]| width);
         let misfit =
-            |net: &Net| (net.spec.gsd_m * f64::from(view.image.width()) / width).ln().abs();
+            |net: &Network| (net.spec.gsd_m * f64::from(view.image.width()) / width).ln().abs();
         let least = nets.iter().map(|(net, _)| misfit(net)).fold(f64::MAX, f64::min);
         nets.retain(|(net, _)| misfit(net) <= least);
         nets
@@ -122,8 +122,8 @@ impl Analyst for Builtin {
         AnalystKind::Builtin
     }
 
-    fn eye(&self, pass: u8) -> Eye {
-        if pass == 1 { Eye::Closed } else { Eye::Detector }
+    fn eye(&self, pass: u8) -> ImageSpec {
+        if pass == 1 { ImageSpec::Closed } else { ImageSpec::Detector }
     }
 
     async fn look(&self, view: View, brief: &Brief<'_>, sink: Sink<'_>) -> Outcome {
@@ -158,7 +158,7 @@ impl Analyst for Builtin {
     }
 
     fn sweeps(&self) -> Vec<Request<Unit>> {
-        let sweep = |(net, heads): &(Arc<Net>, Vec<Head>)| {
+        let sweep = |(net, heads): &(Arc<Network>, Vec<Head>)| {
             let things: Vec<_> = heads.iter().map(|head| plural(&head.category)).collect();
             let reason = format!("Sweep for {} at {} m/px", listed(&things, "and"), net.spec.gsd_m);
             Request {

@@ -8,7 +8,7 @@ use crate::{
     DetectorError, centres,
     manifest::{Head, Kind},
     masks,
-    net::{Maps, Net},
+    net::{Maps, Network},
 };
 
 /// A peak's height moves more with the window's position than a mask's mean does.
@@ -28,7 +28,7 @@ pub(crate) struct Detection {
 
 /// `both_ways` also looks at the image turned half round, and takes the mean of the two.
 pub(crate) fn detect(
-    net: &Net,
+    net: &Network,
     heads: Vec<Head>,
     image: &RgbaImage,
     both_ways: bool,

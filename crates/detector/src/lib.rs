@@ -2,6 +2,7 @@
 
 mod builtin;
 mod centres;
+mod compat;
 mod detection;
 mod error;
 mod example;
@@ -13,9 +14,11 @@ mod turns;
 mod weights;
 
 pub use builtin::{Builtin, Conditions};
+pub use compat::*;
 pub use error::DetectorError;
 pub use example::{
-    BACKBONE_NAME, Backbone, ByExample, Lesson, Likeness, Shown, USUAL_THRESHOLD, Verdicts,
+    BACKBONE_NAME, Backbone, ByExample, ExampleInput, LearnedExamples, TrainedScorer,
+    USUAL_THRESHOLD, Verdicts,
 };
 pub use query::subject_of;
 pub use weights::Weights;

@@ -21,7 +21,7 @@ pub(crate) enum Graph {
     File(PathBuf),
 }
 
-pub(crate) struct Net {
+pub(crate) struct Network {
     pub(crate) spec: NetSpec,
     graph: Graph,
     model: OnceLock<Result<Model, DetectorError>>,
@@ -53,7 +53,7 @@ impl Maps {
     }
 }
 
-impl Net {
+impl Network {
     pub(crate) fn new(graph: Graph, spec: NetSpec) -> Self {
         Self { spec, graph, model: OnceLock::new() }
     }

@@ -10,7 +10,7 @@ use geoloupe_imagery::digest;
 use crate::{
     DetectorError,
     manifest::{Head, Manifest},
-    net::{Graph, Net},
+    net::{Graph, Network},
 };
 
 static EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/weights.rs"));
@@ -18,7 +18,7 @@ static EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/weights.
 /// A set of nets. Each is loaded when it is first needed.
 #[derive(Clone)]
 pub struct Weights {
-    pub(crate) nets: Vec<Arc<Net>>,
+    pub(crate) nets: Vec<Arc<Network>>,
     digest: OnceLock<String>,
 }
 
@@ -38,7 +38,7 @@ impl Weights {
         };
         let nets = Manifest::parse("manifest.json", file("manifest.json")?)?.nets.into_iter();
         let nets =
-            nets.map(|spec| Ok(Arc::new(Net::new(Graph::Embedded(file(&spec.file)?), spec))));
+            nets.map(|spec| Ok(Arc::new(Network::new(Graph::Embedded(file(&spec.file)?), spec))));
         Ok(Self { nets: nets.collect::<Result<_, _>>()?, digest: OnceLock::new() })
     }
 
@@ -55,7 +55,7 @@ impl Weights {
         };
         let mut nets = Vec::new();
         for spec in Manifest::parse(&name, &fs::read(&manifest).map_err(unreadable)?)?.nets {
-            let net = Net::new(Graph::File(manifest.with_file_name(&spec.file)), spec);
+            let net = Network::new(Graph::File(manifest.with_file_name(&spec.file)), spec);
             net.check()?;
             nets.push(Arc::new(net));
         }

@@ -6,7 +6,7 @@ use geoloupe_core::{
     Advice,
     api::{AnalystChoice, Remedy},
 };
-use geoloupe_detector::{Builtin, ByExample, Conditions, Shown, subject_of};
+use geoloupe_detector::{Builtin, ByExample, Conditions, ExampleInput, subject_of};
 use geoloupe_search::{Analyst, Hybrid, Narrator, Refusal, Scope};
 use geoloupe_vision::{Model, Vision};
 
@@ -18,7 +18,7 @@ use crate::{
 /// Beyond this a model sees too little in three passes, and the detector is the better choice.
 const LARGE_AREA_KM2: f64 = 0.25;
 
-pub(crate) struct Cast {
+pub(crate) struct ChosenAnalyst {
     pub(crate) analyst: Arc<dyn Analyst>,
     pub(crate) fallback: Option<Arc<dyn Analyst>>,
     pub(crate) examples: Option<Arc<ByExample>>,
@@ -27,7 +27,7 @@ pub(crate) struct Cast {
 }
 
 impl Engine {
-    pub(crate) fn cast(&self, order: &Order, scope: &Scope) -> Result<Cast> {
+    pub(crate) fn choose_analyst(&self, order: &Order, scope: &Scope) -> Result<ChosenAnalyst> {
         let detector = |conditions| -> Result<Arc<dyn Analyst>> {
             let finest = scope.finest_metres_per_pixel();
             Ok(Arc::new(Builtin::new(
@@ -41,12 +41,12 @@ impl Engine {
         let vision = |need| -> Result<Arc<dyn Analyst>> {
             Ok(Arc::new(Vision::new(self.model_for(need)?, &order.query, order.refine)))
         };
-        let alone = |analyst| Cast { analyst, fallback: None, examples: None, note: None };
+        let alone = |analyst| ChosenAnalyst { analyst, fallback: None, examples: None, note: None };
         if let Some(shown) = shown(order)? {
             let category = subject_of(&order.query).unwrap_or_else(|| "object".to_owned());
             let examples = Arc::new(ByExample::new(self.backbone.clone(), scope, category, shown)?);
             self.backbone.check()?;
-            return Ok(Cast { examples: Some(examples.clone()), ..alone(examples) });
+            return Ok(ChosenAnalyst { examples: Some(examples.clone()), ..alone(examples) });
         }
         Ok(match order.analyst {
             AnalystChoice::Builtin => alone(detector(Conditions::Refuse)?),
@@ -66,9 +66,9 @@ impl Engine {
                             "The built-in detector looked instead of the model, since the area is over {LARGE_AREA_KM2} km². {}.",
                             Advice::InsistOnModel
                         );
-                        Cast { note: Some(note), ..alone(builtin) }
+                        ChosenAnalyst { note: Some(note), ..alone(builtin) }
                     }
-                    fallback => Cast { fallback, ..alone(vision("this")?) },
+                    fallback => ChosenAnalyst { fallback, ..alone(vision("this")?) },
                 }
             }
         })
@@ -76,7 +76,7 @@ impl Engine {
 
     /// Whether the `hybrid` analyst could take this order.
     pub fn suits_hybrid(&self, order: Order, scope: &Scope) -> bool {
-        self.cast(&Order { analyst: AnalystChoice::Hybrid, ..order }, scope).is_ok()
+        self.choose_analyst(&Order { analyst: AnalystChoice::Hybrid, ..order }, scope).is_ok()
     }
 
     /// Saved examples come first, unless some are marked or an analyst is named.
@@ -108,12 +108,12 @@ impl Engine {
 }
 
 /// The examples that were marked, or else those that are saved under the query's words.
-fn shown(order: &Order) -> Result<Option<Shown>> {
+fn shown(order: &Order) -> Result<Option<ExampleInput>> {
     match (order.like.is_empty(), order.analyst) {
-        (true, AnalystChoice::Auto) => Ok(order.saved_examples.clone().map(Shown::Saved)),
+        (true, AnalystChoice::Auto) => Ok(order.saved_examples.clone().map(ExampleInput::Saved)),
         (true, _) => Ok(None),
         (false, AnalystChoice::Auto | AnalystChoice::Builtin) => {
-            Ok(Some(Shown::Boxes(order.like.clone())))
+            Ok(Some(ExampleInput::Boxes(order.like.clone())))
         }
         (false, _) => {
             Err(Error::refused("a vision model takes no examples. Use --analyst auto with --like"))

@@ -4,10 +4,10 @@ use std::{sync::Arc, time::Duration};
 
 use geoloupe_context::Lookups;
 use geoloupe_core::{Pixel, Rect, Scene, api::AnalystChoice};
-use geoloupe_detector::{Backbone, Lesson, Weights};
+use geoloupe_detector::{Backbone, LearnedExamples, Weights};
 use geoloupe_geodata::Area;
 use geoloupe_imagery::{Catalogue, Source};
-use geoloupe_net::{DiskCache, Net};
+use geoloupe_net::{DiskCache, HttpClient};
 use geoloupe_search::{Context, Extent, Scope, Search, Turn};
 
 use crate::{
@@ -34,7 +34,7 @@ pub struct Engine {
     /// The net for finding by example.
     pub backbone: Arc<Backbone>,
     /// The HTTP client, which enforces [`Config::offline`].
-    pub net: Net,
+    pub net: HttpClient,
     pub(crate) catalogue: Catalogue,
     pub(crate) workers: Option<Arc<dyn WorkerPool>>,
     pub(crate) cache: Arc<DiskCache>,
@@ -67,7 +67,7 @@ pub struct Order {
     /// Examples to find more of.
     pub like: Vec<Rect<Pixel>>,
     /// In place of those that are now saved under the query's words.
-    pub saved_examples: Option<Lesson>,
+    pub saved_examples: Option<LearnedExamples>,
     /// Why the analyst is not the one that the user would expect.
     pub note: Option<String>,
     /// The side of the cells that a large area is cut into.
@@ -85,7 +85,7 @@ pub struct Order {
 impl Engine {
     /// Loads the nets and the settings. Nothing is fetched yet.
     pub fn new(config: Config) -> Result<Self> {
-        let net = Net::allowing(config.offline, config.allowed_hosts.clone());
+        let net = HttpClient::allowing(config.offline, config.allowed_hosts.clone());
         let cache = Arc::new(DiskCache::new(config.data_dir.join("cache"), CACHE_BYTES));
         let reachable = |url: &Option<url::Url>| url.clone().filter(|url| net.check(url).is_ok());
         let lookups = Lookups {
@@ -154,8 +154,8 @@ impl Engine {
 
     async fn prepare_in(&self, mut order: Order, scope: Scope) -> Result<Job> {
         self.add_saved_examples(&mut order)?;
-        let cast = self.cast(&order, &scope)?;
-        order.note = order.note.or(cast.note);
+        let chosen = self.choose_analyst(&order, &scope)?;
+        order.note = order.note.or(chosen.note);
         let (references, doubts) = References::of(&order, &scope)?;
         let placing = order.area().and_then(Area::warning).map(str::to_owned);
         let search = Search {
@@ -167,8 +167,8 @@ impl Engine {
             },
             query: order.query.clone(),
             scope,
-            analyst: cast.analyst,
-            fallback: cast.fallback,
+            analyst: chosen.analyst,
+            fallback: chosen.fallback,
             thorough: order.thorough,
             max_calls: order.max_calls,
             concurrency: self.config.model_settings.concurrency,
@@ -176,10 +176,17 @@ impl Engine {
             warnings: order.note.clone().into_iter().chain(placing).chain(doubts).collect(),
         };
         let (mut plan, search) = blocking(move || Ok((search.plan()?, search))).await?;
-        if cast.examples.is_some() {
+        if chosen.examples.is_some() {
             plan.estimate.download_mb += self.backbone.download_bytes() as f64 / 1e6;
         }
-        Ok(Job { order, search, plan, examples: cast.examples, references, is_provisional: false })
+        Ok(Job {
+            order,
+            search,
+            plan,
+            examples: chosen.examples,
+            references,
+            is_provisional: false,
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use std::{
 };
 
 use geoloupe_core::{api::SavedExamples, category_name, listed, plural, words};
-use geoloupe_detector::{Lesson, subject_of};
+use geoloupe_detector::{LearnedExamples, subject_of};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -22,7 +22,7 @@ const MAX_NAME_LETTERS: usize = 80;
 struct Named<'a> {
     name: &'a str,
     #[serde(flatten)]
-    lesson: &'a Lesson,
+    lesson: &'a LearnedExamples,
 }
 
 /// The member of [`Named`] that files of format 1 lack.
@@ -33,7 +33,7 @@ struct Name {
 
 impl Engine {
     /// Those that these words name. "Find my silos" prefers "my silos" to "silos".
-    pub(crate) fn saved_examples(&self, query: &str) -> Result<Option<Lesson>> {
+    pub(crate) fn saved_examples(&self, query: &str) -> Result<Option<LearnedExamples>> {
         let Some(subject) = subject_of(query) else { return Ok(None) };
         let mut files = self.examples_files();
         // A file's name is singular, and "points" is a noun where "point" is not.
@@ -68,7 +68,7 @@ impl Engine {
     }
 
     /// Replaces any whose name differs only in case, punctuation or number.
-    pub fn save_examples(&self, name: &str, lesson: &Lesson) -> Result<SavedExamples> {
+    pub fn save_examples(&self, name: &str, lesson: &LearnedExamples) -> Result<SavedExamples> {
         self.examples_replaced_by(name)?;
         let name = name.trim();
         fs::create_dir_all(self.examples_folder())
@@ -129,9 +129,9 @@ fn name_of(path: &Path) -> String {
     typed_name(path).unwrap_or_else(|| plural(stem(path)))
 }
 
-fn read(path: &Path) -> Result<Lesson> {
+fn read(path: &Path) -> Result<LearnedExamples> {
     let bytes = fs::read(path).map_err(Error::failed_to("read the saved examples"))?;
-    Lesson::read(&bytes).map_err(|cause| {
+    LearnedExamples::read(&bytes).map_err(|cause| {
         Error::refused(format!(
             "the examples in {} cannot be used: {cause}. Save them again",
             path.display()

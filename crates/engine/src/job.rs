@@ -8,10 +8,12 @@ use geoloupe_core::{AnalystKind, Bbox, Event, Status, api::AnalystChoice};
 use geoloupe_detector::{BACKBONE_NAME, ByExample, USUAL_THRESHOLD};
 use geoloupe_geodata::Area;
 use geoloupe_imagery::digest;
-use geoloupe_search::{Crew, Finished, Journal, Listener, Plan, Search, Support};
+use geoloupe_search::{CellBackends, CellExecutor, Finished, Journal, Listener, Plan, Search};
 use tokio_util::sync::CancellationToken;
 
-use crate::{CellFolder, Engine, Error, Keeping, Order, Result, Spec, references::References};
+use crate::{
+    CellFolder, CheckpointKey, Engine, Error, Order, Result, Spec, references::References,
+};
 
 /// Other machines that search cells.
 #[async_trait]
@@ -22,7 +24,7 @@ pub trait WorkerPool: Send + Sync {
         spec: Spec,
         search: &Search,
         near: Option<Bbox>,
-    ) -> Result<Arc<dyn Crew>>;
+    ) -> Result<Arc<dyn CellExecutor>>;
 }
 
 /// A search that has been checked and measured. Nothing is spent on it yet.
@@ -55,7 +57,7 @@ pub struct Stored(Option<Arc<CellFolder>>);
 #[derive(Default)]
 struct Helpers {
     journal: Option<Arc<CellFolder>>,
-    crew: Option<Arc<dyn Crew>>,
+    crew: Option<Arc<dyn CellExecutor>>,
 }
 
 impl Job {
@@ -96,12 +98,12 @@ impl Engine {
         Ok(self.run(&job, None, &|_| {}, &CancellationToken::new()).await?.finished)
     }
 
-    /// The last event is `done`, unless it fails before anything is looked at. Without `keeping`,
+    /// The last event is `done`, unless it fails before anything is looked at. Without `checkpoint`,
     /// no cell is stored or handed out.
     pub async fn run(
         &self,
         job: &Job,
-        keeping: Option<&Keeping>,
+        checkpoint: Option<&CheckpointKey>,
         listener: Listener<'_>,
         cancel: &CancellationToken,
     ) -> Result<Ended> {
@@ -109,18 +111,18 @@ impl Engine {
         let ready = async {
             self.add_context(&mut search).await;
             self.study(job, listener).await?;
-            match keeping {
-                Some(keeping) if job.plan.has_cells() => {
-                    self.find_helpers(job, &mut search, keeping).await
+            match checkpoint {
+                Some(checkpoint) if job.plan.has_cells() => {
+                    self.find_helpers(job, &mut search, checkpoint).await
                 }
-                Some(keeping) => CellFolder::expect_none(&self.config.data_dir, keeping)
+                Some(checkpoint) => CellFolder::expect_none(&self.config.data_dir, checkpoint)
                     .map(|()| Helpers::default()),
                 None => Ok(Helpers::default()),
             }
         };
         let Helpers { journal, crew } =
             cancel.run_until_cancelled(ready).await.transpose()?.unwrap_or_default();
-        let support = Support {
+        let backends = CellBackends {
             journal: journal.clone().map(|journal| journal as Arc<dyn Journal>),
             crew: crew.clone(),
         };
@@ -131,7 +133,7 @@ impl Engine {
         };
         let (_, mut finished) = tokio::join!(
             cancel.run_until_cancelled(self.look_up(job, listener)),
-            search.run(&job.plan, &support, &relay, cancel),
+            search.run(&job.plan, &backends, &relay, cancel),
         );
         if let Some(crew) = crew {
             crew.close().await;
@@ -157,14 +159,14 @@ impl Engine {
         &self,
         job: &Job,
         search: &mut Search,
-        keeping: &Keeping,
+        checkpoint: &CheckpointKey,
     ) -> Result<Helpers> {
         let (spec, scope) = (self.spec(job), &search.scope);
         let ground =
             (job.plan.plots().collect::<Vec<_>>(), scope.source.grid().footprint(scope.window));
         let content = scope.source.fingerprint(scope.window).await?;
         let key = digest([serde_json::to_string(&spec)?, serde_json::to_string(&ground)?, content]);
-        let journal = match CellFolder::open(&self.config.data_dir, keeping, &key) {
+        let journal = match CellFolder::open(&self.config.data_dir, checkpoint, &key) {
             Err(Error::Failed(cause)) => {
                 search
                     .warnings

@@ -20,7 +20,7 @@ const COMMAND: &str = "command-";
 
 /// Whose progress it is.
 #[derive(Clone, Debug)]
-pub enum Keeping {
+pub enum CheckpointKey {
     /// Any command with the same spec and imagery takes it up, unless it is to start afresh.
     ForCommand {
         /// Whether to discard what an earlier run has stored.
@@ -39,16 +39,16 @@ pub struct CellFolder {
 
 impl CellFolder {
     /// `key` stands for the spec, the cells and the imagery.
-    pub(crate) fn open(data: &Path, keeping: &Keeping, key: &str) -> Result<Self> {
-        let name = match keeping {
-            Keeping::ForCommand { .. } => format!("{COMMAND}{key}"),
-            Keeping::ForSearch(id) => id.clone(),
+    pub(crate) fn open(data: &Path, checkpoint: &CheckpointKey, key: &str) -> Result<Self> {
+        let name = match checkpoint {
+            CheckpointKey::ForCommand { .. } => format!("{COMMAND}{key}"),
+            CheckpointKey::ForSearch(id) => id.clone(),
         };
         remove_stale(&data.join("cells"), |name| name.starts_with(COMMAND), KEEP_COMMANDS);
         let folder = data.join("cells").join(name);
         let unusable = Error::failed_to(format!("use {}", folder.display()));
         let cells = Self::lock(folder).map_err(&unusable)?;
-        if matches!(keeping, Keeping::ForCommand { fresh: true }) {
+        if matches!(checkpoint, CheckpointKey::ForCommand { fresh: true }) {
             cells.empty().map_err(&unusable)?;
         }
         match fs::read_to_string(cells.folder.join("key")) {
@@ -60,8 +60,8 @@ impl CellFolder {
     }
 
     /// Refuses to search in one piece what an earlier run had cut into cells.
-    pub(crate) fn expect_none(data: &Path, keeping: &Keeping) -> Result<()> {
-        let Keeping::ForSearch(id) = keeping else { return Ok(()) };
+    pub(crate) fn expect_none(data: &Path, checkpoint: &CheckpointKey) -> Result<()> {
+        let CheckpointKey::ForSearch(id) = checkpoint else { return Ok(()) };
         if data.join("cells").join(id).join("key").exists() { Err(changed()) } else { Ok(()) }
     }
 

@@ -45,7 +45,7 @@ pub use error::{Error, Result, blocking, blocking_in_place};
 pub use geoloupe_search::{Extent, Finished};
 pub use imagery::{Opened, SAMPLE, sample_for};
 pub use job::{Ended, Job, Stored, WorkerPool};
-pub use journal::{CellFolder, Keeping};
+pub use journal::{CellFolder, CheckpointKey};
 pub use model_slot::ModelSlot;
 pub use osm::OnTheMap;
 pub use references::{NamedRegister, References, USUAL_KNOWN_WITHIN};

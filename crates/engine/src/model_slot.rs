@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf, sync::Arc};
 
 use geoloupe_core::api::ModelSettings;
 use geoloupe_geodata::decode_text;
-use geoloupe_net::{Net, is_loopback};
+use geoloupe_net::{HttpClient, is_loopback};
 use geoloupe_vision::{Connection, Environment, Model, Settings};
 use parking_lot::RwLock;
 use secrecy::ExposeSecret;
@@ -21,7 +21,7 @@ pub struct ModelSlot {
     current: RwLock<Option<Arc<Model>>>,
     file: PathBuf,
     settings: Settings,
-    net: Net,
+    net: HttpClient,
     /// From the flags or the environment. Its key is lent to the dialog's settings, and never saved.
     given: Option<Connection>,
     /// The server that it started with, from the flags or as it was saved.
@@ -30,7 +30,7 @@ pub struct ModelSlot {
 }
 
 impl ModelSlot {
-    pub(crate) fn open(config: &Config, net: Net) -> Result<Self> {
+    pub(crate) fn open(config: &Config, net: HttpClient) -> Result<Self> {
         let [model, base_url] =
             [&config.model, &config.base_url].map(|flag| flag.as_deref().and_then(filled));
         let mut slot = Self {

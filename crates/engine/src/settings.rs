@@ -2,7 +2,7 @@
 //! when it began, so that it resumes and is ranked again as the same search.
 
 use geoloupe_core::api::AnalystChoice;
-use geoloupe_detector::Lesson;
+use geoloupe_detector::LearnedExamples;
 use geoloupe_search::Turn;
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ pub struct Settings {
     cell_metres: Option<f64>,
     osm: bool,
     /// Those that its words named.
-    saved_examples: Option<Lesson>,
+    saved_examples: Option<LearnedExamples>,
     /// The searches that it follows up may change or be deleted.
     thread: Vec<Turn>,
     /// Why that analyst looks, which a request that names it would not say again.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use geoloupe_core::api::AnalystChoice;
-use geoloupe_detector::{ByExample, Likeness};
+use geoloupe_detector::{ByExample, TrainedScorer};
 use geoloupe_search::{Context, Extent, Scope, Search, Turn};
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +28,7 @@ pub struct Spec {
     weights: Option<String>,
     /// The model's name and how it is asked, if one takes part.
     model: Option<String>,
-    likeness: Option<Likeness>,
+    likeness: Option<TrainedScorer>,
 }
 
 impl Engine {
@@ -76,7 +76,7 @@ impl Engine {
                 thread: spec.thread.clone(),
                 ..self.order(&spec.query, scope.source.clone(), Extent::Whole)
             };
-            self.cast(&order, &scope)?.analyst
+            self.choose_analyst(&order, &scope)?.analyst
         };
         Ok(Search {
             context,

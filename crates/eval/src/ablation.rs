@@ -10,8 +10,8 @@ use geoloupe_core::{Finder, Finding, Pixel, Purpose, Rect, Size, Unit, api::Plac
 use geoloupe_engine::Result;
 use geoloupe_imagery::{from_pixels, placed, resample};
 use geoloupe_search::{
-    ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Ending, Extent, Eye, Outcome, Request, Scope, Search,
-    Seen, Sink, Support, View,
+    ASSUMED_METRES_PER_PIXEL, Analyst, Brief, CellBackends, Ending, Extent, ImageSpec, Outcome,
+    Request, Scope, Search, Seen, Sink, View,
 };
 use image::RgbaImage;
 use parking_lot::Mutex;
@@ -92,7 +92,7 @@ impl Analyst for Hobbled {
         self.analyst.model()
     }
 
-    fn eye(&self, pass: u8) -> Eye {
+    fn eye(&self, pass: u8) -> ImageSpec {
         self.analyst.eye(pass)
     }
 
@@ -125,7 +125,7 @@ impl StandIn {
         let search =
             Search::new(String::new(), Scope::new(source, &Extent::Whole).await?, self.0.clone());
         let found = search
-            .run(&search.plan()?, &Support::default(), &|_| {}, &CancellationToken::new())
+            .run(&search.plan()?, &CellBackends::default(), &|_| {}, &CancellationToken::new())
             .await
             .features
             .into_iter()
@@ -150,8 +150,8 @@ impl Analyst for StandIn {
         "stand-in"
     }
 
-    fn eye(&self, _pass: u8) -> Eye {
-        Eye::Model(STAND_IN_SIDE)
+    fn eye(&self, _pass: u8) -> ImageSpec {
+        ImageSpec::Model(STAND_IN_SIDE)
     }
 
     async fn look(&self, view: View, brief: &Brief<'_>, sink: Sink<'_>) -> Outcome {

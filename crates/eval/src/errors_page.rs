@@ -8,13 +8,13 @@ use geoloupe_imagery::jpeg_data_url;
 use geoloupe_search::Scope;
 use html_escape::encode_text;
 
-use super::{Outcome, Truth, matching::Verdict};
+use super::{CaseResult, Truth, matching::Judgement};
 
 const MOST_IMAGES: usize = 48;
 const KEY: &str = "<p>Thin white: a hit. Orange: a false alarm. Dashed blue: a miss.</p>";
 
 /// An HTML page with the table of scores, and the images on which the analyst did worst.
-pub async fn errors_page(table: &str, outcomes: &[Outcome<'_>]) -> Result<String> {
+pub async fn errors_page(table: &str, outcomes: &[CaseResult<'_>]) -> Result<String> {
     let mut worst: Vec<_> = outcomes.iter().filter(|outcome| errors(outcome) != (0, 0)).collect();
     worst.sort_by_key(|outcome| Reverse(errors(outcome).0 + errors(outcome).1));
     let mut body = format!("<pre>{}</pre>\n{KEY}\n", encode_text(table));
@@ -25,21 +25,23 @@ pub async fn errors_page(table: &str, outcomes: &[Outcome<'_>]) -> Result<String
 }
 
 /// False alarms and misses.
-fn errors(outcome: &Outcome<'_>) -> (usize, usize) {
+fn errors(outcome: &CaseResult<'_>) -> (usize, usize) {
     let finds = &outcome.matches.finds;
     match outcome.case.truth {
         Truth::Present(true) => (0, usize::from(finds.is_empty())),
         _ => (
             finds
                 .iter()
-                .filter(|(_, verdict)| matches!(verdict, Verdict::FalseAlarm | Verdict::Duplicate))
+                .filter(|(_, verdict)| {
+                    matches!(verdict, Judgement::FalseAlarm | Judgement::Duplicate)
+                })
                 .count(),
             outcome.matches.missed.len(),
         ),
     }
 }
 
-async fn figure(outcome: &Outcome<'_>) -> Result<String> {
+async fn figure(outcome: &CaseResult<'_>) -> Result<String> {
     let scope = Scope::new(outcome.case.open().await?, &outcome.case.extent).await?;
     let window @ Rect { x, y, width, height, .. } = scope.window;
     let size = scope.fitted(window, width.max(height).clamp(448.0, 2048.0) as u32);
@@ -51,7 +53,7 @@ async fn figure(outcome: &Outcome<'_>) -> Result<String> {
         )
     };
     let found = outcome.matches.finds.iter().map(|(find, verdict)| match verdict {
-        Verdict::Hit(_) | Verdict::Uncounted => frame(find.bounds, r##"stroke="#fff""##),
+        Judgement::Hit(_) | Judgement::Uncounted => frame(find.bounds, r##"stroke="#fff""##),
         _ => frame(find.bounds, r##"stroke="#ff8a00" stroke-width="2""##),
     });
     let missed = outcome.matches.missed.iter().map(|bounds| {

@@ -77,7 +77,7 @@ pub struct Trial<'a> {
 }
 
 /// What came of one case.
-pub struct Outcome<'a> {
+pub struct CaseResult<'a> {
     case: &'a Case,
     /// Or why the search was refused.
     report: std::result::Result<Report, String>,
@@ -101,7 +101,7 @@ impl Trial<'_> {
         &self,
         cases: &'c [Case],
         tick: impl Fn(),
-    ) -> Result<(Scores, Vec<Outcome<'c>>)> {
+    ) -> Result<(Scores, Vec<CaseResult<'c>>)> {
         let started = Instant::now();
         // Chips are too small to keep the cores busy alone. A scene is not.
         let at_once =
@@ -119,7 +119,7 @@ impl Trial<'_> {
         Ok((Scores::of(self, &outcomes, started.elapsed()), outcomes))
     }
 
-    async fn one<'c>(&self, case: &'c Case) -> Result<Outcome<'c>> {
+    async fn one<'c>(&self, case: &'c Case) -> Result<CaseResult<'c>> {
         let source = case.open().await?;
         let query =
             self.query.map_or_else(|| format!("find {}", plural(self.category)), str::to_owned);
@@ -140,7 +140,7 @@ impl Trial<'_> {
         };
         let objects = if let Truth::Objects(objects) = &case.truth { &objects[..] } else { &[] };
         let scale = source.grid().scale_at(source.grid().extent().centre());
-        Ok(Outcome { case, report, matches: self.rule.apply(finds, objects, scale) })
+        Ok(CaseResult { case, report, matches: self.rule.apply(finds, objects, scale) })
     }
 
     async fn search(&self, case: &Case, source: Arc<dyn Source>, query: &str) -> Result<Finished> {

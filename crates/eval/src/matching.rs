@@ -28,7 +28,7 @@ pub enum Rule {
     Metres(f64),
     /// The find's middle is in the label's box. Several may share one, as arrays share a roof.
     Within,
-    /// The same, but a second find in a box is a duplicate.
+    /// The find's middle is in the label's box, and a second find there is a duplicate.
     Point,
 }
 
@@ -39,7 +39,7 @@ pub(super) struct Find {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Verdict {
+pub(super) enum Judgement {
     /// With the metres between the middles, if the image has a scale.
     Hit(Option<f64>),
     /// Its label was taken. A false alarm too.
@@ -49,7 +49,7 @@ pub(super) enum Verdict {
 }
 
 pub(super) struct Matches {
-    pub(super) finds: Vec<(Find, Verdict)>,
+    pub(super) finds: Vec<(Find, Judgement)>,
     pub(super) missed: Vec<Rect<Pixel>>,
 }
 
@@ -93,18 +93,18 @@ impl Rule {
             let free =
                 near.iter().filter(|(index, _)| !taken[*index]).max_by(|a, b| a.1.total_cmp(&b.1));
             let verdict = match free.map(|(index, _)| *index) {
-                Some(index) if objects[index].is_ignored => Verdict::Uncounted,
+                Some(index) if objects[index].is_ignored => Judgement::Uncounted,
                 Some(index) => {
                     taken[index] = true;
-                    Verdict::Hit(
+                    Judgement::Hit(
                         scale.map(|scale| apart(find.bounds, objects[index].bounds, scale)),
                     )
                 }
                 None if is_thin(find.bounds) || (self == Self::Within && !near.is_empty()) => {
-                    Verdict::Uncounted
+                    Judgement::Uncounted
                 }
-                None if near.is_empty() => Verdict::FalseAlarm,
-                None => Verdict::Duplicate,
+                None if near.is_empty() => Judgement::FalseAlarm,
+                None => Judgement::Duplicate,
             };
             (find, verdict)
         };
@@ -142,7 +142,7 @@ impl fmt::Display for Rule {
 
 #[cfg(test)]
 mod tests {
-    use super::{Verdict::*, *};
+    use super::{Judgement::*, *};
 
     #[test]
     fn the_most_confident_takes_the_label_and_the_rest_are_told_apart() {

@@ -6,7 +6,7 @@ use geoloupe_core::{Status, median, rounded};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Outcome, Trial, Truth, matching::Verdict};
+use super::{CaseResult, Trial, Truth, matching::Judgement};
 
 /// A figure is null where the labels cannot give it.
 /// The figures of one trial.
@@ -48,18 +48,18 @@ pub struct Scores {
 }
 
 impl Scores {
-    pub(super) fn of(trial: &Trial<'_>, outcomes: &[Outcome<'_>], took: Duration) -> Self {
+    pub(super) fn of(trial: &Trial<'_>, outcomes: &[CaseResult<'_>], took: Duration) -> Self {
         let boxed =
             outcomes.iter().filter(|outcome| matches!(outcome.case.truth, Truth::Objects(_)));
         let mut judged: Vec<_> = boxed
             .flat_map(|outcome| &outcome.matches.finds)
-            .filter(|(_, verdict)| *verdict != Verdict::Uncounted)
+            .filter(|(_, verdict)| *verdict != Judgement::Uncounted)
             .collect();
         judged.sort_by(|a, b| {
             b.0.confidence.unwrap_or(0.0).total_cmp(&a.0.confidence.unwrap_or(0.0))
         });
         let ranked: Vec<_> =
-            judged.iter().map(|(_, verdict)| matches!(verdict, Verdict::Hit(_))).collect();
+            judged.iter().map(|(_, verdict)| matches!(verdict, Judgement::Hit(_))).collect();
         let hits = ranked.iter().filter(|is_hit| **is_hit).count();
         let misses: usize = outcomes.iter().map(|outcome| outcome.matches.missed.len()).sum();
         let objects = hits + misses;
@@ -67,10 +67,10 @@ impl Scores {
             (whole > 0 && objects > 0).then(|| rounded(part / whole as f64, 3))
         };
         let errors = judged.iter().filter_map(|(_, verdict)| {
-            if let Verdict::Hit(metres) = verdict { *metres } else { None }
+            if let Judgement::Hit(metres) = verdict { *metres } else { None }
         });
         let images = |is_positive: bool, has_find: bool| {
-            let fits = |outcome: &&Outcome<'_>| {
+            let fits = |outcome: &&CaseResult<'_>| {
                 outcome.is_positive() == is_positive
                     && !(has_find && outcome.matches.finds.is_empty())
             };
@@ -99,7 +99,10 @@ impl Scores {
             f1: share(2.0 * hits as f64, ranked.len() + objects),
             average_precision: share(summed_precision(&ranked), objects),
             median_position_error_m: median(errors).map(|metres| rounded(metres, 2)),
-            duplicates: judged.iter().filter(|(_, verdict)| *verdict == Verdict::Duplicate).count(),
+            duplicates: judged
+                .iter()
+                .filter(|(_, verdict)| *verdict == Judgement::Duplicate)
+                .count(),
             empty_images: images(false, false),
             empty_images_with_a_false_alarm: images(false, true),
             positive_images: images(true, false),
@@ -116,7 +119,7 @@ impl Scores {
     }
 }
 
-impl Outcome<'_> {
+impl CaseResult<'_> {
     pub(super) fn is_positive(&self) -> bool {
         match &self.case.truth {
             Truth::Objects(objects) => !objects.is_empty(),

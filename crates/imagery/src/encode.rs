@@ -30,7 +30,7 @@ pub fn jpeg(image: &RgbaImage) -> Result<Vec<u8>, ImageryError> {
     Ok(bytes)
 }
 
-/// The same as a `data:` URL.
+/// An image as a JPEG in a `data:` URL.
 pub fn jpeg_data_url(image: &RgbaImage) -> Result<String, ImageryError> {
     Ok(format!("data:image/jpeg;base64,{}", STANDARD.encode(jpeg(image)?)))
 }

@@ -4,7 +4,7 @@ use std::{io::Read, path::Path, sync::Arc};
 
 use geoloupe_core::Rect;
 use geoloupe_geodata::Crs;
-use geoloupe_net::Net;
+use geoloupe_net::HttpClient;
 use url::Url;
 
 use crate::{
@@ -52,7 +52,7 @@ pub async fn open_file(
     Ok(source)
 }
 
-/// The same, without decoding a picture yet.
+/// As [`open_file`], without decoding a picture yet.
 pub(crate) async fn open_lazily(
     path: &Path,
     options: &FileOptions,
@@ -74,7 +74,7 @@ pub(crate) async fn open_lazily(
 
 /// Opens a GeoTIFF on a web server, to be read by range requests.
 pub async fn open_remote(
-    net: &Net,
+    net: &HttpClient,
     url: &Url,
     options: &FileOptions,
 ) -> Result<Arc<dyn Source>, ImageryError> {

@@ -33,7 +33,7 @@ impl Grid {
         }
     }
 
-    /// The same, with `centre` in its middle.
+    /// A Web Mercator grid with `centre` in its middle.
     pub(crate) fn centred(extent: Rect<Pixel>, centre: LonLat, world: f64) -> Self {
         let (middle, half) = (centre.to_mercator(), extent.centre());
         let corner = Point::new(middle.x - half.x / world, middle.y - half.y / world);

@@ -7,13 +7,13 @@ use geoloupe_core::{LonLat, Pixel, Rect, Size, api::Placement};
 
 use crate::{About, Georef, Grid, ImageryError, Patch, Source};
 
-/// The same source, with this credit.
+/// A source with this credit in place of its own.
 pub fn credited(source: Arc<dyn Source>, attribution: &str) -> Arc<dyn Source> {
     let about = About { attribution: attribution.to_owned(), ..source.about().clone() };
     Arc::new(Restated { about, grid: source.grid().clone(), source })
 }
 
-/// The same pixels, put where the user says.
+/// A source's pixels, put where the user says.
 pub fn placed(
     source: Arc<dyn Source>,
     placement: Placement,

@@ -41,7 +41,7 @@ pub struct Fetched {
 
 /// The way out of this process. Clones share connections and limits.
 #[derive(Clone, Debug)]
-pub struct Net(Arc<Shared>);
+pub struct HttpClient(Arc<Shared>);
 
 /// Each has a client, and so connections, of its own.
 #[derive(Clone, Copy)]
@@ -59,13 +59,13 @@ struct Shared {
     hosts: Mutex<HashMap<String, Arc<Semaphore>>>,
 }
 
-impl Net {
+impl HttpClient {
     /// With `offline`, only loopback addresses are reached, redirects included.
     pub fn new(offline: bool) -> Self {
         Self::allowing(offline, Vec::new())
     }
 
-    /// The same, with hosts that a redirect may lead to although they are not public.
+    /// As [`Self::new`], with hosts that a redirect may lead to although they are not public.
     pub fn allowing(offline: bool, allowed: Vec<AllowedHost>) -> Self {
         // An error only means that it is installed already.
         #[allow(

@@ -2,12 +2,14 @@
 
 mod cache;
 mod client;
+mod compat;
 mod error;
 mod reach;
 mod retry;
 
 pub use cache::DiskCache;
-pub use client::{Fetched, Net};
+pub use client::{Fetched, HttpClient};
+pub use compat::*;
 pub use error::{NetError, is_transient_status};
 pub use reach::{AllowedHost, is_loopback};
 pub use retry::backoff;

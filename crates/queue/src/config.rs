@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use async_nats::{ConnectOptions, ServerAddr};
 use geoloupe_engine::{Error, Result};
-use geoloupe_net::Net;
+use geoloupe_net::HttpClient;
 use url::Url;
 
 use super::Broker;
@@ -26,7 +26,7 @@ pub struct QueueConfig {
 
 impl QueueConfig {
     /// Connects, and makes the work queue if it is not there.
-    pub async fn connect(&self, net: &Net) -> Result<Broker> {
+    pub async fn connect(&self, net: &HttpClient) -> Result<Broker> {
         let wrong = || Error::refused("--nats takes a URL such as nats://localhost:4222");
         let mut url = self.url.parse::<ServerAddr>().map_err(|_| wrong())?.into_inner();
         let host = url.host_str().ok_or_else(wrong)?.to_owned();

@@ -5,8 +5,8 @@
 //! coordinator has its result.
 
 mod config;
-mod crew;
-mod desk;
+mod dispatcher;
+mod executor;
 mod wire;
 mod worker;
 

@@ -21,7 +21,7 @@ pub(super) fn notes_subject(run: &str) -> String {
 
 /// What all the cells of a search share.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Charter {
+pub(super) struct JobHeader {
     pub(super) spec: Spec,
     pub(super) context: Context,
     /// For messages, and to choose among a folder's files.
@@ -34,7 +34,7 @@ pub(super) struct Charter {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct CellJob {
-    pub(super) charter: Charter,
+    pub(super) charter: JobHeader,
     pub(super) task: Task,
     /// Of the imagery in the cell.
     pub(super) fingerprint: String,
@@ -42,7 +42,7 @@ pub(super) struct CellJob {
 
 /// A worker's request to a coordinator.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Note {
+pub(super) enum WorkerMessage {
     /// May it begin this cell?
     Begin { cell: usize },
     /// May it send one request to the model?

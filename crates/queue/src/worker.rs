@@ -14,12 +14,12 @@ use async_trait::async_trait;
 use futures::StreamExt;
 use geoloupe_engine::{Engine, Error, Result, SAMPLE, names::new_id};
 use geoloupe_imagery::{FileOptions, Source};
-use geoloupe_search::{CellResult, Extent, Scope, Search, Teller};
+use geoloupe_search::{CallGate, CellResult, Extent, Scope, Search};
 use lru::LruCache;
 
 use super::{
     Broker, DEADLINE, HEARTBEAT,
-    wire::{self, CellJob, Charter, Note},
+    wire::{self, CellJob, JobHeader, WorkerMessage},
 };
 
 /// Well under the usual limit of a message, even once it is escaped.
@@ -41,14 +41,14 @@ pub struct Worker {
 
 /// The coordinator of one search.
 #[derive(Clone)]
-struct Coordinator {
+struct CoordinatorLink {
     client: Client,
     subject: String,
 }
 
-impl Coordinator {
+impl CoordinatorLink {
     /// None if it does not answer.
-    async fn ask(&self, note: &Note, tries: u32) -> Option<bool> {
+    async fn ask(&self, note: &WorkerMessage, tries: u32) -> Option<bool> {
         let note = serde_json::to_vec(note).ok()?;
         for left in (0..tries).rev() {
             match self.client.request(self.subject.clone(), note.clone().into()).await {
@@ -64,17 +64,20 @@ impl Coordinator {
         let letters: Vec<_> = serde_json::to_string(result).ok()?.chars().collect();
         let (attempt, count) = (new_id(), letters.len().div_ceil(PIECE_LETTERS));
         for (index, text) in letters.chunks(PIECE_LETTERS).map(String::from_iter).enumerate() {
-            self.ask(&Note::Piece { cell, attempt: attempt.clone(), index, count, text }, TRIES)
-                .await?;
+            self.ask(
+                &WorkerMessage::Piece { cell, attempt: attempt.clone(), index, count, text },
+                TRIES,
+            )
+            .await?;
         }
         Some(())
     }
 }
 
 #[async_trait]
-impl Teller for Coordinator {
+impl CallGate for CoordinatorLink {
     async fn grant(&self) -> bool {
-        self.ask(&Note::Call, TRIES).await == Some(true)
+        self.ask(&WorkerMessage::Call, TRIES).await == Some(true)
     }
 }
 
@@ -131,13 +134,13 @@ impl Worker {
     async fn take(&mut self, message: &Message) -> AckKind {
         let run = message.subject.rsplit('.').next().unwrap_or_default().to_owned();
         let client = self.broker.client.clone();
-        let coordinator = Coordinator { client, subject: wire::notes_subject(&run) };
+        let coordinator = CoordinatorLink { client, subject: wire::notes_subject(&run) };
         let (job, search) = match self.accept(&run, &message.payload).await {
             Ok(accepted) => accepted,
             Err(error) => {
                 let cause = error.to_string();
                 tracing::warn!(run, cause, "a cell was declined");
-                let note = Note::Decline { worker: self.name.clone(), cause };
+                let note = WorkerMessage::Decline { worker: self.name.clone(), cause };
                 return match coordinator.ask(&note, 1).await {
                     Some(_) => AckKind::Nak(Some(HEARTBEAT)),
                     None => orphaned(message),
@@ -145,7 +148,7 @@ impl Worker {
             }
         };
         let (cell, started) = (job.task.number, Instant::now());
-        match coordinator.ask(&Note::Begin { cell }, 1).await {
+        match coordinator.ask(&WorkerMessage::Begin { cell }, 1).await {
             None => return orphaned(message),
             Some(false) => return AckKind::Ack,
             Some(true) => tracing::info!(run, cell, "a cell began"),
@@ -174,7 +177,7 @@ impl Worker {
     }
 
     async fn source(&mut self, run: &str, job: &CellJob) -> Result<Arc<dyn Source>> {
-        let Charter { imagery: name, extent, near, .. } = &job.charter;
+        let JobHeader { imagery: name, extent, near, .. } = &job.charter;
         if !self.sources.contains(run) {
             let area = near.map_or(Extent::Whole, |bbox| Extent::Area(bbox.into()));
             let (mut sources, mut is_whole) = (Vec::new(), true);

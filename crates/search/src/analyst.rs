@@ -1,5 +1,5 @@
 use async_trait::async_trait;
-use geoloupe_core::{AnalystKind, Finding, Ledger, Pixel, Purpose, Rect, Scene, Unit};
+use geoloupe_core::{AnalystKind, Finding, MergedFindings, Pixel, Purpose, Rect, Scene, Unit};
 
 use crate::{Brief, Scope, View};
 
@@ -12,9 +12,9 @@ pub trait Analyst: Send + Sync {
     /// Which kind it is. The default serves analysts that were written before this method.
     fn kind(&self) -> AnalystKind {
         match self.eye(2) {
-            Eye::Detector if self.verifies() => AnalystKind::Hybrid,
-            Eye::Detector => AnalystKind::Builtin,
-            Eye::Closed | Eye::Model(_) => AnalystKind::Vision,
+            ImageSpec::Detector if self.verifies() => AnalystKind::Hybrid,
+            ImageSpec::Detector => AnalystKind::Builtin,
+            ImageSpec::Closed | ImageSpec::Model(_) => AnalystKind::Vision,
         }
     }
 
@@ -29,7 +29,7 @@ pub trait Analyst: Send + Sync {
     }
 
     /// How the regions of a pass are to be shown to it.
-    fn eye(&self, pass: u8) -> Eye;
+    fn eye(&self, pass: u8) -> ImageSpec;
 
     /// Looks at one region, and tells `sink` what it sees as it goes.
     async fn look(&self, view: View, brief: &Brief<'_>, sink: Sink<'_>) -> Outcome;
@@ -41,7 +41,7 @@ pub trait Analyst: Send + Sync {
     fn follow_up(
         &self,
         _pass: u8,
-        _found: &Ledger,
+        _found: &MergedFindings,
         _scope: &Scope,
         _calls: u32,
     ) -> Vec<Request<Pixel>> {
@@ -56,7 +56,7 @@ pub trait Analyst: Send + Sync {
 
 /// How regions are cut and scaled for an analyst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Eye {
+pub enum ImageSpec {
     /// It plans without seeing any pixels.
     Closed,
     /// At exactly the resolution that it requested. Free.
@@ -122,7 +122,7 @@ pub enum Ending {
     Truncated(String),
     /// There is no answer, for this reason.
     Failed(String),
-    /// The same, because the analyst could not be reached at all.
+    /// There is no answer, because the analyst could not be reached at all.
     Unreachable(String),
 }
 

@@ -12,18 +12,19 @@ use parking_lot::Mutex;
 /// Counts requests and tokens, and never lets the requests pass the limit.
 pub struct Budget {
     account: Mutex<Account>,
-    teller: Option<Arc<dyn Teller>>,
+    gate: Option<Arc<dyn CallGate>>,
 }
 
-/// Whoever has the last word on each request, and keeps a count that outlasts a cell.
+/// Authorises model requests against the budget of the whole search. A worker asks its coordinator,
+/// which records each request on disk before it is sent.
 #[async_trait]
-pub trait Teller: Send + Sync {
+pub trait CallGate: Send + Sync {
     /// Whether one more request may be sent. If so, it is counted.
     async fn grant(&self) -> bool;
 }
 
 #[async_trait]
-impl Teller for Budget {
+impl CallGate for Budget {
     async fn grant(&self) -> bool {
         self.unpromised().take().await
     }
@@ -49,10 +50,10 @@ impl Budget {
         Self::under(None, limit, 0)
     }
 
-    /// The same, when some are made already and `teller` must grant the rest.
-    pub(crate) fn under(teller: Option<Arc<dyn Teller>>, limit: u32, made: u32) -> Self {
+    /// A budget of which some requests are spent already, and whose others `gate` must grant.
+    pub(crate) fn under(gate: Option<Arc<dyn CallGate>>, limit: u32, made: u32) -> Self {
         let spare = limit.saturating_sub(made);
-        Self { account: Mutex::new(Account { spare, made, tokens: Tokens::default() }), teller }
+        Self { account: Mutex::new(Account { spare, made, tokens: Tokens::default() }), gate }
     }
 
     /// Sets one request aside, so that who gets the last does not depend on timing.
@@ -86,8 +87,8 @@ impl Calls<'_> {
             let Some(spare) = account.spare.checked_sub(1) else { return false };
             account.spare = spare;
         }
-        let is_granted = match &self.budget.teller {
-            Some(teller) => teller.grant().await,
+        let is_granted = match &self.budget.gate {
+            Some(gate) => gate.grant().await,
             None => true,
         };
         self.budget.account.lock().made += u32::from(is_granted);

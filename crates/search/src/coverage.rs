@@ -11,7 +11,7 @@ use crate::Scope;
 
 const POINTS_A_SIDE: u32 = 128;
 
-pub(crate) struct Lattice {
+pub(crate) struct CoverageGrid {
     /// Each point in the area, and the closest that it was seen, in source pixels.
     points: Vec<(Point<Pixel>, Option<f64>)>,
 }
@@ -26,7 +26,7 @@ pub(crate) fn is_valid_at(image: &RgbaImage, window: Rect<Pixel>, point: Point<P
         && image[(x, index(point.y - window.y, window.height, image.height()))][3] >= Patch::VALID
 }
 
-impl Lattice {
+impl CoverageGrid {
     pub(crate) fn over(scope: &Scope) -> Self {
         let along = |index: u32| (f64::from(index) + 0.5) / f64::from(POINTS_A_SIDE);
         let all = (0..POINTS_A_SIDE.pow(2)).map(|index| {

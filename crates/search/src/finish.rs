@@ -4,7 +4,7 @@ use geoloupe_core::{Advice, Feature, Report, Scene, Status};
 
 use crate::{
     coverage::coverage,
-    looking::{Stage, State},
+    looking::{SearchRun, State},
 };
 
 /// Coarser than this, most things that people look for cannot be made out.
@@ -21,7 +21,7 @@ pub struct Finished {
     pub is_off_imagery: bool,
 }
 
-impl Stage<'_> {
+impl SearchRun<'_> {
     pub(crate) fn finish(self, is_cancelled: bool, scene: Option<Scene>) -> Finished {
         let scope = &self.search.scope;
         let coverage = {
@@ -38,9 +38,9 @@ impl Stage<'_> {
                 "Most of the area was seen only at {seen} m/px, though the imagery has {finest:.2}. Small things may have been missed: {}, or search a smaller area.", Advice::SweepThoroughly
             ));
         }
-        let State { board, tally, .. } = self.state.into_inner();
+        let State { publisher, tally, .. } = self.state.into_inner();
         let status = if is_cancelled { Status::Cancelled } else { tally.status() };
-        let (features, (calls, tokens)) = (board.into_features(), self.budget.used());
+        let (features, (calls, tokens)) = (publisher.into_features(), self.budget.used());
         let is_off_imagery = status == Status::Failed && tally.first_failure.is_none();
         let no_data = || {
             format!(

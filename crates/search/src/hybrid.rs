@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use geoloupe_core::{AnalystKind, Finder, Finding, Ledger, Pixel, Purpose, Rect, Unit, median};
+use geoloupe_core::{
+    AnalystKind, Finder, Finding, MergedFindings, Pixel, Purpose, Rect, Unit, median,
+};
 
-use crate::{Analyst, Brief, Eye, Outcome, Request, Scope, Seen, Sink, View, marks};
+use crate::{Analyst, Brief, ImageSpec, Outcome, Request, Scope, Seen, Sink, View, marks};
 
 const CHECKING_PASS: u8 = 3;
 /// More marks than this on one image get mixed up.
@@ -39,7 +41,7 @@ impl Analyst for Hybrid {
         true
     }
 
-    fn eye(&self, pass: u8) -> Eye {
+    fn eye(&self, pass: u8) -> ImageSpec {
         if pass < CHECKING_PASS { self.detector.eye(pass) } else { self.model.eye(pass) }
     }
 
@@ -75,7 +77,7 @@ impl Analyst for Hybrid {
     fn follow_up(
         &self,
         pass: u8,
-        found: &Ledger,
+        found: &MergedFindings,
         scope: &Scope,
         calls: u32,
     ) -> Vec<Request<Pixel>> {

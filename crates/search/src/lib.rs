@@ -3,10 +3,10 @@
 //! It knows nothing of HTTP, storage or any one analyst.
 
 mod analyst;
-mod board;
 mod brief;
 mod budget;
 mod cells;
+mod compat;
 mod coverage;
 mod cuts;
 mod finish;
@@ -16,6 +16,7 @@ pub mod marks;
 mod passes;
 mod placing;
 mod plan;
+mod publisher;
 mod refusal;
 mod region;
 mod run;
@@ -23,15 +24,16 @@ mod scope;
 mod shape;
 mod verdict;
 
-pub use analyst::{Analyst, Ending, Eye, Narration, Narrator, Outcome, Request, Seen, Sink};
-pub use board::Listener;
+pub use analyst::{Analyst, Ending, ImageSpec, Narration, Narrator, Outcome, Request, Seen, Sink};
 pub use brief::{Brief, Context, Earlier, Turn, View};
-pub use budget::{Budget, Calls, Teller};
-pub use cells::{CellResult, Crew, Journal, News, Support, Task};
+pub use budget::{Budget, CallGate, Calls};
+pub use cells::{CellBackends, CellExecutor, CellResult, Journal, Task, WorkerEvent};
+pub use compat::*;
 pub use finish::Finished;
 pub use hybrid::Hybrid;
 pub use placing::{feature, outline_geometry};
 pub use plan::Plan;
+pub use publisher::Listener;
 pub use refusal::Refusal;
 pub use run::Search;
 pub use scope::{ASSUMED_METRES_PER_PIXEL, Extent, Plot, Scope, assumed_scale_warning};

@@ -3,22 +3,23 @@
 use std::sync::Arc;
 
 use geoloupe_core::{
-    Entry, Event, Finding, Ledger, Look, Pixel, Point, Purpose, Rect, RegionProgress, RegionState,
+    Entry, Event, Finding, Look, MergedFindings, Pixel, Point, Purpose, Rect, RegionProgress,
+    RegionState,
 };
 use geoloupe_imagery::Patch;
 use image::RgbaImage;
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::{
-    Analyst, Brief, Budget, Calls, Earlier, Ending, Eye, Request, Search, Seen, View,
-    board::{Board, Listener},
-    coverage::{Lattice, is_valid_at},
+    Analyst, Brief, Budget, Calls, Earlier, Ending, ImageSpec, Request, Search, Seen, View,
+    coverage::{CoverageGrid, is_valid_at},
+    publisher::{FeaturePublisher, Listener},
     region::Region,
-    verdict::Tally,
+    verdict::RunStats,
 };
 
 /// What the looks of a search share.
-pub(crate) struct Stage<'a> {
+pub(crate) struct SearchRun<'a> {
     pub(crate) search: &'a Search,
     pub(crate) analyst: &'a dyn Analyst,
     pub(crate) budget: &'a Arc<Budget>,
@@ -29,9 +30,9 @@ pub(crate) struct Stage<'a> {
 }
 
 pub(crate) struct State<'a> {
-    pub(crate) board: Board<'a>,
-    pub(crate) lattice: Lattice,
-    pub(crate) tally: Tally,
+    pub(crate) publisher: FeaturePublisher<'a>,
+    pub(crate) lattice: CoverageGrid,
+    pub(crate) tally: RunStats,
 }
 
 /// What came of a look, to be merged in region order.
@@ -46,7 +47,7 @@ pub(crate) struct Sighting {
     pub(crate) ending: Option<Ending>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> SearchRun<'a> {
     pub(crate) fn state(&self) -> MutexGuard<'_, State<'a>> {
         self.state.lock()
     }
@@ -68,7 +69,7 @@ impl<'a> Stage<'a> {
         look: Look,
         of: usize,
         region: &Region,
-        known: &Ledger,
+        known: &MergedFindings,
         calls: Calls<'_>,
     ) -> Sighting {
         let progress = |state, found, error| {
@@ -100,7 +101,7 @@ impl<'a> Stage<'a> {
             }
         };
         progress(state, sighting.findings.len(), error);
-        if matches!(self.analyst.eye(look.pass), Eye::Model(_)) {
+        if matches!(self.analyst.eye(look.pass), ImageSpec::Model(_)) {
             self.report_usage();
         }
         sighting
@@ -108,7 +109,7 @@ impl<'a> Stage<'a> {
 
     /// None where there is only no-data.
     async fn read(&self, pass: u8, region: &Region) -> Result<Option<Patch>, String> {
-        if self.analyst.eye(pass) == Eye::Closed {
+        if self.analyst.eye(pass) == ImageSpec::Closed {
             return Ok(Some(RgbaImage::default().into()));
         }
         let read = self.search.scope.source.read(region.window, region.size).await;
@@ -131,7 +132,7 @@ impl<'a> Stage<'a> {
         look: Look,
         region: &Region,
         patch: Patch,
-        known: &Ledger,
+        known: &MergedFindings,
         calls: &Calls<'_>,
     ) -> Sighting {
         let Patch { image, coarseness, .. } = patch;
@@ -179,7 +180,7 @@ impl<'a> Stage<'a> {
             }
             Seen::Finding(finding) => {
                 let finding = finding.stitched(look.window);
-                self.state().board.sighted(look, sighting.findings.len(), finding.clone());
+                self.state().publisher.sighted(look, sighting.findings.len(), finding.clone());
                 sighting.findings.push(finding);
             }
             Seen::Request(request) => sighting.requests.push(request.stitched(look.window)),
@@ -203,13 +204,13 @@ impl<'a> Stage<'a> {
         &'b self,
         pass: u8,
         region: &'b Region,
-        known: &Ledger,
+        known: &MergedFindings,
         calls: &'b Calls<'b>,
     ) -> Brief<'b> {
         let state = self.state();
         let wholly_in = |entry: &&Entry| {
             region.window.grown(1.0, 1.0).contains(entry.finding.bounds)
-                && state.board.is_shown(&entry.id)
+                && state.publisher.is_shown(&entry.id)
         };
         let earlier = |entry: &Entry| Earlier {
             id: entry.id.clone(),

@@ -3,30 +3,30 @@
 use std::collections::HashSet;
 
 use futures::{StreamExt, stream};
-use geoloupe_core::{Advice, Event, Ledger, Look, MAX_PASSES, Pixel, Purpose, counted};
+use geoloupe_core::{Advice, Event, Look, MAX_PASSES, MergedFindings, Pixel, Purpose, counted};
 
 use crate::{
-    Ending, Eye, Request,
-    looking::{Sighting, Stage},
+    Ending, ImageSpec, Request,
+    looking::{SearchRun, Sighting},
     region::Region,
 };
 
-impl Stage<'_> {
+impl SearchRun<'_> {
     /// All the passes.
-    pub(crate) async fn play(&self) {
+    pub(crate) async fn run_passes(&self) {
         let scope = &self.search.scope;
-        let (mut ledger, mut seen) = (Ledger::default(), Vec::new());
+        let (mut merged, mut seen) = (MergedFindings::default(), Vec::new());
         let mut regions = vec![Region::capture(scope, self.analyst.eye(1))];
         for pass in 1..=MAX_PASSES {
-            let mut requests = self.pass(pass, &regions, &mut ledger).await;
+            let mut requests = self.pass(pass, &regions, &mut merged).await;
             seen.append(&mut regions);
             if pass == 1 && self.search.thorough && self.state().tally.has_looked {
                 requests = self.search.sweeps(self.analyst);
             }
-            requests.extend(self.analyst.follow_up(pass, &ledger, scope, self.budget.spare()));
+            requests.extend(self.analyst.follow_up(pass, &merged, scope, self.budget.spare()));
             for request in requests {
                 for region in
-                    Region::for_request(scope, self.analyst.eye(pass + 1), request, &ledger)
+                    Region::for_request(scope, self.analyst.eye(pass + 1), request, &merged)
                 {
                     let is_zoom = region.request.purpose == Purpose::Zoom;
                     if !(is_zoom && seen.iter().chain(&regions).any(|other| other.shows(&region))) {
@@ -47,8 +47,13 @@ impl Stage<'_> {
     }
 
     /// Looks at the regions side by side, and merges them in order. Gives their requests.
-    async fn pass(&self, pass: u8, regions: &[Region], ledger: &mut Ledger) -> Vec<Request<Pixel>> {
-        let is_paid = matches!(self.analyst.eye(pass), Eye::Model(_));
+    async fn pass(
+        &self,
+        pass: u8,
+        regions: &[Region],
+        merged: &mut MergedFindings,
+    ) -> Vec<Request<Pixel>> {
+        let is_paid = matches!(self.analyst.eye(pass), ImageSpec::Model(_));
         let grant =
             |_| if is_paid { self.budget.promise() } else { Some(self.budget.unpromised()) };
         let grants: Vec<_> = regions.iter().map_while(grant).collect();
@@ -72,7 +77,7 @@ impl Stage<'_> {
                 extent: region.bounds,
             }
         };
-        let known = &*ledger;
+        let known = &*merged;
         let visits: Vec<_> = (grants.into_iter().enumerate())
             .map(|(index, calls)| {
                 Box::pin(async move {
@@ -90,15 +95,15 @@ impl Stage<'_> {
         for (index, sighting) in sightings {
             self.note_ending(pass, &sighting);
             for (position, finding) in sighting.findings.into_iter().enumerate() {
-                ledger.absorb(look(index), position, finding);
+                merged.absorb(look(index), position, finding);
             }
             requests.extend(sighting.requests);
             challenged.extend(sighting.challenged);
         }
-        ledger.retract(self.search.scope.whole, |entry| {
+        merged.retract(self.search.scope.whole, |entry| {
             entry.confirmed_in < pass && challenged.contains(&entry.id)
         });
-        self.state().board.settle(ledger);
+        self.state().publisher.settle(merged);
         requests
     }
 
@@ -117,7 +122,7 @@ impl Stage<'_> {
     fn note_ending(&self, pass: u8, sighting: &Sighting) {
         let mut state = self.state();
         let tally = &mut state.tally;
-        if pass == 1 && self.analyst.eye(1) != Eye::Closed {
+        if pass == 1 && self.analyst.eye(1) != ImageSpec::Closed {
             tally.overview.clone_from(&sighting.text);
         }
         let warning = match &sighting.ending {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use geoloupe_core::{Ledger, Pixel, Rect, api::Estimate, rounded};
+use geoloupe_core::{MergedFindings, Pixel, Rect, api::Estimate, rounded};
 
 use crate::{Plot, Refusal, Request, Scope, Search, cuts, region::Sweep};
 
@@ -98,7 +98,7 @@ impl Search {
         Ok(Plan { estimate, cells: if has_cells { cells } else { Vec::new() } })
     }
 
-    /// The same search, of one cell.
+    /// This search, narrowed to one cell.
     pub(crate) fn within(&self, plot: Plot) -> Self {
         let scope = Scope { source: self.scope.source.clone(), plot };
         Self {
@@ -118,7 +118,7 @@ impl Search {
     fn windows(&self) -> usize {
         let count = |request: &Request<Pixel>| {
             Sweep::new(&self.scope, self.analyst.eye(SWEEP_PASS), request)
-                .regions(&Ledger::default())
+                .regions(&MergedFindings::default())
                 .len()
         };
         self.planned_sweeps().iter().map(count).sum()

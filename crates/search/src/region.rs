@@ -1,8 +1,8 @@
 //! From an analyst's requests to the crops that are really cut.
 
-use geoloupe_core::{Ledger, Pixel, Purpose, Rect, Size};
+use geoloupe_core::{MergedFindings, Pixel, Purpose, Rect, Size};
 
-use crate::{Eye, Request, Scope, cuts};
+use crate::{ImageSpec, Request, Scope, cuts};
 
 /// A detector's window, and the margin that it shares with each neighbour, in its own pixels.
 const DETECTOR_SIDE: f64 = 768.0;
@@ -28,7 +28,7 @@ pub(crate) struct Region {
 }
 
 impl Region {
-    pub(crate) fn capture(scope: &Scope, eye: Eye) -> Self {
+    pub(crate) fn capture(scope: &Scope, eye: ImageSpec) -> Self {
         let request = Request::new(Purpose::Capture, scope.window, "The whole view");
         Self::cut(scope, eye, request, scope.window, scope.whole)
     }
@@ -36,9 +36,9 @@ impl Region {
     /// The crops that answer a request.
     pub(crate) fn for_request(
         scope: &Scope,
-        eye: Eye,
+        eye: ImageSpec,
         request: Request<Pixel>,
-        known: &Ledger,
+        known: &MergedFindings,
     ) -> Vec<Self> {
         if request.purpose == Purpose::Sweep {
             return Sweep::new(scope, eye, &request).regions(known);
@@ -53,7 +53,7 @@ impl Region {
             Rect::around(asked.centre(), padded(asked.width), padded(asked.height))
         } else {
             let [x, y] = match eye {
-                Eye::Model(_) => [asked.width, asked.height].map(|side| side * ZOOM_PADDING),
+                ImageSpec::Model(_) => [asked.width, asked.height].map(|side| side * ZOOM_PADDING),
                 _ => step(scope, eye, &request).map(|step| step * 2.0 * DETECTOR_MARGIN),
             };
             asked.grown(x, y)
@@ -66,20 +66,20 @@ impl Region {
 
     fn cut(
         scope: &Scope,
-        eye: Eye,
+        eye: ImageSpec,
         request: Request<Pixel>,
         wanted: Rect<Pixel>,
         reach: Rect<Pixel>,
     ) -> Self {
         // A detector sees past the capture, so that what stands on the area's edge is whole.
-        let bounds = if eye == Eye::Detector { scope.source.grid().extent() } else { reach };
+        let bounds = if eye == ImageSpec::Detector { scope.source.grid().extent() } else { reach };
         let window = match request.purpose {
             Purpose::Sweep => wanted.intersection(bounds).unwrap_or(wanted),
             _ => wanted.clamped(bounds),
         }
         .snapped();
         let size = match (eye, step(scope, eye, &request)) {
-            (Eye::Model(side), _) => scope.fitted(window, side),
+            (ImageSpec::Model(side), _) => scope.fitted(window, side),
             (_, [x, y]) => Size::nearest(window.width / x, window.height / y),
         };
         Self { request, window, size, bounds }
@@ -99,11 +99,11 @@ impl Region {
 }
 
 /// Source pixels to each pixel of a sweep's images, across and down.
-fn step(scope: &Scope, eye: Eye, request: &Request<Pixel>) -> [f64; 2] {
+fn step(scope: &Scope, eye: ImageSpec, request: &Request<Pixel>) -> [f64; 2] {
     let scale = scope.working_scale();
     let finest = scale.mean() * scope.coarseness;
     let metres = match (eye, request.metres_per_pixel) {
-        (Eye::Detector, Some(wanted)) => wanted,
+        (ImageSpec::Detector, Some(wanted)) => wanted,
         (_, Some(wanted)) if scope.scale.is_some() => wanted.max(finest),
         _ => finest,
     };
@@ -113,7 +113,7 @@ fn step(scope: &Scope, eye: Eye, request: &Request<Pixel>) -> [f64; 2] {
 /// A request cut into even, overlapping windows.
 pub(crate) struct Sweep<'a> {
     scope: &'a Scope,
-    eye: Eye,
+    eye: ImageSpec,
     request: &'a Request<Pixel>,
     step: [f64; 2],
     /// In the image's pixels.
@@ -124,16 +124,16 @@ pub(crate) struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    pub(crate) fn new(scope: &'a Scope, eye: Eye, request: &'a Request<Pixel>) -> Self {
+    pub(crate) fn new(scope: &'a Scope, eye: ImageSpec, request: &'a Request<Pixel>) -> Self {
         let (side, margin, slack) = match eye {
-            Eye::Model(side) => {
+            ImageSpec::Model(side) => {
                 [1.0, MODEL_MARGIN, MODEL_SLACK].map(|share| share * f64::from(side)).into()
             }
             _ => (DETECTOR_SIDE, DETECTOR_MARGIN, 0.0),
         };
         let step = step(scope, eye, request);
         // A cell's margins reach into its neighbours, and a model's image cannot grow to hold them.
-        let is_tight = eye != Eye::Detector && scope.window != scope.whole;
+        let is_tight = eye != ImageSpec::Detector && scope.window != scope.whole;
         let alone = if is_tight { side - 2.0 * margin } else { side };
         let parts = |pixels: f64| {
             if pixels <= alone { 1 } else { cuts::count(pixels, side - 2.0 * (margin + slack)) }
@@ -152,7 +152,7 @@ impl<'a> Sweep<'a> {
         (self.side - 2.0 * (self.margin + self.slack)) * self.coarseness()
     }
 
-    pub(crate) fn regions(&self, known: &Ledger) -> Vec<Region> {
+    pub(crate) fn regions(&self, known: &MergedFindings) -> Vec<Region> {
         let span = |rect: Rect<Pixel>, axis| {
             if axis == 0 { rect.x..rect.right() } else { rect.y..rect.bottom() }
         };

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use geoloupe_core::{Event, Ledger, Pixel, Report, Scene};
+use geoloupe_core::{Event, MergedFindings, Pixel, Report, Scene};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Analyst, Budget, Calls, Context, Eye, Finished, Narrator, Plan, Request, Scope, Support,
-    board::{Board, Listener},
-    coverage::Lattice,
-    looking::{Stage, State},
+    Analyst, Budget, Calls, CellBackends, Context, Finished, ImageSpec, Narrator, Plan, Request,
+    Scope,
+    coverage::CoverageGrid,
+    looking::{SearchRun, State},
+    publisher::{FeaturePublisher, Listener},
     region::Region,
-    verdict::Tally,
+    verdict::RunStats,
 };
 
 /// A search, ready to run.
@@ -76,37 +77,41 @@ impl Search {
     pub async fn run(
         &self,
         plan: &Plan,
-        support: &Support,
+        backends: &CellBackends,
         listener: Listener<'_>,
         cancel: &CancellationToken,
     ) -> Finished {
-        let budget = Arc::new(support.budget(self.max_calls));
-        let mut stage = self.stage(self.analyst.as_ref(), &budget, listener);
-        let mut scene = stage.conduct(plan, support, cancel).await;
+        let budget = Arc::new(backends.budget(self.max_calls));
+        let mut run = self.start_run(self.analyst.as_ref(), &budget, listener);
+        let mut scene = run.run_to_end(plan, backends, cancel).await;
         let unreached = {
-            let tally = &stage.state().tally;
+            let tally = &run.state().tally;
             let is_open = tally.is_unreachable && !tally.has_looked && !plan.has_cells();
             tally.first_failure.clone().filter(|_| is_open)
         };
         if let (Some(cause), Some(fallback), Some(_)) = (unreached, &self.fallback, &scene) {
-            stage = self.stage(fallback.as_ref(), &budget, listener);
-            stage.warn(format!("The built-in detector looked instead of the model: {cause}."));
-            scene = stage.conduct(plan, support, cancel).await;
+            run = self.start_run(fallback.as_ref(), &budget, listener);
+            run.warn(format!("The built-in detector looked instead of the model: {cause}."));
+            scene = run.run_to_end(plan, backends, cancel).await;
         }
-        let finished = stage.finish(scene.is_none(), scene.flatten());
+        let finished = run.finish(scene.is_none(), scene.flatten());
         listener(Event::Done(Box::new(finished.report.clone())));
         finished
     }
 
-    pub(crate) fn stage<'a>(
+    pub(crate) fn start_run<'a>(
         &'a self,
         analyst: &'a dyn Analyst,
         budget: &'a Arc<Budget>,
         listener: Listener<'a>,
-    ) -> Stage<'a> {
-        let board = Board::new(&self.scope, analyst, listener);
-        let state = State { board, lattice: Lattice::over(&self.scope), tally: Tally::default() };
-        Stage { search: self, analyst, budget, cell: 0, listener, state: Mutex::new(state) }
+    ) -> SearchRun<'a> {
+        let publisher = FeaturePublisher::new(&self.scope, analyst, listener);
+        let state = State {
+            publisher,
+            lattice: CoverageGrid::over(&self.scope),
+            tally: RunStats::default(),
+        };
+        SearchRun { search: self, analyst, budget, cell: 0, listener, state: Mutex::new(state) }
     }
 
     pub(crate) fn sweeps(&self, analyst: &dyn Analyst) -> Vec<Request<Pixel>> {
@@ -114,12 +119,12 @@ impl Search {
     }
 }
 
-impl Stage<'_> {
+impl SearchRun<'_> {
     /// The search, and then the scene summary. None if it was cancelled.
-    async fn conduct(
+    async fn run_to_end(
         &self,
         plan: &Plan,
-        support: &Support,
+        backends: &CellBackends,
         cancel: &CancellationToken,
     ) -> Option<Option<Scene>> {
         let scope = &self.search.scope;
@@ -138,14 +143,14 @@ impl Stage<'_> {
             .as_deref()
             .and_then(|narrator| Some((narrator, self.budget.promise()?)));
         if plan.has_cells() {
-            self.coordinate(plan, support, cancel).await?;
+            self.coordinate(plan, backends, cancel).await?;
         } else {
-            cancel.run_until_cancelled(self.play()).await?;
+            cancel.run_until_cancelled(self.run_passes()).await?;
         }
         match narration.filter(|_| self.state().tally.has_looked) {
             Some((narrator, calls)) => {
-                let ledger = self.state().board.ledger().clone();
-                cancel.run_until_cancelled(self.narrate(narrator, &ledger, &calls)).await
+                let merged = self.state().publisher.merged().clone();
+                cancel.run_until_cancelled(self.narrate(narrator, &merged, &calls)).await
             }
             None => Some(self.search.context.scene.clone()),
         }
@@ -154,16 +159,16 @@ impl Stage<'_> {
     async fn narrate(
         &self,
         narrator: &dyn Narrator,
-        ledger: &Ledger,
+        merged: &MergedFindings,
         calls: &Calls<'_>,
     ) -> Option<Scene> {
-        let region = Region::capture(&self.search.scope, Eye::Model(narrator.image_side()));
+        let region = Region::capture(&self.search.scope, ImageSpec::Model(narrator.image_side()));
         let narration = match self.search.scope.source.read(region.window, region.size).await {
             Ok(patch) => {
                 narrator
                     .narrate(
                         self.view(&region, patch.image),
-                        &self.brief(1, &region, ledger, calls),
+                        &self.brief(1, &region, merged, calls),
                     )
                     .await
             }
@@ -174,7 +179,7 @@ impl Stage<'_> {
             .inspect_err(|cause| self.warn(format!("There is no scene summary: {cause}.")))
             .ok()?;
         for (id, purpose) in narration.purposes {
-            self.state().board.set_purpose(&id, purpose);
+            self.state().publisher.set_purpose(&id, purpose);
         }
         Some(narration.scene)
     }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Analyst, Refusal,
-    shape::{Shape, area_within},
+    shape::{IndexedArea, area_within},
 };
 
 /// What a detector takes an image with no scale to be.
@@ -63,7 +63,7 @@ pub struct Plot {
     /// The share of the user's area that lies within the source.
     pub(crate) on_imagery: f64,
     /// The area, or as much of it as is in and around the cell. None is all of the window.
-    shape: Option<Shape>,
+    shape: Option<IndexedArea>,
 }
 
 impl Deref for Scope {
@@ -175,7 +175,7 @@ impl Scope {
 
     /// A point in each of the area's polygons.
     pub(crate) fn inner_points(&self) -> impl Iterator<Item = Point<Pixel>> {
-        let polygons = self.shape.iter().flat_map(Shape::polygons);
+        let polygons = self.shape.iter().flat_map(IndexedArea::polygons);
         let points = polygons.filter_map(InteriorPoint::interior_point);
         points.map(|point| Point::new(point.x(), point.y()))
     }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 /// Clones share the polygons and their indexes. In JSON it is just the polygons.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(from = "MultiPolygon", into = "MultiPolygon")]
-pub(crate) struct Shape(Arc<Indexed>);
+pub(crate) struct IndexedArea(Arc<Indexed>);
 
 /// Each index is built when it is first needed.
 struct Indexed {
@@ -22,25 +22,25 @@ struct Indexed {
     edges: OnceLock<RTree<rstar::primitives::Line<[f64; 2]>>>,
 }
 
-impl From<MultiPolygon> for Shape {
+impl From<MultiPolygon> for IndexedArea {
     fn from(polygons: MultiPolygon) -> Self {
         Self(Arc::new(Indexed { polygons, interior: OnceLock::new(), edges: OnceLock::new() }))
     }
 }
 
-impl From<Shape> for MultiPolygon {
-    fn from(shape: Shape) -> Self {
+impl From<IndexedArea> for MultiPolygon {
+    fn from(shape: IndexedArea) -> Self {
         shape.polygons().clone()
     }
 }
 
-impl std::fmt::Debug for Shape {
+impl std::fmt::Debug for IndexedArea {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.polygons().fmt(formatter)
     }
 }
 
-impl Shape {
+impl IndexedArea {
     pub(crate) fn polygons(&self) -> &MultiPolygon {
         &self.0.polygons
     }
@@ -92,7 +92,7 @@ mod tests {
     fn a_hole_is_no_part_of_the_area() {
         let ring = |rect: [f64; 4]| Rect::<Pixel>::from(rect).to_polygon().exterior().clone();
         let frame = Polygon::new(ring([0.0, 0.0, 90.0, 90.0]), vec![ring([30.0; 4])]);
-        let shape = Shape::from(MultiPolygon::from(frame));
+        let shape = IndexedArea::from(MultiPolygon::from(frame));
         assert_eq!(
             [10.0, 45.0, 95.0].map(|x| shape.holds(Point::new(x, 45.0))),
             [true, false, false]

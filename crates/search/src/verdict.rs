@@ -9,7 +9,7 @@ use crate::coverage::Swath;
 const MAX_WARNINGS: usize = 30;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Tally {
+pub(crate) struct RunStats {
     pub(crate) passes: u8,
     /// Whether any imagery was really looked at.
     pub(crate) has_looked: bool,
@@ -25,7 +25,7 @@ pub(crate) struct Tally {
     pub(crate) cells: Option<Cells>,
 }
 
-impl Tally {
+impl RunStats {
     /// Says whether the warning is new.
     pub(crate) fn warn(&mut self, text: &str) -> bool {
         let is_new =

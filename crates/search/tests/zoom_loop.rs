@@ -7,8 +7,8 @@ use async_trait::async_trait;
 use geoloupe_core::{Finder, Finding, Purpose, Rect, Status, Unit};
 use geoloupe_imagery::Town;
 use geoloupe_search::{
-    Analyst, Brief, Ending, Extent, Eye, Finished, Outcome, Request, Scope, Search, Seen, Sink,
-    Support, View,
+    Analyst, Brief, CellBackends, Ending, Extent, Finished, ImageSpec, Outcome, Request, Scope,
+    Search, Seen, Sink, View,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -25,8 +25,8 @@ impl Analyst for Scripted {
         "scripted"
     }
 
-    fn eye(&self, _pass: u8) -> Eye {
-        Eye::Model(64)
+    fn eye(&self, _pass: u8) -> ImageSpec {
+        ImageSpec::Model(64)
     }
 
     async fn look(&self, _view: View, brief: &Brief<'_>, sink: Sink<'_>) -> Outcome {
@@ -55,7 +55,7 @@ async fn run(sees_in: u8, complete_in: u8, closer_looks_end: Ending) -> Finished
     let analyst = Arc::new(Scripted { sees_in, complete_in, closer_looks_end });
     let search = Search { max_calls: 20, ..Search::new("boats".to_owned(), scope, analyst) };
     search
-        .run(&search.plan().unwrap(), &Support::default(), &|_| {}, &CancellationToken::new())
+        .run(&search.plan().unwrap(), &CellBackends::default(), &|_| {}, &CancellationToken::new())
         .await
 }
 

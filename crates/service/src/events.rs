@@ -50,13 +50,13 @@ impl Service {
         with_features: bool,
         sender: &mpsc::Sender<StoredEvent>,
     ) -> Result<()> {
-        let mut bell = self.bell(id);
+        let mut waiter = self.waiter(id);
         loop {
             let was_running = self.store.search(id)?.report.status == Status::Running;
             let events = self.store.events(id, after, BATCH, with_features)?;
             match (events.is_empty(), was_running) {
                 (true, false) => return Ok(()),
-                (true, true) => bell.wait(self).await?,
+                (true, true) => waiter.wait(self).await?,
                 (false, _) => {}
             }
             for event in events {

@@ -108,7 +108,7 @@ impl Service {
             return Err(Error::Conflict("the search is still running. Wait for it".to_owned()));
         }
         // A job holds the imagery as it was, which may have been replaced or placed since.
-        self.library.refresh(&self.engine, &source).await?;
+        self.registry.refresh(&self.engine, &source).await?;
         let now = self.source_of(id).await?;
         let corners = |source: &Arc<dyn Source>| source.grid().footprint(source.grid().extent());
         let kept = self.studies.jobs().get(id).cloned();

@@ -8,11 +8,11 @@ mod edit;
 mod events;
 mod examples;
 mod follow_up;
-mod library;
 mod orders;
 mod pictures;
 mod placing;
 mod registers;
+mod registry;
 mod repair;
 mod resume;
 mod review;
@@ -27,9 +27,9 @@ use std::sync::Arc;
 
 pub use downloads::Download;
 use geoloupe_engine::{Engine, Result};
-use library::Library;
 pub use pictures::Picture;
 use registers::Registers;
+use registry::SourceRegistry;
 pub use runs::Limits;
 use runs::Runs;
 use store::Store;
@@ -46,7 +46,7 @@ pub struct Service {
     /// Cancelled once the service has closed.
     pub closing: CancellationToken,
     store: Arc<Store>,
-    library: Library,
+    registry: SourceRegistry,
     registers: Registers,
     runs: Runs,
     /// Turns at the slow requests that are not searches.
@@ -58,7 +58,7 @@ impl Service {
     /// Opens the engine's data folder, and offers `imagery` beside the uploads and the catalogue.
     pub async fn open(engine: Engine, imagery: &[String], limits: Limits) -> Result<Arc<Self>> {
         let store = Arc::new(Store::open(&engine.config.data_dir)?);
-        let library = Library::open(&engine, store.clone(), imagery).await?;
+        let registry = SourceRegistry::open(&engine, store.clone(), imagery).await?;
         let registers =
             Registers::open(engine.config.data_dir.join("registers"), &store.registers_in_use()?);
         let service = Self {
@@ -66,7 +66,7 @@ impl Service {
             engine,
             closing: CancellationToken::new(),
             store,
-            library,
+            registry,
             runs: Runs::new(limits),
             slow_requests: Semaphore::new(SLOW_REQUESTS_AT_ONCE),
             studies: examples::Studies::default(),

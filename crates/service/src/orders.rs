@@ -74,7 +74,7 @@ impl Service {
         order.known_within = request.known_within.unwrap_or(order.known_within);
         order.osm = request.osm.unwrap_or(order.osm);
         order.stays_here =
-            file.is_some() || request.source.as_ref().is_some_and(|id| !self.library.is_fixed(id));
+            file.is_some() || request.source.as_ref().is_some_and(|id| !self.registry.is_fixed(id));
         blocking_in_place(|| self.add_thread(&mut order, request.parent.clone()))?;
         Ok((order, file))
     }
@@ -125,7 +125,7 @@ impl Service {
         request: &SearchRequest,
         extent: &Extent,
     ) -> Result<(Arc<dyn Source>, Option<Vec<u8>>)> {
-        let named = request.source.as_deref().map(|id| self.library.info(id)).transpose()?;
+        let named = request.source.as_deref().map(|id| self.registry.info(id)).transpose()?;
         match (&request.capture, named) {
             (Some(capture), named) => {
                 let (source, file) = open_capture(capture.clone()).await?;
@@ -136,8 +136,8 @@ impl Service {
                 Err(Error::refused("a tile service needs an area: give `bbox` or `area`"))
             }
             (None, Some(info)) => {
-                self.library.refresh(&self.engine, &info.id).await?;
-                Ok((self.library.source(&info.id, extent).await?, None))
+                self.registry.refresh(&self.engine, &info.id).await?;
+                Ok((self.registry.source(&info.id, extent).await?, None))
             }
             (None, None) => {
                 Err(Error::refused("give a `source` from GET /api/sources, or a `capture`"))

@@ -34,14 +34,14 @@ impl Service {
         if zoom > DEEPEST_ZOOM || x.max(y) >> zoom > 0 {
             return Err(Error::NotFound(format!("there is no tile {zoom}/{x}/{y}")));
         }
-        let (side, bounds) = (self.library.info(id)?.tile_size, Tile { zoom, x, y }.bounds());
+        let (side, bounds) = (self.registry.info(id)?.tile_size, Tile { zoom, x, y }.bounds());
         let size = Size::from((side, side));
         let read = async || {
-            draw(self.library.source(id, &Extent::Whole).await?.as_ref(), bounds, size).await
+            draw(self.registry.source(id, &Extent::Whole).await?.as_ref(), bounds, size).await
         };
         let mut patch = read().await;
         let has_failed = !patch.as_ref().is_ok_and(|patch| patch.gaps.is_empty());
-        if has_failed && self.library.refresh(&self.engine, id).await? {
+        if has_failed && self.registry.refresh(&self.engine, id).await? {
             patch = read().await;
         }
         let patch = patch?;

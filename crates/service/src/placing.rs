@@ -23,8 +23,8 @@ const MOVED: &str = "The image was placed after this search ran, and its finds h
 impl Service {
     /// Puts an upload where the user says, and moves its searches with it.
     pub async fn place(&self, id: &str, placement: Placement) -> Result<SourceInfo> {
-        let (upload, after) = self.library.uploads.placed_at(id, placement).await?;
-        let shift = Shift::new(self.library.uploads.source(id).await?, after)?;
+        let (upload, after) = self.registry.uploads.placed_at(id, placement).await?;
+        let shift = Shift::new(self.registry.uploads.source(id).await?, after)?;
         self.store.place_upload(&upload, |search, revision| {
             if revision.report.status == Status::Running {
                 return Err(Error::Conflict(
@@ -45,7 +45,7 @@ impl Service {
 
     /// Format 1 left a search without a position when its image was given one.
     pub(crate) async fn rejoin_image(&self, search: &SearchInfo) -> Result<()> {
-        let uploads = &self.library.uploads;
+        let uploads = &self.registry.uploads;
         let Ok(upload) = uploads.find(&search.source) else { return Ok(()) };
         if upload.info.bbox.is_none() || search.report.status == Status::Running {
             return Ok(());

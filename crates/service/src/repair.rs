@@ -7,7 +7,7 @@ use crate::Service;
 
 impl Service {
     pub(crate) async fn repair(&self) -> Result<()> {
-        self.library.uploads.repair().await?;
+        self.registry.uploads.repair().await?;
         for search in self.store.searches()? {
             // One search that cannot be mended must not keep the server from starting.
             if let Err(error) = self.repair_search(&search).await {

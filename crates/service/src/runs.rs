@@ -7,7 +7,7 @@ use std::{
 };
 
 use geoloupe_core::{Event, Review, Status};
-use geoloupe_engine::{Error, Job, Keeping, References, Result, blocking_in_place};
+use geoloupe_engine::{CheckpointKey, Error, Job, References, Result, blocking_in_place};
 use parking_lot::Mutex;
 use tokio::{
     runtime::{Handle, Runtime},
@@ -92,9 +92,9 @@ impl Runs {
 }
 
 /// Wakes a listener when a search may have more events.
-pub(crate) struct Bell(Option<watch::Receiver<()>>);
+pub(crate) struct EventWaiter(Option<watch::Receiver<()>>);
 
-impl Bell {
+impl EventWaiter {
     pub(crate) async fn wait(&mut self, service: &Arc<Service>) -> Result<()> {
         if service.closing.is_cancelled() {
             return Err(Error::Busy("the server is stopping".to_owned()));
@@ -115,8 +115,8 @@ impl Bell {
 }
 
 impl Service {
-    pub(crate) fn bell(&self, id: &str) -> Bell {
-        Bell(self.runs.running.lock().get(id).map(|run| run.news.clone()))
+    pub(crate) fn waiter(&self, id: &str) -> EventWaiter {
+        EventWaiter(self.runs.running.lock().get(id).map(|run| run.news.clone()))
     }
 
     /// Runs a search that is already in the store, whether or not anyone listens. One that was
@@ -127,10 +127,10 @@ impl Service {
         job: Job,
         place: Option<OwnedSemaphorePermit>,
     ) {
-        let ((ring, news), cancel) = (watch::channel(()), CancellationToken::new());
+        let ((notifier, news), cancel) = (watch::channel(()), CancellationToken::new());
         self.runs.running.lock().insert(id.clone(), Run { cancel: cancel.clone(), news });
         search_threads().spawn(async move {
-            let work = tokio::spawn(self.clone().follow(id.clone(), job, cancel, ring.clone()));
+            let work = tokio::spawn(self.clone().follow(id.clone(), job, cancel, notifier.clone()));
             let own_fault = |_| Err(Error::Failed("the program met a fault of its own".to_owned()));
             if let Err(cause) =
                 work.await.unwrap_or_else(own_fault).map_err(|error| error.to_string())
@@ -147,7 +147,7 @@ impl Service {
                 }
             }
             self.runs.running.lock().remove(&id);
-            drop((ring, place));
+            drop((notifier, place));
         });
     }
 
@@ -156,11 +156,11 @@ impl Service {
         id: String,
         mut job: Job,
         cancel: CancellationToken,
-        ring: watch::Sender<()>,
+        notifier: watch::Sender<()>,
     ) -> Result<()> {
         if self.runs.turns.available_permits() == 0 {
             self.store.record(&id, Duration::ZERO, &Event::Queued {})?;
-            ring.send_replace(());
+            notifier.send_replace(());
         }
         let _turn = cancel.run_until_cancelled(self.runs.turns.acquire()).await;
         if job.is_provisional {
@@ -185,11 +185,11 @@ impl Service {
                 fault.get_or_init(|| error.to_string());
                 cancel.cancel();
             }
-            ring.send_replace(());
+            notifier.send_replace(());
         };
         let ended = self
             .engine
-            .run(&job, Some(&Keeping::ForSearch(id.clone())), &listener, &cancel)
+            .run(&job, Some(&CheckpointKey::ForSearch(id.clone())), &listener, &cancel)
             .await?;
         if let Some(cause) = fault.into_inner() {
             return Err(Error::Failed(cause));

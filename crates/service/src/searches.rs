@@ -52,7 +52,7 @@ impl Service {
             let (source, placement) =
                 (search.scope.source.clone(), capture.corners.map(Placement::Corners));
             request.source =
-                Some(self.library.uploads.keep_capture(&file, source, placement).await?);
+                Some(self.registry.uploads.keep_capture(&file, source, placement).await?);
         }
         let report = Report {
             cells,
@@ -77,9 +77,9 @@ impl Service {
     /// How a search stands once it has ended, or after `longest` if it has not.
     pub async fn wait_for(self: &Arc<Self>, id: &str, longest: Duration) -> Result<SearchInfo> {
         let ended = async {
-            let mut bell = self.bell(id);
+            let mut waiter = self.waiter(id);
             while self.store.search(id)?.report.status == Status::Running {
-                bell.wait(self).await?;
+                waiter.wait(self).await?;
             }
             Ok::<_, Error>(())
         };
@@ -110,7 +110,7 @@ impl Service {
         self.store.delete_search(id)?;
         CellFolder::remove(&self.engine.config.data_dir, id);
         self.studies.jobs().pop(id);
-        self.library.uploads.release(&source)
+        self.registry.uploads.release(&source)
     }
 }
 

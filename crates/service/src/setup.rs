@@ -28,7 +28,7 @@ impl Service {
             osm_from: engine.lookups.osm_from(),
             osm: engine.config.osm,
             examples_need_download: engine.backbone.download_bytes() > 0,
-            home: self.library.home().await.to_owned(),
+            home: self.registry.home().await.to_owned(),
         }
     }
 

@@ -14,26 +14,26 @@ use crate::{Service, orders::INLINE_REGISTER};
 impl Service {
     /// The imagery on offer, with that which was named at the start first.
     pub async fn sources(&self) -> Result<Vec<SourceInfo>> {
-        self.library.refresh_all(&self.engine).await;
-        self.library.list()
+        self.registry.refresh_all(&self.engine).await;
+        self.registry.list()
     }
 
     /// The sources whose tiles only a browser may load.
     pub fn browser_sources(&self) -> Vec<SourceInfo> {
-        let mut sources = self.library.list().unwrap_or_default();
+        let mut sources = self.registry.list().unwrap_or_default();
         sources.retain(|source| source.kind == SourceKind::Direct);
         sources
     }
 
     /// The source with this id.
     pub async fn source(&self, id: &str) -> Result<SourceInfo> {
-        self.library.refresh(&self.engine, id).await?;
-        self.library.info(id)
+        self.registry.refresh(&self.engine, id).await?;
+        self.registry.info(id)
     }
 
     /// A folder to write an upload into. It vanishes unless it is given to [`Self::keep_upload`].
     pub fn upload_folder(&self) -> Result<TempDir> {
-        self.library.uploads.landing()
+        self.registry.uploads.landing()
     }
 
     /// Keeps `file` in that folder as a source called `name`, if it opens as an image.
@@ -44,12 +44,12 @@ impl Service {
         name: &str,
         crs: Option<String>,
     ) -> Result<SourceInfo> {
-        self.library.uploads.keep(folder, file, name, crs).await
+        self.registry.uploads.keep(folder, file, name, crs).await
     }
 
     /// Deletes an upload. Its searches are kept.
     pub fn remove_upload(&self, id: &str) -> Result<()> {
-        self.library.uploads.remove(id)
+        self.registry.uploads.remove(id)
     }
 
     /// Turns a file in any area format into a geometry in WGS 84, perhaps with a member `warning`.

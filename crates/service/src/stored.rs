@@ -16,12 +16,12 @@ impl Service {
         // the sample town needs it, to know where it stood.
         let extent =
             if source == SAMPLE { extent_of(&self.store.request(id)?)? } else { Extent::Whole };
-        let imagery = self.library.source(&source, &extent).await?;
+        let imagery = self.registry.source(&source, &extent).await?;
         self.check_unmoved(id, &source, imagery.as_ref()).map(|()| imagery)
     }
 
     pub(crate) async fn scope_of(&self, id: &str) -> Result<Scope> {
-        self.library.refresh(&self.engine, &self.store.search(id)?.source).await?;
+        self.registry.refresh(&self.engine, &self.store.search(id)?.source).await?;
         Ok(Scope::unprobed(self.source_of(id).await?, &extent_of(&self.store.request(id)?)?)?)
     }
 
@@ -68,7 +68,7 @@ impl Service {
         let corners =
             grid.footprint(grid.extent()).into_iter().flatten().flat_map(<[f64; 2]>::from);
         let numbers = corners.chain(grid.extent().to_array());
-        (self.library.is_fixed(id) && about.kind == SourceKind::Own && about.is_one_image)
+        (self.registry.is_fixed(id) && about.kind == SourceKind::Own && about.is_one_image)
             .then(|| digest(numbers.map(|number| rounded(number, 7).to_string())))
     }
 

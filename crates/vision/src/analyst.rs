@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use geoloupe_core::{AnalystKind, Purpose, Rect, Unit, words};
-use geoloupe_search::{Analyst, Brief, Ending, Eye, Outcome, Request, Sink, View, marks::MarkGrid};
+use geoloupe_search::{
+    Analyst, Brief, Ending, ImageSpec, Outcome, Request, Sink, View, marks::MarkGrid,
+};
 
 use crate::{
     Grounding, Model,
@@ -47,8 +49,8 @@ impl Analyst for Vision {
         Some(&self.model.connection.model)
     }
 
-    fn eye(&self, _pass: u8) -> Eye {
-        Eye::Model(self.model.profile.image_side)
+    fn eye(&self, _pass: u8) -> ImageSpec {
+        ImageSpec::Model(self.model.profile.image_side)
     }
 
     async fn look(&self, mut view: View, brief: &Brief<'_>, sink: Sink<'_>) -> Outcome {

@@ -11,7 +11,7 @@ use crate::{
     client::Question,
     grounding::{Frame, Marks, written_box},
     prompt,
-    reply::{Piece, Reply, Shape},
+    reply::{Piece, Reply, ReplyShape},
 };
 
 /// Off the diagonal of a wide image, so that each box format gives different numbers for it.
@@ -82,10 +82,10 @@ async fn trial(model: &Model) -> Result<Option<BoxFormat>, String> {
     };
     model.ask(&question, &calls, &mut reader).await.map_err(|fault| fault.to_string())?;
     match reply.finish() {
-        (_, Shape::Absent(text)) => {
+        (_, ReplyShape::Absent(text)) => {
             return Err(format!("it answered “{text}”, not the JSON that was asked for"));
         }
-        (_, Shape::Flawed(cause)) => return Err(cause.to_owned()),
+        (_, ReplyShape::Flawed(cause)) => return Err(cause.to_owned()),
         (held_back, _) => pieces.extend(held_back),
     }
     let written = pieces

@@ -11,7 +11,7 @@ use crate::{
     client::Fault,
     grounding::{Frame, Marks, marks_of, text_of},
     prompt::{EXAMPLE_SUMMARY, is_from_example},
-    reply::{FEATURE_LISTS, Piece, Shape, stated_error},
+    reply::{FEATURE_LISTS, Piece, ReplyShape, stated_error},
 };
 
 /// A box over this much of the image places nothing, and means "look closer".
@@ -148,7 +148,7 @@ impl<'a> Reading<'a> {
         Ok(())
     }
 
-    pub(crate) fn ending(&self, asked: Result<(), Fault>, shape: Shape) -> Ending {
+    pub(crate) fn ending(&self, asked: Result<(), Fault>, shape: ReplyShape) -> Ending {
         let has_items = !self.findings.is_empty() || !self.zooms.is_empty();
         // What did arrive stands, but such a reply withdraws nothing and completes nothing.
         let no_answer = if has_items { Ending::Truncated } else { Ending::Failed };
@@ -158,21 +158,23 @@ impl<'a> Reading<'a> {
             return no_answer(cause);
         }
         match (asked, shape) {
-            (Ok(()) | Err(Fault::Length), Shape::Whole) => {
+            (Ok(()) | Err(Fault::Length), ReplyShape::Whole) => {
                 self.flaw.clone().map_or(Ending::Whole, Ending::Truncated)
             }
-            (Ok(()), Shape::Flawed(cause)) => no_answer(cause.to_owned()),
-            (Ok(()), Shape::Absent(_)) if has_items => Ending::Truncated(
+            (Ok(()), ReplyShape::Flawed(cause)) => no_answer(cause.to_owned()),
+            (Ok(()), ReplyShape::Absent(_)) if has_items => Ending::Truncated(
                 self.flaw.clone().unwrap_or("the model gave no list of features".to_owned()),
             ),
-            (Ok(()), Shape::Unfinished) => Ending::Truncated(Fault::Broken.to_string()),
-            (Ok(()), Shape::Absent(text)) if text.is_empty() => {
+            (Ok(()), ReplyShape::Unfinished) => Ending::Truncated(Fault::Broken.to_string()),
+            (Ok(()), ReplyShape::Absent(text)) if text.is_empty() => {
                 Ending::Failed("the model's reply was empty".to_owned())
             }
-            (Ok(()), Shape::Absent(text)) => Ending::Failed(format!(
+            (Ok(()), ReplyShape::Absent(text)) => Ending::Failed(format!(
                 "the model answered “{text}”, not the JSON that was asked for. Use a stronger vision model"
             )),
-            (Err(fault @ Fault::Length), Shape::Unfinished) => Ending::Truncated(fault.to_string()),
+            (Err(fault @ Fault::Length), ReplyShape::Unfinished) => {
+                Ending::Truncated(fault.to_string())
+            }
             (Err(fault), _) if has_items => Ending::Truncated(fault.to_string()),
             (Err(fault), _) if fault.is_unreachable() => Ending::Unreachable(fault.to_string()),
             (Err(fault), _) => Ending::Failed(fault.to_string()),

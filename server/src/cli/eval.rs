@@ -8,13 +8,13 @@ use geoloupe_engine::{
     files::{Readers, check_output_folder, write_atomically},
 };
 use geoloupe_eval::{
-    Case, Labelled, Outcome, Rule, Strategy, Trial, errors_page, examples, from_geojson,
+    Case, CaseResult, Labelled, Rule, Strategy, Trial, errors_page, examples, from_geojson,
     join_into_scenes, table,
 };
 use indicatif::ProgressBar;
 use serde::Serialize;
 
-use super::{Exit, announce_model, imagery::Ground, options::Options, to_stdout};
+use super::{Exit, announce_model, imagery::AreaArgs, options::Options, to_stdout};
 
 const FILES: [&str; 2] = ["scores.json", "errors.html"];
 
@@ -28,7 +28,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     truth: Option<PathBuf>,
     #[command(flatten)]
-    ground: Ground,
+    place: AreaArgs,
     /// The category to score, if the labels have several
     #[arg(long)]
     category: Option<String>,
@@ -132,7 +132,7 @@ impl Arguments {
         }
     }
 
-    async fn write(&self, all: &[impl Serialize], outcomes: &[Outcome<'_>]) -> Result<Exit> {
+    async fn write(&self, all: &[impl Serialize], outcomes: &[CaseResult<'_>]) -> Result<Exit> {
         let json = if let [only] = all {
             serde_json::to_string_pretty(only)?
         } else {
@@ -151,16 +151,16 @@ impl Arguments {
     async fn load(&self, engine: &Engine) -> Result<Labelled> {
         let category = self.category.as_deref();
         if let Some(truth) = &self.truth {
-            let (source, extent) = self.ground.open(engine, &self.data).await?;
+            let (source, extent) = self.place.open(engine, &self.data).await?;
             return from_geojson(source, extent, truth, category).await;
         }
-        if self.ground.says_where() {
+        if self.place.says_where() {
             return Err(Error::refused(
                 "--bbox, --area and --crs need --truth: a folder's images are scored whole",
             ));
         }
         let mut labelled =
-            Labelled::read(self.data.as_ref(), category, &self.split, self.ground.gsd)?;
+            Labelled::read(self.data.as_ref(), category, &self.split, self.place.gsd)?;
         labelled.cases.truncate(self.limit.map_or(usize::MAX, |limit| limit as usize));
         if let Some(metres) = self.mosaic {
             labelled.cases = join_into_scenes(labelled.cases, metres).await?;

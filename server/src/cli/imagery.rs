@@ -10,7 +10,7 @@ use geoloupe_imagery::{FileOptions, Source};
 use geoloupe_search::Extent;
 
 #[derive(Args)]
-pub struct Ground {
+pub struct AreaArgs {
     /// Search only this box, in degrees
     #[arg(long, value_name = "W,S,E,N", allow_hyphen_values = true, conflicts_with = "area")]
     bbox: Option<Bbox>,
@@ -32,7 +32,7 @@ pub(super) fn metres(text: &str) -> std::result::Result<f64, &'static str> {
         .ok_or("give a positive number of metres, such as 0.15")
 }
 
-impl Ground {
+impl AreaArgs {
     /// Whether a flag other than `--gsd` is given.
     pub fn says_where(&self) -> bool {
         self.bbox.is_some() || self.area.is_some() || self.crs.is_some()

@@ -14,7 +14,7 @@ use clap::{
 use geoloupe_core::{Event, Filter, GeometryKind, Pixel, Rect, Status};
 use geoloupe_detector::Verdicts;
 use geoloupe_engine::{
-    Ended, Engine, Error, Job, Keeping, NamedRegister, Order, Result, USUAL_KNOWN_WITHIN,
+    CheckpointKey, Ended, Engine, Error, Job, NamedRegister, Order, Result, USUAL_KNOWN_WITHIN,
     files::{Readers, check_output, check_output_folder, read_register, write_atomically},
     report::{self, Timeline},
 };
@@ -24,7 +24,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Exit, announce_model, imagery::Ground, interruption, options::Options, printable,
+    Exit, announce_model, imagery::AreaArgs, interruption, options::Options, printable,
     progress::Progress, queue::QueueOptions, to_stdout,
 };
 
@@ -37,7 +37,7 @@ pub struct Arguments {
     #[arg(long, env = "GEOLOUPE_IMAGERY", hide_env_values = true, value_name = "SOURCE")]
     imagery: String,
     #[command(flatten)]
-    ground: Ground,
+    place: AreaArgs,
     /// An example to find more of, in the file's pixels from its top left. May be repeated
     #[arg(long, value_name = "X,Y,W,H", value_parser = example, allow_hyphen_values = true)]
     like: Vec<Rect<Pixel>>,
@@ -156,7 +156,8 @@ async fn follow(engine: &Engine, job: &Job, fresh: bool) -> Result<(Ended, Timel
         timeline.lock().note(started.elapsed(), &event);
         progress.show(&event);
     };
-    let ended = engine.run(job, Some(&Keeping::ForCommand { fresh }), &listener, &cancel).await?;
+    let ended =
+        engine.run(job, Some(&CheckpointKey::ForCommand { fresh }), &listener, &cancel).await?;
     Ok((ended, timeline.into_inner()))
 }
 
@@ -215,7 +216,7 @@ fn named_register(path: &Path) -> Result<NamedRegister> {
 impl Arguments {
     async fn order(&self, engine: &Engine) -> Result<Order> {
         self.save_examples.as_deref().map(|name| engine.examples_replaced_by(name)).transpose()?;
-        let (source, extent) = self.ground.open(engine, &self.imagery).await?;
+        let (source, extent) = self.place.open(engine, &self.imagery).await?;
         Ok(Order {
             thorough: self.thorough,
             refine: self.refine,
@@ -231,7 +232,7 @@ impl Arguments {
     fn check_outputs(&self) -> Result<Format> {
         let given = [
             Some(Path::new(&self.imagery)),
-            self.ground.area.as_deref(),
+            self.place.area.as_deref(),
             self.known.as_deref(),
             self.options.osm_file.as_deref(),
             self.options.weights.as_deref(),

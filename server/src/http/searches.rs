@@ -67,7 +67,7 @@ pub(super) async fn create(
 }
 
 #[derive(Deserialize, IntoParams)]
-pub(super) struct Patience {
+pub(super) struct WaitQuery {
     /// Wait this many seconds for it to end, up to 600.
     wait: Option<f64>,
 }
@@ -75,15 +75,15 @@ pub(super) struct Patience {
 /// How a search stands.
 #[utoipa::path(
     get, path = "/searches/{id}",
-    params(Patience),
+    params(WaitQuery),
     responses((status = 200, description = "The search", body = SearchInfo)),
 )]
 pub(super) async fn show(
     State(service): Shared,
     Path(id): Path<String>,
-    Query(patience): Query<Patience>,
+    Query(query): Query<WaitQuery>,
 ) -> Result<Json<SearchInfo>> {
-    let wait = Duration::try_from_secs_f64(patience.wait.unwrap_or(0.0))
+    let wait = Duration::try_from_secs_f64(query.wait.unwrap_or(0.0))
         .map_err(|_| Error::refused("`wait` must be a number of seconds"))?;
     Ok(Json(service.wait_for(&id, wait.min(LONGEST_WAIT)).await?))
 }

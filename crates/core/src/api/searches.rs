@@ -63,7 +63,7 @@ pub struct SearchRequest {
     /// Examples to find more of, each `[x, y, width, height]` in the source's pixels.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub like: Vec<[f64; 4]>,
-    /// The same, each `[west, south, east, north]`.
+    /// Examples to find more of, each `[west, south, east, north]`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub like_bbox: Vec<Bbox>,
     /// A register to compare the finds with: GeoJSON, or the text of a CSV file.

@@ -7,18 +7,18 @@ use geoloupe_core::{
     AnalystKind, Finder, Finding, Pixel, Point, Purpose, Rect, Scale, Unit, plural,
 };
 use geoloupe_search::{
-    Analyst, Brief, Ending, Eye, Outcome, Refusal, Request, Scope, Seen, Sink, View,
+    Analyst, Brief, Ending, ImageSpec, Outcome, Refusal, Request, Scope, Seen, Sink, View,
     assumed_scale_warning,
 };
 use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 
 use super::{
-    Backbone, Lesson, Patches, USUAL_THRESHOLD,
+    Backbone, LearnedExamples, Patches, USUAL_THRESHOLD,
     field::{Field, Key, key_at, middle_of},
     peaks::{Scorer, score_for},
     study::{Judged, Positives, Study},
-    subject::{Shown, Subject},
+    subject::{ExampleInput, Subject},
     tile::PATCH,
 };
 use crate::{
@@ -43,7 +43,7 @@ pub struct Verdicts {
 
 /// All that a sweep needs, once the examples are studied.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Likeness {
+pub struct TrainedScorer {
     subject: Subject,
     scorer: Scorer,
 }
@@ -69,7 +69,7 @@ impl ByExample {
         backbone: Arc<Backbone>,
         scope: &Scope,
         category: String,
-        shown: Shown,
+        shown: ExampleInput,
     ) -> Result<Self, Refusal> {
         let subject = Subject::of(scope, category, &shown)?;
         let lattice = subject.lattice;
@@ -79,8 +79,8 @@ impl ByExample {
         Ok(Self {
             is_scale_assumed: scope.scale.is_none() && subject.boxes.is_empty(),
             positives: Arc::new(match shown {
-                Shown::Boxes(boxes) => Positives::Marked(boxes.iter().map(spot).collect()),
-                Shown::Saved(lesson) => Positives::Saved(lesson.descriptors()),
+                ExampleInput::Boxes(boxes) => Positives::Marked(boxes.iter().map(spot).collect()),
+                ExampleInput::Saved(lesson) => Positives::Saved(lesson.descriptors()),
             }),
             subject,
             field: Field::new(backbone, scope.source.clone(), lattice),
@@ -94,9 +94,9 @@ impl ByExample {
     pub fn taught(
         backbone: Arc<Backbone>,
         scope: &Scope,
-        likeness: Likeness,
+        likeness: TrainedScorer,
     ) -> Result<Self, Refusal> {
-        let Likeness { subject, scorer } = likeness;
+        let TrainedScorer { subject, scorer } = likeness;
         let lattice = subject.lattice;
         if !scorer.is_sound() {
             return Err(Refusal::new("what was learned of the examples is damaged"));
@@ -120,9 +120,9 @@ impl ByExample {
     }
 
     /// None until they are studied.
-    pub fn likeness(&self) -> Option<Likeness> {
+    pub fn likeness(&self) -> Option<TrainedScorer> {
         let scorer = self.scorer.get()?.clone();
-        Some(Likeness { subject: self.subject.clone(), scorer })
+        Some(TrainedScorer { subject: self.subject.clone(), scorer })
     }
 
     /// Whether the area's features fit in the cache.
@@ -148,12 +148,12 @@ impl ByExample {
     }
 
     /// What is worth saving: the examples, the accepted finds, and the surest unjudged ones.
-    pub async fn lesson(&self, verdicts: Verdicts) -> Result<Lesson, DetectorError> {
+    pub async fn lesson(&self, verdicts: Verdicts) -> Result<LearnedExamples, DetectorError> {
         let (study, judged) = (self.studied().await?, self.judged(verdicts).await?);
         let [width, height] = self.subject.sides;
         // Less the background's mean, which takes this imagery's own look away.
         let descriptors = study.positives(&judged).map(|positive| positive - &study.mean);
-        Ok(Lesson::new([width * self.scale.x, height * self.scale.y], descriptors))
+        Ok(LearnedExamples::new([width * self.scale.x, height * self.scale.y], descriptors))
     }
 
     async fn studied(&self) -> Result<&Study, DetectorError> {
@@ -256,8 +256,8 @@ impl Analyst for ByExample {
         AnalystKind::Example
     }
 
-    fn eye(&self, pass: u8) -> Eye {
-        if pass == 1 { Eye::Closed } else { Eye::Detector }
+    fn eye(&self, pass: u8) -> ImageSpec {
+        if pass == 1 { ImageSpec::Closed } else { ImageSpec::Detector }
     }
 
     async fn look(&self, view: View, brief: &Brief<'_>, sink: Sink<'_>) -> Outcome {

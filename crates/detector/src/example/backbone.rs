@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
-use geoloupe_net::Net;
+use geoloupe_net::HttpClient;
 use rten::{Model, ModelOptions, Value};
 use tokio::sync::OnceCell;
 
@@ -19,7 +19,7 @@ const WEIGHTS_IN_GRAPH: &str = "safetensors.data";
 pub struct Backbone {
     /// The user's own copy.
     given_path: Option<PathBuf>,
-    net: Net,
+    net: HttpClient,
     model: OnceCell<Model>,
 }
 
@@ -44,7 +44,7 @@ fn unavailable() -> DetectorError {
 
 impl Backbone {
     /// Read from `folder`, or else from Hugging Face's cache.
-    pub fn new(folder: Option<PathBuf>, net: Net) -> Self {
+    pub fn new(folder: Option<PathBuf>, net: HttpClient) -> Self {
         let given_path =
             folder.map(|path| if path.is_file() { path } else { path.join(hub::FILE) });
         Self { given_path, net, model: OnceCell::new() }

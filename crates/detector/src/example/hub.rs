@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use geoloupe_net::Net;
+use geoloupe_net::HttpClient;
 use sha2::{Digest, Sha256};
 use url::Url;
 
@@ -43,7 +43,7 @@ pub(super) fn cached_path() -> PathBuf {
 }
 
 /// None if the hub may not be reached.
-pub(super) fn url(net: &Net) -> Option<Url> {
+pub(super) fn url(net: &HttpClient) -> Option<Url> {
     let hub = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned());
     let url = format!("{}/{BACKBONE_NAME}/resolve/{REVISION}/{FILE}", hub.trim_end_matches('/'));
     let is_off = variable("HF_HUB_OFFLINE").is_some_and(|value| value != "0");
@@ -52,7 +52,7 @@ pub(super) fn url(net: &Net) -> Option<Url> {
 
 /// Tells `progress` each further hundredth.
 pub(super) async fn download(
-    net: &Net,
+    net: &HttpClient,
     url: &Url,
     progress: &(dyn Fn(f64) + Sync),
 ) -> Result<Vec<u8>, String> {

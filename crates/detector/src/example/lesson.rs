@@ -8,14 +8,14 @@ const FORMAT: u32 = 1;
 
 /// What some examples look like, apart from the imagery that they were marked on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Lesson {
+pub struct LearnedExamples {
     format: u32,
     /// An object's usual width and height on the ground.
     pub(super) metres: [f64; 2],
     descriptors: Vec<Vec<f32>>,
 }
 
-impl Lesson {
+impl LearnedExamples {
     pub(super) fn new(metres: [f64; 2], descriptors: impl Iterator<Item = Descriptor>) -> Self {
         Self {
             format: FORMAT,

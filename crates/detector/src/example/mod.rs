@@ -11,10 +11,10 @@ mod study;
 mod subject;
 mod tile;
 
-pub use analyst::{ByExample, Likeness, Verdicts};
+pub use analyst::{ByExample, TrainedScorer, Verdicts};
 pub use backbone::{BACKBONE_NAME, Backbone};
-pub use lesson::Lesson;
-pub use subject::Shown;
+pub use lesson::LearnedExamples;
+pub use subject::ExampleInput;
 
 /// The confidence at the threshold that is chosen from the examples alone.
 pub const USUAL_THRESHOLD: f64 = 0.5;

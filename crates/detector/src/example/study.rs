@@ -1,4 +1,5 @@
-//! Learning what sets the examples apart from the ground around them.
+//! Learning what sets the examples apart from the ground around them, by ridge-regularised linear
+//! discriminant analysis.
 //!
 //! The constants were chosen on the train splits of the car and pool sets.
 
@@ -15,8 +16,8 @@ use super::{
 const BACKGROUND_SAMPLES: usize = 3000;
 /// Times the background's mean variance.
 const RIDGE: f32 = 4.0;
-/// Where the background scores 0 and the positives 1. It is lowered by `LONELY` over their number,
-/// since few examples are nearer to their own mean than other objects are.
+/// For `n` positives the decision threshold is `THRESHOLD × (1 − LONELY / n)`, where the background
+/// scores 0 and the positives' mean 1. A mean of few examples overfits, so unseen objects score lower.
 const THRESHOLD: f32 = 0.58;
 const LONELY: f32 = 0.35;
 /// In each round, the best finds become positives, and the likely ones leave the background.
@@ -179,7 +180,7 @@ fn spread(patches: &[(&Tile, usize)]) -> Option<(Descriptor, Cholesky<f32, Dyn>)
 #[cfg(test)]
 mod tests {
     use super::{
-        super::{Lesson, tile::GRID},
+        super::{LearnedExamples, tile::GRID},
         *,
     };
 
@@ -240,9 +241,12 @@ mod tests {
     fn saved_examples_find_the_same_after_a_round_trip() {
         let tile = tile();
         let study = study(&tile);
-        let lesson =
-            Lesson::new([2.0, 2.0], study.positives(&[]).map(|positive| positive - &study.mean));
-        let saved = Lesson::read(&serde_json::to_vec(&lesson).unwrap()).unwrap().descriptors();
+        let lesson = LearnedExamples::new(
+            [2.0, 2.0],
+            study.positives(&[]).map(|positive| positive - &study.mean),
+        );
+        let saved =
+            LearnedExamples::read(&serde_json::to_vec(&lesson).unwrap()).unwrap().descriptors();
         let again = Study::new(std::slice::from_ref(&tile), &Positives::Saved(saved), 1.0).unwrap();
         assert_eq!(found(&again.scorer(&[]), &tile), found(&study.scorer(&[]), &tile));
     }

@@ -4,7 +4,7 @@ use geoloupe_core::{Pixel, Rect, median};
 use geoloupe_search::{ASSUMED_METRES_PER_PIXEL, Refusal, Scope};
 use serde::{Deserialize, Serialize};
 
-use super::{Lesson, field::Lattice, tile::PATCH};
+use super::{LearnedExamples, field::Lattice, tile::PATCH};
 
 /// Imagery is resampled so that an example is about this many pixels wide, in half octaves.
 const TARGET_PIXELS: f64 = 42.0;
@@ -15,11 +15,11 @@ const MOST_EXAMPLES: usize = 20;
 
 /// What the user has shown.
 #[derive(Clone, Debug)]
-pub enum Shown {
+pub enum ExampleInput {
     /// Boxes on this imagery.
     Boxes(Vec<Rect<Pixel>>),
     /// Examples from elsewhere.
-    Saved(Lesson),
+    Saved(LearnedExamples),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,10 +35,14 @@ pub(super) struct Subject {
 }
 
 impl Subject {
-    pub(super) fn of(scope: &Scope, category: String, shown: &Shown) -> Result<Self, Refusal> {
+    pub(super) fn of(
+        scope: &Scope,
+        category: String,
+        shown: &ExampleInput,
+    ) -> Result<Self, Refusal> {
         let scale = scope.working_scale();
         let (sides, side, boxes) = match shown {
-            Shown::Boxes(boxes) => {
+            ExampleInput::Boxes(boxes) => {
                 check(boxes, scope)?;
                 let usual = |measure: fn(&Rect<Pixel>) -> f64| {
                     median(boxes.iter().map(measure)).unwrap_or(0.0)
@@ -49,7 +53,7 @@ impl Subject {
                     boxes.clone(),
                 )
             }
-            Shown::Saved(Lesson { metres: [width, height], .. }) => {
+            ExampleInput::Saved(LearnedExamples { metres: [width, height], .. }) => {
                 let sides = [width / scale.x, height / scale.y];
                 (sides, (sides[0] * sides[1]).sqrt(), Vec::new())
             }

@@ -7,13 +7,13 @@ use serde::Serialize;
 #[derive(Default, Serialize)]
 #[serde(transparent)]
 pub struct Timeline {
-    pub(super) stages: Vec<Stage>,
+    pub(super) stages: Vec<StepTiming>,
     #[serde(skip)]
     open: Option<(String, Duration)>,
 }
 
 #[derive(Serialize)]
-pub(super) struct Stage {
+pub(super) struct StepTiming {
     #[serde(rename = "stage")]
     pub(super) name: String,
     pub(super) seconds: f64,
@@ -30,6 +30,6 @@ impl Timeline {
         let (name, began) = std::mem::replace(&mut self.open, next)
             .unwrap_or_else(|| ("preparing".to_owned(), Duration::ZERO));
         self.stages
-            .push(Stage { name, seconds: rounded(at.saturating_sub(began).as_secs_f64(), 3) });
+            .push(StepTiming { name, seconds: rounded(at.saturating_sub(began).as_secs_f64(), 3) });
     }
 }

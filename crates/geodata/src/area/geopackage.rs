@@ -6,7 +6,7 @@ use geo::Geometry;
 use geozero::{GeomProcessor, GeozeroGeometry, ToGeo, error::GeozeroError, wkb::GpkgWkb};
 use rusqlite::{Connection, Row};
 
-use super::{AreaError, Layer, MAX_NESTING, Shape, id_field};
+use super::{AreaError, MAX_NESTING, Shape, VectorLayer, id_field};
 use crate::Crs;
 
 const FORMAT: &str = "GeoPackage";
@@ -15,7 +15,7 @@ const TABLES: &str =
     FROM gpkg_geometry_columns JOIN gpkg_spatial_ref_sys USING (srs_id)
     JOIN sqlite_master ON name = table_name AND type = 'table'";
 
-pub(super) fn read(bytes: &[u8]) -> Result<Vec<Layer>, AreaError> {
+pub(super) fn read(bytes: &[u8]) -> Result<Vec<VectorLayer>, AreaError> {
     let invalid = AreaError::invalid(FORMAT);
     // A file rather than memory, because QGIS saves in WAL mode. SQLite's own files go with the folder.
     let folder = tempfile::tempdir().map_err(AreaError::invalid(FORMAT))?;

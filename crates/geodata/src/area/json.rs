@@ -4,7 +4,7 @@ use geo::{Coord, Geometry, LineString, Point, Polygon};
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
-use super::{AreaError, Layer, Shape, id_field};
+use super::{AreaError, Shape, VectorLayer, id_field};
 use crate::Crs;
 
 /// A collection whose features are still text. Parsed all at once, they take twenty times the room.
@@ -17,7 +17,7 @@ struct Collection<'a> {
 }
 
 /// One text, or a sequence of them.
-pub(super) fn from_text(text: &str) -> Result<Vec<Layer>, AreaError> {
+pub(super) fn from_text(text: &str) -> Result<Vec<VectorLayer>, AreaError> {
     let invalid = AreaError::invalid("GeoJSON");
     let text = without_non_numbers(&text.replace('\u{1e}', " "));
     let layer = |text: serde_json::Result<&RawValue>| {
@@ -54,7 +54,7 @@ fn without_non_numbers(text: &str) -> String {
     text.split_inclusive('"').map(mend).collect()
 }
 
-pub(super) fn from_value(value: &Value) -> Result<Layer, AreaError> {
+pub(super) fn from_value(value: &Value) -> Result<VectorLayer, AreaError> {
     let crs = crs_named(&value["crs"])?;
     let mut shapes = Vec::new();
     gather(value, &mut shapes)?;

@@ -7,7 +7,7 @@ use quick_xml::{
     events::{BytesStart, Event},
 };
 
-use super::{AreaError, Layer, Shape, id_field};
+use super::{AreaError, Shape, VectorLayer, id_field};
 use crate::Crs;
 
 /// What a `coordinates` element is part of.
@@ -32,7 +32,7 @@ fn invalid(cause: impl std::fmt::Display) -> AreaError {
     AreaError::invalid("KML")(cause)
 }
 
-pub(super) fn read(text: &str) -> Result<Layer, AreaError> {
+pub(super) fn read(text: &str) -> Result<VectorLayer, AreaError> {
     if !text.contains("<kml") {
         return Err(AreaError::UnknownFormat);
     }

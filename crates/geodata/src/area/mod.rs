@@ -64,7 +64,7 @@ impl AreaError {
 }
 
 /// Shapes, and the system that their coordinates are in.
-type Layer = (Vec<Shape>, Crs);
+type VectorLayer = (Vec<Shape>, Crs);
 
 /// One feature of a file.
 struct Shape {
@@ -89,7 +89,7 @@ fn id_field<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
 }
 
 /// Reads a file by what its bytes are.
-fn read_layers(bytes: &[u8]) -> Result<Vec<Layer>, AreaError> {
+fn read_layers(bytes: &[u8]) -> Result<Vec<VectorLayer>, AreaError> {
     match bytes {
         _ if bytes.len() as u64 > MAX_AREA_BYTES => Err(AreaError::TooLarge),
         [b'P', b'K', 3 | 5, ..] => zipped::read(bytes),
@@ -103,7 +103,7 @@ fn read_layers(bytes: &[u8]) -> Result<Vec<Layer>, AreaError> {
     }
 }
 
-fn datum_warning(layers: &[Layer], name: &str) -> Option<String> {
+fn datum_warning(layers: &[VectorLayer], name: &str) -> Option<String> {
     layers.iter().find_map(|(_, crs)| crs.datum_warning(name, "Save it as WGS 84"))
 }
 

@@ -7,7 +7,7 @@ use geo::{
 use geoloupe_core::{Bbox, LonLat};
 use serde_json::Value;
 
-use super::{AreaError, Layer, MAX_VERTICES, datum_warning, json, read_layers, unproject};
+use super::{AreaError, MAX_VERTICES, VectorLayer, datum_warning, json, read_layers, unproject};
 
 /// Polygons in longitude and latitude. Longitudes run on across the antimeridian.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,7 +43,7 @@ impl Area {
         self.warning.as_deref()
     }
 
-    fn from_layers(layers: Vec<Layer>) -> Result<Self, AreaError> {
+    fn from_layers(layers: Vec<VectorLayer>) -> Result<Self, AreaError> {
         let (mut polygons, warning) = (Vec::new(), datum_warning(&layers, "the area"));
         for (shapes, crs) in layers {
             let mut parts = Vec::new();

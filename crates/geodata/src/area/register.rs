@@ -4,7 +4,9 @@ use geo::{Geometry, GeometryCollection, HasDimensions, MapCoords};
 use geoloupe_core::known::Record;
 use serde_json::{Value, json};
 
-use super::{AreaError, Layer, MAX_RECORDS, datum_warning, json, read_layers, table, unproject};
+use super::{
+    AreaError, MAX_RECORDS, VectorLayer, datum_warning, json, read_layers, table, unproject,
+};
 use crate::decode_text;
 
 const MAX_ID_LETTERS: usize = 200;
@@ -50,7 +52,7 @@ impl Register {
         placed.chain(std::iter::repeat_n(unplaced, self.unplaced))
     }
 
-    fn from_layers(layers: Vec<Layer>) -> Result<Self, AreaError> {
+    fn from_layers(layers: Vec<VectorLayer>) -> Result<Self, AreaError> {
         if layers.iter().map(|(shapes, _)| shapes.len()).sum::<usize>() > MAX_RECORDS {
             return Err(AreaError::TooManyRecords);
         }

@@ -4,7 +4,7 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use geo::{Geometry, Point};
 use geozero::{ToGeo, wkt::Wkt};
 
-use super::{AreaError, Layer, MAX_NESTING, Shape, id_field};
+use super::{AreaError, MAX_NESTING, Shape, VectorLayer, id_field};
 use crate::Crs;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
@@ -24,7 +24,7 @@ enum Columns {
     Together(usize),
 }
 
-pub(super) fn read(text: &str) -> Result<Layer, AreaError> {
+pub(super) fn read(text: &str) -> Result<VectorLayer, AreaError> {
     for delimiter in DELIMITERS {
         let mut builder = ReaderBuilder::new();
         builder.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);

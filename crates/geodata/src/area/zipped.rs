@@ -8,12 +8,12 @@ use shapefile::dbase::{
 };
 use zip::ZipArchive;
 
-use super::{AreaError, Layer, MAX_AREA_BYTES, Shape, id_field, kml};
+use super::{AreaError, MAX_AREA_BYTES, Shape, VectorLayer, id_field, kml};
 use crate::{Crs, decode_text, text::guess_encoding};
 
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
-pub(super) fn read(bytes: &[u8]) -> Result<Vec<Layer>, AreaError> {
+pub(super) fn read(bytes: &[u8]) -> Result<Vec<VectorLayer>, AreaError> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(AreaError::invalid("zip"))?;
     let names: Vec<String> =
         archive.file_names().flatten().map(|name| name.to_lowercase()).collect();

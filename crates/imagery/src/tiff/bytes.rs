@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use geoloupe_net::{Net, NetError};
+use geoloupe_net::{HttpClient, NetError};
 use lru::LruCache;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
@@ -50,7 +50,7 @@ impl Bytes for LocalFile {
 }
 
 pub(crate) struct RemoteFile {
-    net: Net,
+    net: HttpClient,
     url: Url,
     length: u64,
     runtime: Handle,
@@ -60,7 +60,7 @@ pub(crate) struct RemoteFile {
 }
 
 impl RemoteFile {
-    pub(crate) async fn open(net: Net, url: Url) -> Result<Self, NetError> {
+    pub(crate) async fn open(net: HttpClient, url: Url) -> Result<Self, NetError> {
         let (first, length) = net.get_range(&url, 0..RANGE_BYTES).await?;
         let mut ranges = LruCache::new(RANGES_KEPT);
         ranges.put(0, first);

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use geoloupe_net::{DiskCache, Net, NetError};
+use geoloupe_net::{DiskCache, HttpClient, NetError};
 use image::RgbaImage;
 use lru::LruCache;
 use parking_lot::Mutex;
@@ -34,14 +34,14 @@ pub(super) enum Answer {
 type Slot = (Instant, Arc<OnceCell<Answer>>);
 
 pub(super) struct Fetcher {
-    net: Net,
+    net: HttpClient,
     disk: Option<Arc<DiskCache>>,
     /// Also makes concurrent reads of a tile share one request.
     recent: Mutex<LruCache<Url, Slot>>,
 }
 
 impl Fetcher {
-    pub(super) fn new(net: Net, disk: Option<Arc<DiskCache>>) -> Self {
+    pub(super) fn new(net: HttpClient, disk: Option<Arc<DiskCache>>) -> Self {
         Self { net, disk, recent: Mutex::new(LruCache::new(TILES_IN_MEMORY)) }
     }
 

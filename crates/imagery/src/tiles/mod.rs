@@ -12,7 +12,7 @@ pub use catalogue::Catalogue;
 use fetch::{Answer, Fetcher};
 use futures::future::join_all;
 use geoloupe_core::{Pixel, Point, Rect, Size};
-use geoloupe_net::{DiskCache, Net};
+use geoloupe_net::{DiskCache, HttpClient};
 use image::RgbaImage;
 pub use service::Service;
 use template::Template;
@@ -53,7 +53,7 @@ impl TileSource {
     /// Checks the template. Nothing is fetched yet.
     pub fn new(
         service: &Service,
-        net: Net,
+        net: HttpClient,
         cache: Option<Arc<DiskCache>>,
     ) -> Result<Self, ImageryError> {
         let template = Template::new(&service.template, service.tile_size)?;

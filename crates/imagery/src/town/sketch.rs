@@ -67,7 +67,7 @@ pub(super) fn oblong((x, y): Spot, width: f32, depth: f32) -> [Spot; 4] {
         .map(|(u, v)| (x + u * width, y + v * depth))
 }
 
-/// The same with its corners rounded off.
+/// A rectangle with its corners rounded off.
 pub(super) fn rounded(centre: Spot, width: f32, depth: f32, radius: f32) -> Vec<Spot> {
     let hubs = oblong(centre, width - 2.0 * radius, depth - 2.0 * radius);
     let arc = |(quarter, (x, y)): (u8, Spot)| {

@@ -6,16 +6,16 @@ use futures::{FutureExt, StreamExt, future, select_biased, stream};
 use geoloupe_core::{Advice, CellProgress, Cells, Event, RegionState};
 use tokio_util::sync::CancellationToken;
 
-use super::{CellResult, News, Support, Task, pace::Pace};
-use crate::{Plan, Teller, looking::Stage, verdict::Tally};
+use super::{CellBackends, CellResult, Task, WorkerEvent, pace::Pace};
+use crate::{CallGate, Plan, looking::SearchRun, verdict::RunStats};
 
 /// After this many cells in a row whose analyst could not be reached, the rest are not tried.
 const MOST_UNREACHED: usize = 3;
 
 struct Coordinator<'a, 's> {
-    stage: &'a Stage<'s>,
+    run: &'a SearchRun<'s>,
     plan: &'a Plan,
-    support: &'a Support,
+    backends: &'a CellBackends,
     pace: Pace,
     /// Ended, and waiting for the cells before them.
     waiting: BTreeMap<usize, CellResult>,
@@ -26,19 +26,19 @@ struct Coordinator<'a, 's> {
     attempts: BTreeMap<usize, CellResult>,
 }
 
-impl Stage<'_> {
+impl SearchRun<'_> {
     /// Searches the cells that are not stored. None if it was cancelled.
     pub(crate) async fn coordinate(
         &self,
         plan: &Plan,
-        support: &Support,
+        backends: &CellBackends,
         cancel: &CancellationToken,
     ) -> Option<()> {
         let pace = Pace::new(plan.cells.len());
         let mut coordinator = Coordinator {
-            stage: self,
+            run: self,
             plan,
-            support,
+            backends,
             pace,
             waiting: BTreeMap::new(),
             merged: 0,
@@ -62,7 +62,7 @@ impl Coordinator<'_, '_> {
     async fn run(&mut self) {
         let mut due = Vec::new();
         for number in 1..=self.plan.cells.len() {
-            match self.support.journal.as_ref().and_then(|journal| journal.read(number)) {
+            match self.backends.journal.as_ref().and_then(|journal| journal.read(number)) {
                 Some(stored) if !stored.tally.is_partial => self.take(number, stored),
                 attempt => {
                     self.attempts.extend(attempt.map(|attempt| (number, attempt)));
@@ -72,25 +72,25 @@ impl Coordinator<'_, '_> {
         }
         let tasks = self.allot(&due);
         self.pace.begin();
-        let (stage, crew) = (self.stage, self.support.crew.as_deref());
+        let (run, crew) = (self.run, self.backends.crew.as_deref());
         let (started, mut starts) = futures::channel::mpsc::unbounded();
-        let teller: Arc<dyn Teller> = stage.budget.clone();
+        let gate: Arc<dyn CallGate> = run.budget.clone();
         let search = |task: Task| {
-            let (teller, started) = (teller.clone(), started.clone());
+            let (gate, started) = (gate.clone(), started.clone());
             async move {
                 let number = task.number;
                 let result = if let Some(crew) = crew {
-                    crew.search(task, teller).await
+                    crew.search(task, gate).await
                 } else {
                     started.unbounded_send(number).ok();
-                    stage.search.search_cell(task, teller).await
+                    run.search.search_cell(task, gate).await
                 };
                 (number, result)
             }
             .boxed()
         };
         // A second cell keeps the cores busy while the first ends. A model has its own limit.
-        let at_once = crew.map_or(2, super::Crew::at_once);
+        let at_once = crew.map_or(2, super::CellExecutor::at_once);
         let searches: Vec<_> = tasks.into_iter().map(search).collect();
         let mut results = stream::iter(searches).buffer_unordered(at_once).fuse();
         let mut unreached = 0;
@@ -99,8 +99,8 @@ impl Coordinator<'_, '_> {
             select_biased! {
                 number = starts.select_next_some() => self.announce(number, RegionState::Started, None),
                 news = news => match news {
-                    News::Started(number) => self.announce(number, RegionState::Started, None),
-                    News::Warning(text) => stage.warn(text),
+                    WorkerEvent::Started(number) => self.announce(number, RegionState::Started, None),
+                    WorkerEvent::Warning(text) => run.warn(text),
                 },
                 ended = results.next() => {
                     let Some((number, result)) = ended else { return };
@@ -115,14 +115,14 @@ impl Coordinator<'_, '_> {
     /// Each cell gets the requests that it is sure to make, and an even share of the rest, so that
     /// who gets the last does not depend on timing.
     fn allot(&mut self, due: &[usize]) -> Vec<Task> {
-        let (mut spare, mut tasks) = (self.stage.budget.spare(), Vec::new());
+        let (mut spare, mut tasks) = (self.run.budget.spare(), Vec::new());
         for &number in due {
             let cell = &self.plan.cells[number - 1];
             if let Some(left) = spare.checked_sub(cell.calls) {
                 spare = left;
                 tasks.push(Task { number, plot: cell.plot.clone(), calls: cell.calls });
             } else {
-                let limit = self.stage.search.max_calls;
+                let limit = self.run.search.max_calls;
                 let cause =
                     format!("the budget of {limit} model calls is spent. {}", Advice::RaiseBudget);
                 self.end(number, CellResult::failed(cause));
@@ -141,9 +141,11 @@ impl Coordinator<'_, '_> {
             && result.tally.is_partial
             && result.entries.len() <= earlier.entries.len()
         {
-            let Tally { first_failure, warnings, .. } = result.tally;
-            result =
-                CellResult { tally: Tally { first_failure, warnings, ..earlier.tally }, ..earlier };
+            let RunStats { first_failure, warnings, .. } = result.tally;
+            result = CellResult {
+                tally: RunStats { first_failure, warnings, ..earlier.tally },
+                ..earlier
+            };
         }
         self.store(number, &result);
         self.take(number, result);
@@ -151,9 +153,9 @@ impl Coordinator<'_, '_> {
 
     fn store(&self, number: usize, result: &CellResult) {
         let is_worth_keeping = !result.tally.is_partial || !result.entries.is_empty();
-        let journal = self.support.journal.as_ref().filter(|_| is_worth_keeping);
+        let journal = self.backends.journal.as_ref().filter(|_| is_worth_keeping);
         if let Some(Err(cause)) = journal.map(|journal| journal.keep(number, result)) {
-            self.stage.warn(format!(
+            self.run.warn(format!(
                 "Progress cannot be stored, so these cells would be searched again after an interruption: {cause}."
             ));
         }
@@ -177,35 +179,35 @@ impl Coordinator<'_, '_> {
             self.merge(next);
         }
         self.announce(number, state, error);
-        if self.stage.analyst.model().is_some() {
-            self.stage.report_usage();
+        if self.run.analyst.model().is_some() {
+            self.run.report_usage();
         }
     }
 
     fn merge(&self, CellResult { entries, tally: of_cell, tokens }: CellResult) {
-        let stage = self.stage;
-        stage.budget.unpromised().count(tokens);
+        let run = self.run;
+        run.budget.unpromised().count(tokens);
         for text in of_cell.warnings {
-            stage.warn(text);
+            run.warn(text);
         }
-        let mut state = stage.state();
+        let mut state = run.state();
         let tally = &mut state.tally;
-        (tally.passes + 1..=of_cell.passes).for_each(|pass| (stage.listener)(Event::Pass { pass }));
+        (tally.passes + 1..=of_cell.passes).for_each(|pass| (run.listener)(Event::Pass { pass }));
         tally.passes = tally.passes.max(of_cell.passes);
         tally.has_looked |= of_cell.has_looked;
         tally.first_failure = tally.first_failure.take().or(of_cell.first_failure);
         tally.seen.extend(of_cell.seen);
         for entry in entries {
-            state.board.adopt(entry);
+            state.publisher.adopt(entry);
         }
     }
 
     fn announce(&self, number: usize, state: RegionState, error: Option<String>) {
         let Some(cell) = self.plan.cells.get(number.wrapping_sub(1)) else { return };
-        (self.stage.listener)(Event::Cell(CellProgress {
+        (self.run.listener)(Event::Cell(CellProgress {
             index: number,
             state,
-            footprint: self.stage.search.scope.source.grid().footprint(cell.plot.window),
+            footprint: self.run.search.scope.source.grid().footprint(cell.plot.window),
             window: cell.plot.window.to_array(),
             error,
             cells: self.pace.cells,

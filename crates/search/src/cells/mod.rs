@@ -10,9 +10,9 @@ use geoloupe_core::{Entry, Tokens};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Budget, Plot, Search, Teller,
-    looking::{Stage, State},
-    verdict::Tally,
+    Budget, CallGate, Plot, Search,
+    looking::{SearchRun, State},
+    verdict::RunStats,
 };
 
 /// One cell to search.
@@ -30,7 +30,7 @@ pub struct Task {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CellResult {
     entries: Vec<Entry>,
-    tally: Tally,
+    tally: RunStats,
     tokens: Tokens,
 }
 
@@ -38,8 +38,12 @@ impl CellResult {
     /// Of a cell that could not be searched.
     pub fn failed(cause: String) -> Self {
         let warnings = vec![format!("A cell failed: {cause}.")];
-        let tally =
-            Tally { is_partial: true, first_failure: Some(cause), warnings, ..Tally::default() };
+        let tally = RunStats {
+            is_partial: true,
+            first_failure: Some(cause),
+            warnings,
+            ..RunStats::default()
+        };
         Self { tally, ..Self::default() }
     }
 }
@@ -61,23 +65,23 @@ pub trait Journal: Send + Sync {
 
 /// Other machines that search cells.
 #[async_trait]
-pub trait Crew: Send + Sync {
+pub trait CellExecutor: Send + Sync {
     /// How many cells to hand out at a time.
     fn at_once(&self) -> usize;
 
-    /// Has a cell searched. `teller` grants its model requests.
-    async fn search(&self, task: Task, teller: Arc<dyn Teller>) -> CellResult;
+    /// Has a cell searched. `gate` grants its model requests.
+    async fn search(&self, task: Task, gate: Arc<dyn CallGate>) -> CellResult;
 
     /// Waits for something to tell the user.
-    async fn news(&self) -> News;
+    async fn news(&self) -> WorkerEvent;
 
     /// Withdraws whatever is still queued, once the search has ended.
     async fn close(&self) {}
 }
 
-/// What a crew has to tell.
+/// What a [`CellExecutor`] reports while it works.
 #[derive(Clone, Debug)]
-pub enum News {
+pub enum WorkerEvent {
     /// A machine has begun the cell with this number.
     Started(usize),
     /// A warning.
@@ -87,27 +91,29 @@ pub enum News {
 /// What a search in cells leans on. It can do without either.
 #[derive(Clone, Default)]
 #[allow(missing_docs)]
-pub struct Support {
+pub struct CellBackends {
     pub journal: Option<Arc<dyn Journal>>,
-    pub crew: Option<Arc<dyn Crew>>,
+    pub crew: Option<Arc<dyn CellExecutor>>,
 }
 
 /// A request that cannot be counted is not sent, or a restart could pass the budget.
-struct Bookkeeper(Arc<dyn Journal>);
+struct JournalledGate(Arc<dyn Journal>);
 
 #[async_trait]
-impl Teller for Bookkeeper {
+impl CallGate for JournalledGate {
     async fn grant(&self) -> bool {
         self.0.count_call().is_ok()
     }
 }
 
-impl Support {
+impl CellBackends {
     pub(crate) fn budget(&self, limit: u32) -> Budget {
         match &self.journal {
-            Some(journal) => {
-                Budget::under(Some(Arc::new(Bookkeeper(journal.clone()))), limit, journal.calls())
-            }
+            Some(journal) => Budget::under(
+                Some(Arc::new(JournalledGate(journal.clone()))),
+                limit,
+                journal.calls(),
+            ),
             None => Budget::new(limit),
         }
     }
@@ -115,19 +121,21 @@ impl Support {
 
 impl Search {
     /// Runs the passes of one cell.
-    pub async fn search_cell(&self, task: Task, teller: Arc<dyn Teller>) -> CellResult {
+    pub async fn search_cell(&self, task: Task, gate: Arc<dyn CallGate>) -> CellResult {
         let search = self.within(task.plot);
-        let (scope, budget) = (&search.scope, Arc::new(Budget::under(Some(teller), task.calls, 0)));
-        let stage =
-            Stage { cell: task.number, ..search.stage(self.analyst.as_ref(), &budget, &|_| {}) };
-        stage.play().await;
-        let State { board, lattice, mut tally } = stage.state.into_inner();
+        let (scope, budget) = (&search.scope, Arc::new(Budget::under(Some(gate), task.calls, 0)));
+        let run = SearchRun {
+            cell: task.number,
+            ..search.start_run(self.analyst.as_ref(), &budget, &|_| {})
+        };
+        run.run_passes().await;
+        let State { publisher, lattice, mut tally } = run.state.into_inner();
         tally.seen = lattice.seen(scope);
         // A neighbour's second look decides on its own objects. A model's boxes are too loose to
         // tell whose they are.
         let is_exact = self.analyst.kind().sweeps_locally();
         let is_own = |entry: &&Entry| !(is_exact && entry.lies_outside(scope.window));
-        let mut entries: Vec<_> = board.ledger().entries().filter(is_own).cloned().collect();
+        let mut entries: Vec<_> = publisher.merged().entries().filter(is_own).cloned().collect();
         if tally.is_partial {
             // A retry may give these ids to other objects, and a review must stay with its own.
             for entry in &mut entries {

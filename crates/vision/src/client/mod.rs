@@ -12,7 +12,7 @@ pub(crate) use fault::{Fault, excerpt};
 use futures::StreamExt;
 use geoloupe_core::{Size, Tokens};
 use geoloupe_imagery::{jpeg_data_url, resample};
-use geoloupe_net::{Net, backoff};
+use geoloupe_net::{HttpClient, backoff};
 use geoloupe_search::Calls;
 use image::RgbaImage;
 use parameters::Parameters;
@@ -30,7 +30,7 @@ pub struct Model {
     pub(crate) connection: Connection,
     pub(crate) settings: Settings,
     pub(crate) profile: Profile,
-    net: Net,
+    net: HttpClient,
     parameters: Parameters,
     slots: Semaphore,
 }
@@ -47,7 +47,7 @@ pub(crate) type Reader<'a> = &'a mut (dyn FnMut(&str) -> ControlFlow<()> + Send)
 
 impl Model {
     /// Sends nothing yet.
-    pub fn new(connection: Connection, settings: Settings, net: Net) -> Self {
+    pub fn new(connection: Connection, settings: Settings, net: HttpClient) -> Self {
         let mut profile = Profile::of(&connection.model);
         profile.box_format = settings.box_format.unwrap_or(profile.box_format);
         profile.image_side = settings.image_side.unwrap_or(profile.image_side);

@@ -5,7 +5,7 @@
 
 use async_openai::{Client, config::Config, error::OpenAIError, middleware::HttpRequestFactory};
 use futures::{StreamExt, stream};
-use geoloupe_net::Net;
+use geoloupe_net::HttpClient;
 use http::{HeaderMap, HeaderValue, header};
 use reqwest::{Body, Response};
 use secrecy::{ExposeSecret, SecretString};
@@ -14,7 +14,10 @@ use serde_json::Value;
 use super::{Fault, fault::excerpt};
 use crate::Connection;
 
-pub(super) fn client(net: &Net, connection: &Connection) -> Result<Client<Connection>, Fault> {
+pub(super) fn client(
+    net: &HttpClient,
+    connection: &Connection,
+) -> Result<Client<Connection>, Fault> {
     let (builder, net) = (net.client_for(&connection.base_url)?, net.clone());
     let service = tower::service_fn(move |factory: HttpRequestFactory| {
         let net = net.clone();
@@ -28,7 +31,7 @@ pub(super) fn client(net: &Net, connection: &Connection) -> Result<Client<Connec
 }
 
 /// Gives an event stream, whatever the server answered with.
-async fn send(net: &Net, request: reqwest::Request) -> Result<Response, Fault> {
+async fn send(net: &HttpClient, request: reqwest::Request) -> Result<Response, Fault> {
     let response = net.send(request).await?;
     let (status, headers) = (response.status(), response.headers().clone());
     let kind =
@@ -38,7 +41,7 @@ async fn send(net: &Net, request: reqwest::Request) -> Result<Response, Fault> {
         let ended = response.bytes_stream().chain(stream::iter([Ok("\n\n".into())]));
         return Ok(http::Response::new(Body::wrap_stream(ended)).into());
     }
-    let body = Net::body(response).await?;
+    let body = HttpClient::body(response).await?;
     let text = String::from_utf8_lossy(&body);
     let events = match serde_json::from_str::<Value>(&text) {
         parsed if !status.is_success() => {

@@ -17,7 +17,7 @@ pub(crate) const FEATURE_LISTS: [&str; 4] = ["features", "objects", "detections"
 
 /// How much of a reply the text held.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub(crate) enum ReplyShape {
     /// All of a list of features. Only this is an answer.
     Whole,
     Unfinished,
@@ -58,13 +58,13 @@ impl Reply {
     }
 
     /// The pieces that were held back, and what the text amounted to.
-    pub(crate) fn finish(self) -> (Vec<Piece>, Shape) {
+    pub(crate) fn finish(self) -> (Vec<Piece>, ReplyShape) {
         if let Some((start, scanner)) = self.eager.as_ref().filter(|_| self.has_given) {
             return (Vec::new(), shape(scanner, &self.text[*start..]));
         }
         let mut rest = self.answer();
         if rest.trim_matches(|c: char| c.is_whitespace() || "`json".contains(c)) == "[]" {
-            return (Vec::new(), Shape::Whole);
+            return (Vec::new(), ReplyShape::Whole);
         }
         for _ in 0..MAX_STARTS {
             let Some(start) = rest.find(['{', '[']) else { break };
@@ -78,7 +78,7 @@ impl Reply {
                 return (pieces, shape(&scanner, &rest[start..]));
             }
             if ["box", "bbox_2d", "box_2d"].iter().any(|key| alone.get(key).is_some()) {
-                return (vec![Piece::Item("features".to_owned(), alone)], Shape::Whole);
+                return (vec![Piece::Item("features".to_owned(), alone)], ReplyShape::Whole);
             }
             // Some servers wrap the whole reply in one member. Anything more is not a wrapper.
             if alone.as_object().is_some_and(|members| members.len() > 1 || has_error(&alone)) {
@@ -91,7 +91,7 @@ impl Reply {
             }
             rest = &rest[start + 1..];
         }
-        (Vec::new(), Shape::Absent(excerpt(&self.text)))
+        (Vec::new(), ReplyShape::Absent(excerpt(&self.text)))
     }
 
     /// The text as one object, for a reply that need not stream.
@@ -109,18 +109,18 @@ impl Reply {
 }
 
 /// `text` starts where the scanner did.
-fn shape(scanner: &Scanner, text: &str) -> Shape {
+fn shape(scanner: &Scanner, text: &str) -> ReplyShape {
     let (value, after) = text.split_at(scanner.consumed());
     if !scanner.is_closed {
-        Shape::Unfinished
+        ReplyShape::Unfinished
     } else if scanner.feature_lists().next().is_none() {
-        Shape::Absent(excerpt(value))
+        ReplyShape::Absent(excerpt(value))
     } else if scanner.feature_lists().any(|list| list.has_scalars) {
-        Shape::Flawed("the model listed words or numbers in place of features with a place")
+        ReplyShape::Flawed("the model listed words or numbers in place of features with a place")
     } else if after.contains("\"features\"") && !after.contains(value) {
-        Shape::Flawed("the model wrote a second answer, which was left out")
+        ReplyShape::Flawed("the model wrote a second answer, which was left out")
     } else {
-        Shape::Whole
+        ReplyShape::Whole
     }
 }
 
@@ -172,7 +172,7 @@ mod tests {
 
     const REPLY: &str = r#"{"summary": "A \"red\" {roof} caf\u00e9", "features": [{"name": "a}", "box": [1, 2, 3, 4]}], "isComplete": true}"#;
 
-    fn read(text: &str, chunk: usize) -> (Vec<Piece>, Shape) {
+    fn read(text: &str, chunk: usize) -> (Vec<Piece>, ReplyShape) {
         let (mut reply, letters) = (Reply::default(), text.chars().collect::<Vec<_>>());
         let mut pieces: Vec<_> =
             letters.chunks(chunk).flat_map(|part| reply.push(&String::from_iter(part))).collect();
@@ -208,7 +208,7 @@ mod tests {
         assert_eq!(summary, "A \"red\" {roof} café");
         assert_eq!(
             (items(&pieces), shape),
-            (vec![json!({"name": "a}", "box": [1, 2, 3, 4]})], Shape::Whole)
+            (vec![json!({"name": "a}", "box": [1, 2, 3, 4]})], ReplyShape::Whole)
         );
     }
 
@@ -235,7 +235,7 @@ mod tests {
             items(&reply.push(r#"{"features": [{"name": "a"}, {"name": "b"#)),
             [json!({"name": "a"})]
         );
-        assert_eq!(reply.finish(), (vec![], Shape::Unfinished));
+        assert_eq!(reply.finish(), (vec![], ReplyShape::Unfinished));
     }
 
     #[rstest]
@@ -250,7 +250,7 @@ mod tests {
     #[case(r#"{"error": {"features": []}}"#)]
     #[case(r#"<think>{"features": []}"#)]
     fn no_reply_is_not_an_empty_one(#[case] text: &str) {
-        assert!(matches!(read(text, 3).1, Shape::Absent(_)));
+        assert!(matches!(read(text, 3).1, ReplyShape::Absent(_)));
     }
 
     #[rstest]
@@ -258,7 +258,7 @@ mod tests {
     #[case(r#"{"summary": "", "features": [{"box": [1, 2, 3, 4]}, null]}"#)]
     #[case(r#"{"summary": "", "features": []} {"features": [{"name": "a"}]}"#)]
     fn a_list_that_is_not_all_features_is_flawed(#[case] text: &str) {
-        assert!(matches!(read(text, 3).1, Shape::Flawed(_)));
+        assert!(matches!(read(text, 3).1, ReplyShape::Flawed(_)));
     }
 
     #[rstest]
@@ -266,7 +266,7 @@ mod tests {
     #[case(r#"{"summary": "Fields", "features": [], "tags": ["rural"], "error": null}"#)]
     #[case(r#"{"reply": {"summary": "Fields", "features": []}}"#)]
     fn an_empty_list_is_an_answer(#[case] text: &str) {
-        assert_eq!(read(text, 3).1, Shape::Whole);
+        assert_eq!(read(text, 3).1, ReplyShape::Whole);
     }
 
     proptest! {

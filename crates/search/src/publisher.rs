@@ -2,25 +2,25 @@
 
 use std::collections::{HashMap, HashSet};
 
-use geoloupe_core::{Entry, Event, Feature, Finder, Finding, Ledger, Look, Pixel};
+use geoloupe_core::{Entry, Event, Feature, Finder, Finding, Look, MergedFindings, Pixel};
 
 use crate::{Analyst, Scope, placing};
 
 /// Takes a search's events.
 pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
 
-pub(crate) struct Board<'a> {
+pub(crate) struct FeaturePublisher<'a> {
     scope: &'a Scope,
     analyst: &'a dyn Analyst,
     listener: Listener<'a>,
     /// Merged in order of arrival, so provisional until the pass ends.
-    live: Ledger,
+    live: MergedFindings,
     shown: HashMap<String, Feature>,
 }
 
-impl<'a> Board<'a> {
+impl<'a> FeaturePublisher<'a> {
     pub(crate) fn new(scope: &'a Scope, analyst: &'a dyn Analyst, listener: Listener<'a>) -> Self {
-        Self { scope, analyst, listener, live: Ledger::default(), shown: HashMap::new() }
+        Self { scope, analyst, listener, live: MergedFindings::default(), shown: HashMap::new() }
     }
 
     pub(crate) fn sighted(&mut self, look: Look, position: usize, finding: Finding<Pixel>) {
@@ -36,7 +36,7 @@ impl<'a> Board<'a> {
         self.replace(&swallowed, &entry);
     }
 
-    pub(crate) fn ledger(&self) -> &Ledger {
+    pub(crate) fn merged(&self) -> &MergedFindings {
         &self.live
     }
 
@@ -48,7 +48,7 @@ impl<'a> Board<'a> {
     }
 
     /// Replaces the provisional features with a pass's settled ones.
-    pub(crate) fn settle(&mut self, settled: &Ledger) {
+    pub(crate) fn settle(&mut self, settled: &MergedFindings) {
         let ids: HashSet<_> = settled.entries().map(|entry| entry.id.as_str()).collect();
         let live = std::mem::replace(&mut self.live, settled.clone());
         for entry in live.entries().filter(|entry| !ids.contains(entry.id.as_str())) {

@@ -1,4 +1,4 @@
-//! The workers behind a broker, as the crew of one search.
+//! Searching one search's cells on the workers behind a broker.
 
 use std::{path::Path, sync::Arc};
 
@@ -6,24 +6,24 @@ use async_trait::async_trait;
 use geoloupe_core::Bbox;
 use geoloupe_engine::{Result, Spec, WorkerPool};
 use geoloupe_imagery::Source;
-use geoloupe_search::{CellResult, Crew, News, Search, Task, Teller};
+use geoloupe_search::{CallGate, CellExecutor, CellResult, Search, Task, WorkerEvent};
 use tokio::sync::{Mutex, mpsc};
 use tokio_util::sync::DropGuard;
 
 use super::{
     Broker,
-    desk::Desk,
-    wire::{CellJob, Charter},
+    dispatcher::Dispatcher,
+    wire::{CellJob, JobHeader},
 };
 
 /// Cells of one search in the queue. Searches take turns by this many, and it bounds its workers.
 const AT_ONCE: usize = 128;
 
-struct NatsCrew {
-    desk: Arc<Desk>,
+struct NatsExecutor {
+    dispatcher: Arc<Dispatcher>,
     source: Arc<dyn Source>,
-    charter: Charter,
-    news: Mutex<mpsc::UnboundedReceiver<News>>,
+    charter: JobHeader,
+    news: Mutex<mpsc::UnboundedReceiver<WorkerEvent>>,
     _listening: DropGuard,
 }
 
@@ -34,45 +34,51 @@ impl WorkerPool for Broker {
         spec: Spec,
         search: &Search,
         near: Option<Bbox>,
-    ) -> Result<Arc<dyn Crew>> {
+    ) -> Result<Arc<dyn CellExecutor>> {
         let ((sender, news), source) = (mpsc::unbounded_channel(), search.scope.source.clone());
-        let (desk, listening) = Desk::open(self.clone(), sender).await?;
+        let (dispatcher, listening) = Dispatcher::open(self.clone(), sender).await?;
         let name = Path::new(&source.about().name).file_name().unwrap_or_default();
-        let charter = Charter {
+        let charter = JobHeader {
             spec,
             context: search.context.clone(),
             imagery: name.to_string_lossy().into_owned(),
             extent: source.grid().extent().to_array(),
             near,
         };
-        Ok(Arc::new(NatsCrew { desk, source, charter, news: news.into(), _listening: listening }))
+        Ok(Arc::new(NatsExecutor {
+            dispatcher,
+            source,
+            charter,
+            news: news.into(),
+            _listening: listening,
+        }))
     }
 }
 
-impl NatsCrew {
+impl NatsExecutor {
     async fn hand_out(&self, task: Task) -> Result<CellResult> {
         let (number, fingerprint) = (task.number, self.source.fingerprint(task.plot.window).await?);
         let job = CellJob { charter: self.charter.clone(), task, fingerprint };
-        self.desk.hand_out(number, serde_json::to_vec(&job)?).await
+        self.dispatcher.hand_out(number, serde_json::to_vec(&job)?).await
     }
 }
 
 #[async_trait]
-impl Crew for NatsCrew {
+impl CellExecutor for NatsExecutor {
     fn at_once(&self) -> usize {
         AT_ONCE
     }
 
-    async fn search(&self, task: Task, teller: Arc<dyn Teller>) -> CellResult {
-        self.desk.teller.get_or_init(|| teller);
+    async fn search(&self, task: Task, gate: Arc<dyn CallGate>) -> CellResult {
+        self.dispatcher.gate.get_or_init(|| gate);
         self.hand_out(task).await.unwrap_or_else(|error| CellResult::failed(error.to_string()))
     }
 
     async fn close(&self) {
-        self.desk.clear().await;
+        self.dispatcher.clear().await;
     }
 
-    async fn news(&self) -> News {
+    async fn news(&self) -> WorkerEvent {
         match self.news.lock().await.recv().await {
             Some(news) => news,
             None => std::future::pending().await,

@@ -9,14 +9,14 @@ use std::{
 use async_nats::Subscriber;
 use futures::StreamExt;
 use geoloupe_engine::{Error, Result, names::new_id};
-use geoloupe_search::{CellResult, News, Teller};
+use geoloupe_search::{CallGate, CellResult, WorkerEvent};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
     Broker, DEADLINE, HEARTBEAT,
-    wire::{self, Note},
+    wire::{self, WorkerMessage},
 };
 
 /// A cell that has been begun this often is taken to be what stops its workers.
@@ -24,11 +24,11 @@ const MOST_ATTEMPTS: u32 = 5;
 /// How long the queue may be still before anything is made of it.
 const PATIENCE: Duration = Duration::from_secs(6);
 
-pub(super) struct Desk {
+pub(super) struct Dispatcher {
     broker: Broker,
     run: String,
-    pub(super) teller: OnceLock<Arc<dyn Teller>>,
-    news: mpsc::UnboundedSender<News>,
+    pub(super) gate: OnceLock<Arc<dyn CallGate>>,
+    news: mpsc::UnboundedSender<WorkerEvent>,
     state: Mutex<State>,
 }
 
@@ -52,11 +52,11 @@ struct Open {
     result: oneshot::Sender<CellResult>,
 }
 
-impl Desk {
+impl Dispatcher {
     /// It listens until the guard is dropped.
     pub(super) async fn open(
         broker: Broker,
-        news: mpsc::UnboundedSender<News>,
+        news: mpsc::UnboundedSender<WorkerEvent>,
     ) -> Result<(Arc<Self>, DropGuard)> {
         let run = new_id();
         let subscribe = async |subject: String| {
@@ -73,11 +73,13 @@ impl Desk {
             declined: None,
             refusal: None,
         };
-        let desk =
-            Arc::new(Self { broker, run, teller: OnceLock::new(), news, state: state.into() });
+        let dispatcher =
+            Arc::new(Self { broker, run, gate: OnceLock::new(), news, state: state.into() });
         let stop = CancellationToken::new();
-        tokio::spawn(stop.clone().run_until_cancelled_owned(desk.clone().attend(notes, busy)));
-        Ok((desk, stop.drop_guard()))
+        tokio::spawn(
+            stop.clone().run_until_cancelled_owned(dispatcher.clone().attend(notes, busy)),
+        );
+        Ok((dispatcher, stop.drop_guard()))
     }
 
     /// Queues a job, and waits for its result.
@@ -137,19 +139,19 @@ impl Desk {
         tokio::join!(answering, hearing, watching);
     }
 
-    async fn answer(&self, note: Note) -> bool {
+    async fn answer(&self, note: WorkerMessage) -> bool {
         match note {
-            Note::Begin { cell } => self.begin(cell),
-            Note::Call => match self.teller.get() {
-                Some(teller) => teller.grant().await,
+            WorkerMessage::Begin { cell } => self.begin(cell),
+            WorkerMessage::Call => match self.gate.get() {
+                Some(gate) => gate.grant().await,
                 None => false,
             },
-            Note::Decline { worker, cause } => {
+            WorkerMessage::Decline { worker, cause } => {
                 self.warn(format!("The worker {worker} cannot help: {cause}."));
                 self.state.lock().declined = Some(cause);
                 true
             }
-            Note::Piece { cell, attempt, index, count, text } => {
+            WorkerMessage::Piece { cell, attempt, index, count, text } => {
                 let mut state = self.state.lock();
                 let Some(open) = state.open.get_mut(&cell) else { return false };
                 let pieces = open.pieces.entry(attempt).or_default();
@@ -175,7 +177,7 @@ impl Desk {
             state.close(cell, CellResult::failed(cause));
             return false;
         }
-        self.news.send(News::Started(cell)).is_ok()
+        self.news.send(WorkerEvent::Started(cell)).is_ok()
     }
 
     /// When no worker is busy: gives up if those that there are have declined, and else makes sure
@@ -220,7 +222,7 @@ impl Desk {
     }
 
     fn warn(&self, text: String) {
-        self.news.send(News::Warning(text)).ok();
+        self.news.send(WorkerEvent::Warning(text)).ok();
     }
 }
 

@@ -72,14 +72,14 @@ type Indexed = GeomWithData<Rectangle<[f64; 2]>, usize>;
 
 /// Merges sightings into objects.
 #[derive(Clone, Debug, Default)]
-pub struct Ledger {
+pub struct MergedFindings {
     /// Keyed by order of arrival.
     entries: BTreeMap<usize, Entry>,
     index: RTree<Indexed>,
     arrivals: usize,
 }
 
-impl Ledger {
+impl MergedFindings {
     /// The objects, in order of first sighting.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.entries.values()
@@ -109,7 +109,7 @@ impl Ledger {
         })
     }
 
-    /// The same for an entry of another ledger.
+    /// Merges in an entry of another set, such as a cell's.
     pub fn adopt(&mut self, mut merged: Entry) -> (&Entry, Vec<String>) {
         let matches = self.matches(&merged);
         let mut swallowed = Vec::new();

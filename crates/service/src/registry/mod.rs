@@ -22,7 +22,7 @@ use crate::store::Store;
 /// The catalogue's good first place, for a user who is online and has named no imagery.
 const SHOWCASE: &str = "mashiki";
 
-pub struct Library {
+pub struct SourceRegistry {
     /// Those named with `--imagery` first.
     fixed: Vec<Fixed>,
     named: usize,
@@ -30,39 +30,39 @@ pub struct Library {
     home: OnceCell<String>,
 }
 
-impl Library {
+impl SourceRegistry {
     pub async fn open(engine: &Engine, store: Arc<Store>, imagery: &[String]) -> Result<Self> {
         let uploads = Uploads::new(engine.config.data_dir.join("uploads"), store);
-        let mut library = Self { fixed: Vec::new(), named: 0, uploads, home: OnceCell::new() };
+        let mut registry = Self { fixed: Vec::new(), named: 0, uploads, home: OnceCell::new() };
         for text in imagery {
             match engine.open(text, &FileOptions::default()).await? {
-                Opened::Sample => library.add_sample(),
-                Opened::Service(service) => library.add_service(engine, &service)?,
-                Opened::Image(source) => library.add_image(source, text),
+                Opened::Sample => registry.add_sample(),
+                Opened::Service(service) => registry.add_service(engine, &service)?,
+                Opened::Image(source) => registry.add_image(source, text),
                 Opened::Folder(files) if files.len() > 1 && all_adjoin(&files) => {
                     let name = Path::new(text)
                         .file_name()
                         .map_or(text.into(), |name| name.to_string_lossy());
-                    library.add_image(Arc::new(Mosaic::new(&name, files)?), text);
+                    registry.add_image(Arc::new(Mosaic::new(&name, files)?), text);
                 }
                 Opened::Folder(files) => {
                     for file in files {
-                        library.add_image(file, text);
+                        registry.add_image(file, text);
                     }
                 }
             }
         }
-        library.named = library.fixed.len();
+        registry.named = registry.fixed.len();
         for service in engine.services() {
-            if library.fixed(&service.name).is_none() {
+            if registry.fixed(&service.name).is_none() {
                 // Offline, the outside services are simply not offered.
-                library.add_service(engine, &service).ok();
+                registry.add_service(engine, &service).ok();
             }
         }
-        if library.fixed(SAMPLE).is_none() {
-            library.add_sample();
+        if registry.fixed(SAMPLE).is_none() {
+            registry.add_sample();
         }
-        Ok(library)
+        Ok(registry)
     }
 
     pub fn list(&self) -> Result<Vec<SourceInfo>> {
