@@ -18,7 +18,8 @@ use crate::support::{
 
 #[tokio::test]
 async fn events_stream_before_the_reply_ends_and_cancelling_keeps_what_was_found() {
-    let (sandbox, model) = (Sandbox::new(), stalling_model().await);
+    let sandbox = Sandbox::new();
+    let model = stalling_model().await;
     let server = Server::start(&sandbox, &model.flags()).await;
     let route = server.begin(&boats()).await;
     let early = server.events_until(&route, 0, "feature").await;
@@ -44,11 +45,14 @@ async fn events_stream_before_the_reply_ends_and_cancelling_keeps_what_was_found
 
 #[tokio::test]
 async fn a_rotated_capture_maps_back_through_its_corners() {
-    let (sandbox, model) = (Sandbox::new(), Model::new(markers::look).await);
+    let sandbox = Sandbox::new();
+    let model = Model::new(markers::look).await;
     let server = Server::start(&sandbox, &model.flags()).await;
-    let (origin, (sin, cos)) = (LonLat::new(24.9, 60.1).to_mercator(), 0.6_f64.sin_cos());
+    let origin = LonLat::new(24.9, 60.1).to_mercator();
+    let (sin, cos) = 0.6_f64.sin_cos();
     let place = |(x, y): (u32, u32)| {
-        let (x, y) = (f64::from(x) * 1e-8, f64::from(y) * 1e-8);
+        let x = f64::from(x) * 1e-8;
+        let y = f64::from(y) * 1e-8;
         LonLat::from_mercator(Point::new(
             origin.x + x * cos - y * sin,
             origin.y + x * sin + y * cos,
@@ -120,8 +124,8 @@ async fn what_a_person_reviewed_is_never_changed_by_a_later_pass() {
 
 #[tokio::test]
 async fn an_upload_is_listed_placed_shown_and_searched() {
-    let (sandbox, model) =
-        (Sandbox::new(), Model::saying(reply(&[thing("boat", [0.45, 0.45, 0.1, 0.1])], &[])).await);
+    let sandbox = Sandbox::new();
+    let model = Model::saying(reply(&[thing("boat", [0.45, 0.45, 0.1, 0.1])], &[])).await;
     let server = Server::start(&sandbox, &format!("--imagery sample {}", model.flags())).await;
     let png =
         geoloupe_imagery::png(&image::RgbaImage::from_pixel(300, 200, [90, 110, 80, 255].into()))
@@ -133,8 +137,8 @@ async fn an_upload_is_listed_placed_shown_and_searched() {
         .await
         .unwrap();
     let id = upload.json::<Value>().await.unwrap()["id"].clone();
-    let (route, sources) =
-        (format!("/sources/{}", id.as_str().unwrap()), server.get("/sources").await);
+    let route = format!("/sources/{}", id.as_str().unwrap());
+    let sources = server.get("/sources").await;
     assert_eq!(
         (&sources[0]["id"], &sources[1]["name"], &sources[1]["bbox"]),
         (&json!("sample"), &json!("shot.png"), &Value::Null)
@@ -185,7 +189,8 @@ async fn a_bad_request_is_a_problem_that_names_its_cause(#[case] body: Value, #[
 #[case("sec-fetch-site", "cross-site")]
 #[tokio::test]
 async fn another_web_page_cannot_spend_the_key(#[case] header: &str, #[case] value: &str) {
-    let (sandbox, model) = (Sandbox::new(), stalling_model().await);
+    let sandbox = Sandbox::new();
+    let model = stalling_model().await;
     let server = Server::start(&sandbox, &model.flags()).await;
     let post = || server.request(Method::POST, "/searches").json(&boats());
     assert_eq!(post().header(header, value).send().await.unwrap().status(), 403);
@@ -214,11 +219,9 @@ async fn listening_beyond_loopback_needs_a_token_and_a_token_is_checked() {
 
 #[tokio::test]
 async fn a_saved_key_stays_on_the_server_and_goes_only_to_its_own_url() {
-    let (sandbox, first, second) = (
-        Sandbox::new(),
-        Model::saying(reply(&[], &[])).await,
-        Model::saying(reply(&[], &[])).await,
-    );
+    let sandbox = Sandbox::new();
+    let first = Model::saying(reply(&[], &[])).await;
+    let second = Model::saying(reply(&[], &[])).await;
     let server = Server::start(&sandbox, "").await;
     let (_, setup) = server
         .send(

@@ -62,12 +62,10 @@ async fn every_format_gives_the_same_area(#[case] file: &str, #[case] options: &
 
 #[tokio::test]
 async fn geojson_may_be_a_feature_in_utf_16_with_pythons_nan() {
-    let (sandbox, feature) = (
-        sandbox(),
-        format!(
-            r#"{{"type": "Feature", "properties": {{"height": NaN}}, "geometry": {}}}"#,
-            polygon()
-        ),
+    let sandbox = sandbox();
+    let feature = format!(
+        r#"{{"type": "Feature", "properties": {{"height": NaN}}, "geometry": {}}}"#,
+        polygon()
     );
     sandbox.write(
         "a.txt",
@@ -101,8 +99,8 @@ async fn a_bad_area_names_the_file_or_its_fault(#[case] text: &str, #[case] caus
 
 #[tokio::test]
 async fn an_outline_across_the_antimeridian_is_split_there() {
-    let (sandbox, model) =
-        (Sandbox::new(), Model::saying(reply(&[thing("pier", [0.4, 0.4, 0.2, 0.2])], &[])).await);
+    let sandbox = Sandbox::new();
+    let model = Model::saying(reply(&[thing("pier", [0.4, 0.4, 0.2, 0.2])], &[])).await;
     sandbox.write("a.json", json!({ "type": "Polygon", "coordinates": [[[179.999, -17], [-179.999, -17], [-179.999, -16.999], [179.999, -16.999]]] }).to_string());
     let result = sandbox
         .run(&format!(
@@ -111,8 +109,8 @@ async fn an_outline_across_the_antimeridian_is_split_there() {
         ))
         .await
         .json(0);
-    let ([west, _, east, _], geometry) =
-        (numbers(&result["features"][0]["bbox"]), &result["features"][0]["geometry"]);
+    let [west, _, east, _] = numbers(&result["features"][0]["bbox"]);
+    let geometry = &result["features"][0]["geometry"];
     assert!((west - 179.9998).abs() < 1e-5 && (east + 179.9998).abs() < 1e-5, "{west} {east}");
     assert_eq!(
         (geometry["type"].as_str(), geometry["coordinates"].as_array().unwrap().len()),

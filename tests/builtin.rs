@@ -31,10 +31,8 @@ async fn the_example_query_finds_nine_in_ten_of_the_sample_towns_arrays() {
 async fn the_result_does_not_depend_on_timing_and_a_size_limit_only_removes_features() {
     let sandbox = Sandbox::new();
     let line = |query: &str| format!("search '{query}' {BLOCK} --geometry outline");
-    let (all, again) = (
-        sandbox.run(&line("pools and solar panels")).await.json(0),
-        sandbox.run(&line("pools and solar panels")).await.json(0),
-    );
+    let all = sandbox.run(&line("pools and solar panels")).await.json(0);
+    let again = sandbox.run(&line("pools and solar panels")).await.json(0);
     assert_eq!(all, again);
     let large = sandbox.run(&line("pools and solar panels larger than 20 m²")).await.json(0);
     let expected: Vec<_> = features(&all)
@@ -48,7 +46,8 @@ async fn the_result_does_not_depend_on_timing_and_a_size_limit_only_removes_feat
 
 #[tokio::test]
 async fn an_array_on_the_corner_of_four_windows_is_one_feature_of_the_same_size() {
-    let (sandbox, town) = (Sandbox::new(), Town::at(Town::HOME));
+    let sandbox = Sandbox::new();
+    let town = Town::at(Town::HOME);
     let arrays = town
         .planted()
         .iter()

@@ -72,7 +72,8 @@ async fn a_killed_search_goes_on_where_it_stopped_and_counts_its_earlier_calls()
     let expected = unbroken(&sandbox).await;
     assert_eq!(stored(&sandbox), 0);
     let (model, line) = killed(&sandbox).await;
-    let (done, before) = (stored(&sandbox), model.calls().len());
+    let done = stored(&sandbox);
+    let before = model.calls().len();
 
     let result = sandbox.run(&line).await.json(0);
     assert_eq!(result["features"], expected);
@@ -161,7 +162,8 @@ async fn a_restarted_server_goes_on_and_keeps_reviews(#[case] signal: &str) {
     crate::support::signal(&server.process, signal).await;
     server.process.wait().await.unwrap();
 
-    let (done, before) = (stored(&sandbox), model.calls().len());
+    let done = stored(&sandbox);
+    let before = model.calls().len();
     mend(&limit);
     let server = Server::start(&sandbox, &flags).await;
     let events = server.events_until(&route, 0, "done").await;
@@ -196,7 +198,8 @@ async fn a_server_retries_failed_cells_when_asked() {
 
 #[tokio::test]
 async fn a_retry_loses_no_find_and_no_review_even_once_its_parent_is_gone() {
-    let (sandbox, is_sound) = (Sandbox::new(), Arc::new(AtomicUsize::new(0)));
+    let sandbox = Sandbox::new();
+    let is_sound = Arc::new(AtomicUsize::new(0));
     write_scene(&sandbox, "scene.tif", 0);
     let mood = is_sound.clone();
     let model = Model::new(move |call| {

@@ -166,7 +166,8 @@ fn every_event_keeps_its_members() {
 
 #[tokio::test]
 async fn a_result_keeps_its_properties_and_columns() {
-    let (sandbox, line) = (Sandbox::new(), "search pools --imagery sample");
+    let sandbox = Sandbox::new();
+    let line = "search pools --imagery sample";
     let result = sandbox.run(line).await.json(0);
     let properties = &features(&result)[0]["properties"];
     for name in ["name", "description", "category", "reasoning", "source", "review"] {

@@ -28,8 +28,9 @@ fn sandbox() -> Sandbox {
 
 #[tokio::test]
 async fn the_prompt_carries_place_time_and_news_as_data_and_look_ups_are_cached() {
-    let (sandbox, model, asked) =
-        (sandbox(), Model::saying(reply(&[], &[])).await, Arc::new(AtomicUsize::new(0)));
+    let sandbox = sandbox();
+    let model = Model::saying(reply(&[], &[])).await;
+    let asked = Arc::new(AtomicUsize::new(0));
     let count = asked.clone();
     let reverse = async move || {
         count.fetch_add(1, Ordering::Relaxed);
@@ -60,10 +61,8 @@ async fn the_prompt_carries_place_time_and_news_as_data_and_look_ups_are_cached(
 
 #[tokio::test]
 async fn a_look_up_that_hangs_does_not_fail_the_search() {
-    let (model, url) = (
-        Model::saying(reply(&[], &[])).await,
-        serve(Router::new().fallback(std::future::pending::<()>)).await,
-    );
+    let model = Model::saying(reply(&[], &[])).await;
+    let url = serve(Router::new().fallback(std::future::pending::<()>)).await;
     let result = sandbox()
         .run(&format!("search boats --imagery japan.tif --places-url {url} {}", model.flags()))
         .await

@@ -51,7 +51,8 @@ async fn a_coco_folder_is_scored_and_a_failed_search_counts_as_misses() {
 
 #[tokio::test]
 async fn an_ablation_on_a_raster_shows_what_each_way_of_zooming_finds() {
-    let (sandbox, model) = (Sandbox::new(), Model::new(markers::look).await);
+    let sandbox = Sandbox::new();
+    let model = Model::new(markers::look).await;
     sandbox.write("scene.tif", geotiff(&markers::scene(), 4326, [10.0, 0.0], 3e-6));
     let point = |(x, y): (u32, u32)| json!({ "type": "Feature", "properties": { "category": "marker" }, "geometry": { "type": "Point", "coordinates": [10.0 + f64::from(x) * 3e-6, f64::from(y) * -3e-6] } });
     sandbox.write(

@@ -69,8 +69,8 @@ fn score(pools: &[Rect<Pixel>], result: &Value) -> (usize, usize) {
 #[ignore = "needs DINOv2"]
 async fn two_examples_find_the_rest_and_their_name_finds_more_elsewhere() {
     let sandbox = Sandbox::new();
-    let (here, there) =
-        (write_town(&sandbox, "here.png", 0).await, write_town(&sandbox, "there.png", 7).await);
+    let here = write_town(&sandbox, "here.png", 0).await;
+    let there = write_town(&sandbox, "there.png", 7).await;
     let line = format!("search 'find all lidos' --gsd 0.2 {}", flags());
     let marked = format!(
         "{line} --imagery here.png {} {} --save-examples Lidos",

@@ -28,7 +28,8 @@ async fn gdal_reads_every_format_with_its_text_and_credit(
     #[values("geojson", "csv", "kml", "gpkg")] format: &str,
     #[values("point", "outline")] geometry: &str,
 ) {
-    let (sandbox, name) = (Sandbox::new(), format!("out.{format}"));
+    let sandbox = Sandbox::new();
+    let name = format!("out.{format}");
     export(&sandbox, &format!("--geometry {geometry} -o {name}")).await;
     let read = sandbox.ogrinfo(&name).await;
     assert_has(&read, "Feature Count: 2");

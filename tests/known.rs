@@ -147,7 +147,8 @@ fn mapped() -> Value {
 
 #[tokio::test]
 async fn mapped_objects_are_added_and_each_find_says_whether_it_is_mapped() {
-    let (sandbox, (url, asked)) = (Sandbox::new(), overpass(mapped()).await);
+    let sandbox = Sandbox::new();
+    let (url, asked) = overpass(mapped()).await;
     let (_model, flags) = pools(&sandbox).await;
     let server = Server::start(&sandbox, &format!("{flags} --overpass-url {url}")).await;
     let (_, result) =
@@ -200,7 +201,8 @@ async fn a_local_extract_stands_in_for_the_server() {
 
 #[tokio::test]
 async fn a_find_that_is_reviewed_early_is_still_compared() {
-    let (sandbox, model) = (Sandbox::new(), stalling_model().await);
+    let sandbox = Sandbox::new();
+    let model = stalling_model().await;
     let server = Server::start(&sandbox, &model.flags()).await;
     let mut request = boats();
     request["known"] = "lat,lon\n35.0012,-29.998\n".into();
@@ -218,7 +220,8 @@ async fn a_find_that_is_reviewed_early_is_still_compared() {
 
 #[tokio::test]
 async fn the_detectors_finds_are_compared_only_with_their_own_kind() {
-    let (sandbox, (url, _)) = (Sandbox::new(), overpass(json!({ "elements": [] })).await);
+    let sandbox = Sandbox::new();
+    let (url, _) = overpass(json!({ "elements": [] })).await;
     let line = format!("search 'pools and cars' --imagery sample --osm --overpass-url {url}");
     let result = sandbox.run(&line).await.json(0);
     let is_left_out = |feature: &Value| {
@@ -239,7 +242,8 @@ async fn one_of_each(sandbox: &Sandbox, [left, right]: [&str; 2]) -> (Model, Str
 
 #[tokio::test]
 async fn what_was_never_looked_up_is_not_called_unmapped() {
-    let (sandbox, (url, _)) = (Sandbox::new(), overpass(json!({ "elements": [] })).await);
+    let sandbox = Sandbox::new();
+    let (url, _) = overpass(json!({ "elements": [] })).await;
     let (_model, flags) = one_of_each(&sandbox, ["swimming_pool", "boat"]).await;
     let line = format!("search 'pools and boats' {flags} --osm --overpass-url {url}");
     let result = sandbox.run(&line).await.json(0);
@@ -251,7 +255,8 @@ async fn what_was_never_looked_up_is_not_called_unmapped() {
 async fn a_greenhouse_is_matched_though_it_is_a_building_too() {
     let node = |id, lon, building| json!({ "type": "node", "id": id, "lon": lon, "lat": 0.999, "tags": { "building": building } });
     let elements = [node(1, 10.0005, "yes"), node(2, 10.0015, "greenhouse")];
-    let (sandbox, (url, _)) = (Sandbox::new(), overpass(json!({ "elements": elements })).await);
+    let sandbox = Sandbox::new();
+    let (url, _) = overpass(json!({ "elements": elements })).await;
     let (_model, flags) = one_of_each(&sandbox, ["building", "greenhouse"]).await;
     let line = format!("search 'buildings and greenhouses' {flags} --osm --overpass-url {url}");
     assert_eq!(column(&sandbox.run(&line).await.json(0), "osm_id"), json!(["node/1", "node/2"]));

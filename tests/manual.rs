@@ -32,7 +32,8 @@ fn commands(page: &Path) -> Vec<String> {
 
 #[tokio::test]
 async fn the_readmes_commands_run() {
-    let (sandbox, mut ran) = (Sandbox::new(), 0);
+    let sandbox = Sandbox::new();
+    let mut ran = 0;
     for line in commands(&root().join("README.md")) {
         match line.split_once(' ').unwrap_or((&line, "")) {
             ("geoloupe", "serve") => {
@@ -128,7 +129,8 @@ async fn the_examples_for_programs_run() {
         command.arg(root().join("docs/examples").join(file)).env("no_proxy", "127.0.0.1");
         Run::of(command.env("GEOLOUPE_URL", &server.url).env("GEOLOUPE_TOKEN", "secret")).await
     };
-    let (python, curl) = (run("python3", "search.py").await, run("bash", "search.sh").await);
+    let python = run("python3", "search.py").await;
+    let curl = run("bash", "search.sh").await;
     let count = features(&python.json(0)).len();
     assert_has(&python.stderr, "a pool at [-");
     curl.assert_succeeds(&format!("Found {count} swimming pools"));

@@ -50,7 +50,8 @@ async fn an_image_wider_than_the_world_is_refused_and_nothing_is_stored() {
 
 #[tokio::test]
 async fn searches_and_their_reviews_follow_an_image_each_time_it_is_placed() {
-    let (sandbox, model) = (Sandbox::new(), boat_in_the_middle().await);
+    let sandbox = Sandbox::new();
+    let model = boat_in_the_middle().await;
     let server = Server::start(&sandbox, &model.flags()).await;
     let id = upload_screenshot(&server).await;
     let (route, _) = server.search(&json!({ "query": "boats", "source": id })).await;
@@ -71,7 +72,8 @@ async fn searches_and_their_reviews_follow_an_image_each_time_it_is_placed() {
 
 #[tokio::test]
 async fn a_placing_by_another_server_on_the_folder_counts() {
-    let (sandbox, model) = (Sandbox::new(), boat_in_the_middle().await);
+    let sandbox = Sandbox::new();
+    let model = boat_in_the_middle().await;
     let first = Server::start(&sandbox, &model.flags()).await;
     let id = upload_screenshot(&first).await;
     first.patch(&format!("/sources/{id}"), view(PARIS, 19)).await;
@@ -82,7 +84,8 @@ async fn a_placing_by_another_server_on_the_folder_counts() {
 
 #[tokio::test]
 async fn a_file_that_is_replaced_is_read_again() {
-    let (sandbox, model) = (Sandbox::new(), boat_in_the_middle().await);
+    let sandbox = Sandbox::new();
+    let model = boat_in_the_middle().await;
     sandbox.write("scene.tif", geotiff(&lawn(300, 200), 4326, [10.0, 1.0], 1e-5));
     let server = Server::start(&sandbox, &format!("--imagery scene.tif {}", model.flags())).await;
     assert_eq!(place_of_boat(&server, "scene").await, json!([10.0015, 0.999]));

@@ -60,7 +60,8 @@ fn dead_server() -> (tokio::net::TcpSocket, String) {
 
 #[tokio::test]
 async fn a_dead_model_fails_the_search_and_leaves_an_earlier_result_alone() {
-    let (sandbox, (_socket, dead)) = (Sandbox::new(), dead_server());
+    let sandbox = Sandbox::new();
+    let (_socket, dead) = dead_server();
     sandbox.write("kept.geojson", "earlier");
     sandbox
         .run(&format!("search 'solar panels' {BLOCK} --analyst vision -o kept.geojson {dead}"))
@@ -71,7 +72,8 @@ async fn a_dead_model_fails_the_search_and_leaves_an_earlier_result_alone() {
 
 #[tokio::test]
 async fn auto_falls_back_to_the_detector_for_what_that_knows_and_says_so() {
-    let (sandbox, (_socket, dead)) = (Sandbox::new(), dead_server());
+    let sandbox = Sandbox::new();
+    let (_socket, dead) = dead_server();
     let result = sandbox.run(&format!("search 'solar panels' {BLOCK} {dead}")).await.json(0);
     assert_eq!(result["search"]["analyst"], "builtin");
     assert_has(&result["search"]["warnings"], "instead of the model");

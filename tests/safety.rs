@@ -37,7 +37,8 @@ async fn redirected() -> (String, String, Arc<AtomicUsize>) {
 #[case::model("search boats --imagery sample --model mock --base-url URL/v1")]
 #[tokio::test]
 async fn a_redirect_reaches_only_a_host_that_is_allowed(#[case] line: &str) {
-    let (sandbox, (url, target, count)) = (Sandbox::new(), redirected().await);
+    let sandbox = Sandbox::new();
+    let (url, target, count) = redirected().await;
     let line = line.replace("URL", &url);
     sandbox.run(&line).await.assert_fails(1, "--allow-host");
     assert_eq!(count.load(Ordering::SeqCst), 0);
@@ -48,8 +49,8 @@ async fn a_redirect_reaches_only_a_host_that_is_allowed(#[case] line: &str) {
 #[tokio::test]
 async fn a_shared_server_tries_only_the_model_servers_that_it_was_given() {
     let sandbox = Sandbox::new();
-    let (allowed, other) =
-        (Model::saying(reply(&[], &[])).await, Model::saying(reply(&[], &[])).await);
+    let allowed = Model::saying(reply(&[], &[])).await;
+    let other = Model::saying(reply(&[], &[])).await;
     let server = Server::start(&sandbox, &format!("--token t --allow-host {}", allowed.url)).await;
     let status = async |method, path, model: &Model| {
         let request = server.request(method, path).bearer_auth("t");
@@ -68,7 +69,8 @@ async fn a_shared_server_tries_only_the_model_servers_that_it_was_given() {
 
 #[tokio::test]
 async fn a_key_from_the_environment_is_lent_to_the_saved_settings_and_never_written() {
-    let (sandbox, model) = (Sandbox::new(), Model::saying(reply(&[], &[])).await);
+    let sandbox = Sandbox::new();
+    let model = Model::saying(reply(&[], &[])).await;
     let start = async || {
         let variables = [("OPENAI_API_KEY", "sk-lent"), ("OPENAI_BASE_URL", &model.url)];
         Server::of(sandbox.command("serve --port 0").envs(variables)).await
@@ -105,7 +107,8 @@ async fn a_request_cannot_name_a_file() {
 
 #[tokio::test]
 async fn searches_wait_their_turn_until_the_queue_is_full() {
-    let (sandbox, model) = (Sandbox::new(), stalling_model().await);
+    let sandbox = Sandbox::new();
+    let model = stalling_model().await;
     let server =
         Server::start(&sandbox, &format!("--max-running 1 --max-queued 1 {}", model.flags())).await;
     let first = server.begin(&boats()).await;
@@ -134,7 +137,8 @@ async fn a_small_search_and_a_tile_do_not_wait_for_a_large_search() {
 
 #[tokio::test]
 async fn a_stopping_server_ends_its_searches_and_tells_their_listeners() {
-    let (sandbox, model) = (Sandbox::new(), stalling_model().await);
+    let sandbox = Sandbox::new();
+    let model = stalling_model().await;
     let mut server = Server::start(&sandbox, &model.flags()).await;
     let route = server.begin(&boats()).await;
     server.events_until(&route, 0, "feature").await;

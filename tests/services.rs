@@ -31,7 +31,8 @@ type Tile = (u8, u32, u32);
 
 /// Grass, with a red square of about 6 m on the spot.
 fn draw((zoom, x, y): Tile, side: u32) -> Response {
-    let (spot, world) = (SPOT.to_mercator(), f64::from(side) * f64::from(zoom).exp2());
+    let spot = SPOT.to_mercator();
+    let world = f64::from(side) * f64::from(zoom).exp2();
     let is_near = |tile: u32, pixel: u32, at: f64| {
         ((f64::from(tile * side + pixel) + 0.5) / world - at).abs() < 1.1e-7
     };
@@ -144,7 +145,8 @@ async fn a_services_resolution_is_its_best_in_the_area_and_no_finer_than_its_ent
         if is_bay { StatusCode::NOT_FOUND.into_response() } else { draw(tile, 256) }
     })
     .await;
-    let (sandbox, line) = (Sandbox::new(), format!("search pools {AREA} --dry-run --imagery"));
+    let sandbox = Sandbox::new();
+    let line = format!("search pools {AREA} --dry-run --imagery");
     sandbox.run(&format!("{line} {template}#max_zoom=20")).await.json(0);
     let entry =
         format!("[[service]]\nname = 'blurred'\ntemplate = '{template}'\nmetres_per_pixel = 3");
@@ -155,7 +157,8 @@ async fn a_services_resolution_is_its_best_in_the_area_and_no_finer_than_its_ent
 #[tokio::test]
 async fn a_remote_file_that_stops_being_served_is_not_called_damaged() {
     let file = geotiff(&markers::scene(), 4326, [8.0, 47.0007], 2e-6);
-    let (length, start) = (file.len(), file[..128 << 10].to_vec());
+    let length = file.len();
+    let start = file[..128 << 10].to_vec();
     let part = async move |headers: HeaderMap| {
         if !headers["range"].as_bytes().starts_with(b"bytes=0-") {
             return StatusCode::FORBIDDEN.into_response();
@@ -171,7 +174,8 @@ async fn a_remote_file_that_stops_being_served_is_not_called_damaged() {
 
 #[tokio::test]
 async fn a_users_catalogue_adds_a_named_service_whose_credit_travels() {
-    let (sandbox, (template, _)) = (Sandbox::new(), service(|tile| draw(tile, 256)).await);
+    let sandbox = Sandbox::new();
+    let (template, _) = service(|tile| draw(tile, 256)).await;
     sandbox.write(
         "data/catalogue.toml",
         format!("[[service]]\nname = 'city'\ntemplate = '{template}'\nattribution = '© The city'"),
@@ -199,9 +203,10 @@ async fn a_remote_cog_is_read_by_range_and_only_in_part() {
         ),
     );
     sandbox.gdal("gdal_translate -q -of COG -co COMPRESS=NONE plain.tif cog.tif").await;
-    let (file, sent) =
-        (Arc::new(std::fs::read(sandbox.path("cog.tif")).unwrap()), Arc::new(Mutex::new(0)));
-    let (length, count) = (file.len(), sent.clone());
+    let file = Arc::new(std::fs::read(sandbox.path("cog.tif")).unwrap());
+    let sent = Arc::new(Mutex::new(0));
+    let length = file.len();
+    let count = sent.clone();
     let part = async move |headers: HeaderMap| {
         let range = headers["range"].to_str().unwrap().strip_prefix("bytes=").unwrap();
         let (start, end) = range.split_once('-').unwrap();

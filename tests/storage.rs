@@ -15,11 +15,10 @@ use crate::support::{
 
 #[tokio::test]
 async fn reviews_and_edits_survive_a_kill_and_shape_the_export() {
-    let (sandbox, model) = (
-        Sandbox::new(),
+    let sandbox = Sandbox::new();
+    let model =
         Model::saying(reply(&[0.1, 0.4, 0.7].map(|x| thing("boat", [x, 0.1, 0.05, 0.05])), &[]))
-            .await,
-    );
+            .await;
     let mut server = Server::start(&sandbox, &model.flags()).await;
     let (route, _) = server.search(&boats()).await;
     let edits = json!([["1-1-1", { "review": "rejected" }], ["1-1-2", { "name": "Ferry", "category": "Ferries", "position": [-30.0, 35.0] }]]);
@@ -63,7 +62,8 @@ async fn reviews_and_edits_survive_a_kill_and_shape_the_export() {
 
 #[tokio::test]
 async fn a_search_that_a_kill_cut_short_says_so_and_a_second_server_leaves_a_live_one_alone() {
-    let (sandbox, model) = (Sandbox::new(), stalling_model().await);
+    let sandbox = Sandbox::new();
+    let model = stalling_model().await;
     let mut first = Server::start(&sandbox, &model.flags()).await;
     let route = first.begin(&boats()).await;
     first.events_until(&route, 0, "feature").await;

@@ -57,8 +57,10 @@ async fn worker(sandbox: &Sandbox, name: &str, flags: &str) -> Child {
 async fn a_killed_workers_cell_goes_to_another() {
     let sandbox = Sandbox::new();
     write_scene(&sandbox, "scene.tif", 0);
-    let (expected, nats) = (unbroken(&sandbox).await, Nats::start(&sandbox, "").await);
-    let ((sound, _), (hanging, _)) = (model(usize::MAX, false).await, model(2, true).await);
+    let expected = unbroken(&sandbox).await;
+    let nats = Nats::start(&sandbox, "").await;
+    let (sound, _) = model(usize::MAX, false).await;
+    let (hanging, _) = model(2, true).await;
     let flags = format!("{} --imagery scene.tif", nats.flag());
     let mut doomed = worker(&sandbox, "doomed", &format!("{flags} {}", hanging.flags())).await;
     let line = format!("{SEARCH} {} {}", nats.flag(), sound.flags());
@@ -82,7 +84,8 @@ async fn a_killed_workers_cell_goes_to_another() {
 async fn the_broker_may_restart_while_a_worker_dies(#[case] loses_store: bool) {
     let sandbox = Sandbox::new();
     write_scene(&sandbox, "scene.tif", 0);
-    let (expected, mut nats) = (unbroken(&sandbox).await, Nats::start(&sandbox, "").await);
+    let expected = unbroken(&sandbox).await;
+    let mut nats = Nats::start(&sandbox, "").await;
     let (model, limit) = model(5, true).await;
     let flags = format!("{} {}", nats.flag(), model.flags());
     let with_imagery = format!("{flags} --imagery scene.tif");

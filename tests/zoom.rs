@@ -40,12 +40,14 @@ async fn each_marker_is_found_once_within_two_source_pixels(
     #[case] epsg: u16,
     #[case] corner: [f64; 2],
 ) {
-    let (sandbox, model) = (Sandbox::new(), Model::new(markers::look).await);
+    let sandbox = Sandbox::new();
+    let model = Model::new(markers::look).await;
     let project = |[lon, lat]: [f64; 2]| {
         let place = [if lon < corner[0] - 1.0 { lon + 360.0 } else { lon }, lat];
         if epsg == 3857 { mercator(place) } else { place }
     };
-    let (origin, step) = (project(corner), if epsg == 3857 { 0.25 } else { 2e-6 });
+    let origin = project(corner);
+    let step = if epsg == 3857 { 0.25 } else { 2e-6 };
     sandbox.write("scene.tif", geotiff(&markers::scene(), epsg, origin, step));
     let result = sandbox
         .run(&format!("search 'find the \"red\" markers' --imagery scene.tif {}", model.flags()))
@@ -185,7 +187,8 @@ async fn thorough_sweeps_everything_whatever_pass_one_says_and_tells_its_cost_fi
 
 #[tokio::test]
 async fn a_wide_area_seen_only_coarsely_warns_and_offers_thorough() {
-    let (sandbox, model) = (Sandbox::new(), Model::saying(reply(&[], &[])).await);
+    let sandbox = Sandbox::new();
+    let model = Model::saying(reply(&[], &[])).await;
     sandbox.write("scene.tif", geotiff(&markers::scene(), 3857, [0.0, 0.0], 0.5));
     let result =
         sandbox.run(&format!("search --imagery scene.tif {}", model.flags())).await.json(0);

@@ -32,7 +32,8 @@ pub fn blobs(image: &RgbaImage, channel: usize) -> Vec<[f64; 4]> {
     let mut found: Vec<[u32; 4]> = Vec::new();
     for (index, pixel) in (0..).zip(image.chunks_exact(4)) {
         if pixel[channel] > 140 && pixel[1] < 70 {
-            let (x, y) = (index % image.width(), index / image.width());
+            let x = index % image.width();
+            let y = index / image.width();
             match found
                 .iter_mut()
                 .find(|blob| x + 8 >= blob[0] && x <= blob[2] + 8 && y <= blob[3] + 8)
@@ -42,7 +43,8 @@ pub fn blobs(image: &RgbaImage, channel: usize) -> Vec<[f64; 4]> {
             }
         }
     }
-    let (width, height) = (f64::from(image.width()), f64::from(image.height()));
+    let width = f64::from(image.width());
+    let height = f64::from(image.height());
     found
         .into_iter()
         .map(|blob| blob.map(f64::from))

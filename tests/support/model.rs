@@ -34,7 +34,8 @@ pub struct Model {
 
 impl Model {
     pub async fn new(answer: impl Fn(&Call) -> Response + Send + Sync + 'static) -> Self {
-        let (calls, answer) = (Arc::new(Mutex::new(Vec::new())), Arc::new(answer));
+        let calls = Arc::new(Mutex::new(Vec::new()));
+        let answer = Arc::new(answer);
         let record = calls.clone();
         let complete = async move |headers: HeaderMap, Json(body): Json<Value>| {
             let [text, picture] = &body["messages"][0]["content"].as_array().unwrap()[..] else {
@@ -43,10 +44,8 @@ impl Model {
             let file =
                 geoloupe_imagery::data_url_bytes(picture["image_url"]["url"].as_str().unwrap())
                     .unwrap();
-            let (prompt, image) = (
-                text["text"].as_str().unwrap().to_owned(),
-                geoloupe_imagery::decode_picture("sent", &file).unwrap(),
-            );
+            let prompt = text["text"].as_str().unwrap().to_owned();
+            let image = geoloupe_imagery::decode_picture("sent", &file).unwrap();
             let mut calls = record.lock().unwrap();
             let call = Call { number: calls.len() + 1, body, headers, prompt, image };
             calls.push(call.clone());

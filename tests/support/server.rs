@@ -107,7 +107,8 @@ impl Server {
             .send()
             .await
             .unwrap();
-        let (mut pending, mut events) = (Vec::new(), Vec::new());
+        let mut pending = Vec::new();
+        let mut events = Vec::new();
         while let Some(chunk) = response.chunk().await.unwrap() {
             pending.extend(chunk);
             while let Some(end) = pending.windows(2).position(|pair| pair == b"\n\n") {

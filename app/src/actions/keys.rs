@@ -43,8 +43,8 @@ impl State {
             }
             return;
         }
-        let (is_open, has_selection) =
-            (self.search_id.read_untracked().is_some(), self.selected.read_untracked().is_some());
+        let is_open = self.search_id.read_untracked().is_some();
+        let has_selection = self.selected.read_untracked().is_some();
         match key.as_str() {
             "z" if has_command && !event.shift_key() => self.undo_last(),
             _ if has_command => return,

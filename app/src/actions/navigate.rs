@@ -19,7 +19,8 @@ fn address_in_bar() -> Address {
 
 impl State {
     pub async fn start(self) -> Answer<()> {
-        let (address, setup) = (address_in_bar(), api::get::<Setup>("/api/setup").await?);
+        let address = address_in_bar();
+        let setup = api::get::<Setup>("/api/setup").await?;
         self.load_sources().await?;
         let home =
             self.sources.read_untracked().iter().find(|source| source.id == setup.home).cloned();

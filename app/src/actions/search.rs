@@ -133,7 +133,8 @@ impl State {
             return Ok(request);
         }
         let source = self.source.get_untracked().ok_or_else(|| problem("there is no imagery here. Pick a source at the top of the map, or drop a file on it"))?;
-        let (area, view) = (self.area.get_untracked(), self.view.get_untracked());
+        let area = self.area.get_untracked();
+        let view = self.view.get_untracked();
         match area {
             _ if sources::is_unplaced(&source) => {
                 request.window = view

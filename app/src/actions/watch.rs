@@ -27,7 +27,8 @@ impl State {
     /// Opens a search. Its events are replayed from the start, so nothing is run twice.
     pub async fn watch(self, mut search: SearchInfo) -> Answer<()> {
         self.close_search();
-        let (id, is_running) = (search.id.clone(), search.report.status == Status::Running);
+        let id = search.id.clone();
+        let is_running = search.report.status == Status::Running;
         let revision = search.revision;
         if is_running {
             search.report.warnings.clear();

@@ -14,7 +14,8 @@ use crate::{
 
 #[component]
 pub fn Card() -> impl IntoView {
-    let (state, element) = (State::get(), NodeRef::<html::Section>::new());
+    let state = State::get();
+    let element = NodeRef::<html::Section>::new();
     let selection =
         Memo::new(move |_| state.selection().filter(|_| state.tool.get() == Tool::Select));
     Effect::new(move |_| {

@@ -78,7 +78,8 @@ pub fn revert_on_escape(event: &KeyboardEvent, stored: &str) {
 /// A modal dialog. The browser traps the focus in it, and closes it on Escape.
 #[component]
 pub fn Modal(title: &'static str, children: Children) -> impl IntoView {
-    let (state, element) = (State::get(), NodeRef::<html::Dialog>::new());
+    let state = State::get();
+    let element = NodeRef::<html::Dialog>::new();
     Effect::new(move |_| element.get().map(|dialog| dialog.show_modal()));
     view! {
         <dialog node_ref=element aria-labelledby="dialog-title" on:close=move |_| state.dialog.set(None)>

@@ -13,7 +13,8 @@ pub fn Tuning() -> impl IntoView {
     let threshold = Memo::new(move |_| state.search.read().as_ref()?.report.threshold);
     let usual =
         state.finds.read_untracked().values().next().map(|item| plural(&item.properties.category));
-    let (name, note) = (RwSignal::new(usual.unwrap_or_default()), RwSignal::new(String::new()));
+    let name = RwSignal::new(usual.unwrap_or_default());
+    let note = RwSignal::new(String::new());
     let slide = move |event| state.attempt(state.rerank(event_target_value(&event).parse().ok()));
     let save = move |event: SubmitEvent| {
         event.prevent_default();

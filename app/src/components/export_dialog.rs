@@ -28,14 +28,14 @@ fn as_query(filter: &Filter) -> String {
 
 #[component]
 pub fn ExportDialog() -> impl IntoView {
-    let (state, outlines, is_filtered) = (State::get(), RwSignal::new(false), RwSignal::new(false));
+    let state = State::get();
+    let outlines = RwSignal::new(false);
+    let is_filtered = RwSignal::new(false);
     let filter = move || if is_filtered.get() { state.filter.get() } else { Filter::default() };
     let link = move |(route, name, hint): (&'static str, &'static str, &'static str)| {
         let href = move || {
-            let (search, geometry) = (
-                state.search_id.get().unwrap_or_default(),
-                if outlines.get() { "outline" } else { "point" },
-            );
+            let search = state.search_id.get().unwrap_or_default();
+            let geometry = if outlines.get() { "outline" } else { "point" };
             format!(
                 "/api/searches/{search}/{route}&partial=true&geometry={geometry}{}",
                 as_query(&filter())

@@ -39,7 +39,8 @@ fn Legend() -> impl IntoView {
         listing::totals(finds.read().values().filter(|item| any_category.allows(&item.properties)))
     });
     let entry = move |category: String| {
-        let (colour, entry_category) = (state.colour(&category), StoredValue::new(category));
+        let colour = state.colour(&category);
+        let entry_category = StoredValue::new(category);
         let is_chosen = move || filter.read().category == Some(entry_category.get_value());
         let text = move || {
             let (category, total) = totals

@@ -31,15 +31,17 @@ pub fn History() -> impl IntoView {
 
 #[component]
 fn Entry(search: SearchInfo) -> impl IntoView {
-    let (state, mode, field) =
-        (State::get(), RwSignal::new(Mode::Showing), NodeRef::<html::Input>::new());
+    let state = State::get();
+    let mode = RwSignal::new(Mode::Showing);
+    let field = NodeRef::<html::Input>::new();
     let when = String::from(
         Date::new(&search.created.as_str().into()).to_locale_string("default", &JsValue::UNDEFINED),
     );
-    let (status, summary, search) =
-        (search.report.status, search.report.summary.clone(), StoredValue::new(search));
-    let (id, title) =
-        (move || search.read_value().id.clone(), move || search.read_value().title.clone());
+    let status = search.report.status;
+    let summary = search.report.summary.clone();
+    let search = StoredValue::new(search);
+    let id = move || search.read_value().id.clone();
+    let title = move || search.read_value().title.clone();
     Effect::new(move |_| field.get().map(|field| (field.focus(), field.select())));
     let rename = move |event: SubmitEvent| {
         event.prevent_default();

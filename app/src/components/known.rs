@@ -7,7 +7,8 @@ use crate::state::State;
 
 #[component]
 pub fn KnownOptions() -> impl IntoView {
-    let (state, picker) = (State::get(), NodeRef::<html::Input>::new());
+    let state = State::get();
+    let picker = NodeRef::<html::Input>::new();
     let State { draft, setup, register, .. } = state;
     let asks_osm = move || draft.read().osm.unwrap_or(setup.read().osm);
     let summary = move || match (register.get(), asks_osm()) {

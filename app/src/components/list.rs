@@ -39,17 +39,17 @@ fn standing(known: Known, place: &str) -> String {
 
 /// It changes when the feature moves, so that the browser fetches it again.
 pub fn thumbnail_url(state: State, feature: &Feature) -> String {
-    let (search, [x, y]) = (
-        state.search_id.get_untracked().unwrap_or_default(),
-        feature.position().unwrap_or_default(),
-    );
+    let search = state.search_id.get_untracked().unwrap_or_default();
+    let [x, y] = feature.position().unwrap_or_default();
     format!("/api/searches/{search}/features/{}/thumbnail?at={x},{y}", feature.id)
 }
 
 #[component]
 pub fn List() -> impl IntoView {
-    let (state, scroller) = (State::get(), NodeRef::<html::Div>::new());
-    let (first, count) = (RwSignal::new(0_usize), Memo::new(move |_| state.shown.read().len()));
+    let state = State::get();
+    let scroller = NodeRef::<html::Div>::new();
+    let first = RwSignal::new(0_usize);
+    let count = Memo::new(move |_| state.shown.read().len());
     let rows = move || {
         state
             .shown
@@ -67,7 +67,8 @@ pub fn List() -> impl IntoView {
     });
     Effect::new(move |_| position.get().map(|row| state.selected_row.set_value(row)));
     Effect::new(move |_| {
-        let (list, top) = (scroller.get()?, position.get()? as i32 * ROW_HEIGHT);
+        let list = scroller.get()?;
+        let top = position.get()? as i32 * ROW_HEIGHT;
         list.set_scroll_top(
             list.scroll_top().max(top + ROW_HEIGHT - list.client_height()).min(top),
         );
@@ -101,7 +102,8 @@ pub fn List() -> impl IntoView {
 #[component]
 fn Row(index: usize, item: Item, count: Memo<usize>) -> impl IntoView {
     let state = State::get();
-    let (properties, id) = (item.properties.clone(), item.id.clone());
+    let properties = item.properties.clone();
+    let id = item.id.clone();
     let thumbnail = thumbnail_url(state, &item);
     let verdict = match properties.review {
         Review::Pending => None,

@@ -17,7 +17,8 @@ use crate::{
 
 #[component]
 pub fn Map() -> impl IntoView {
-    let (state, container) = (State::get(), NodeRef::<html::Div>::new());
+    let state = State::get();
+    let container = NodeRef::<html::Div>::new();
     Effect::new(move |_| {
         let report = callback(move |json: String| {
             drop(serde_json::from_str(&json).map(|event| state.on_map_event(event)));
@@ -49,7 +50,8 @@ pub fn Map() -> impl IntoView {
 }
 
 fn imagery(state: State, map: &MapView) {
-    let (all, source) = (state.sources.read(), state.source.get());
+    let all = state.sources.read();
+    let source = state.source.get();
     let is_beneath = |other: &&SourceInfo| {
         other.id == sources::WORLD && !state.is_on_stage() && source.as_ref() != Some(other)
     };
@@ -103,8 +105,8 @@ fn selection(state: State, map: &MapView) {
 }
 
 fn looks(state: State, map: &MapView) {
-    let (progress, area) =
-        (state.progress.read(), state.searched_area.read().as_ref().and_then(polygons));
+    let progress = state.progress.read();
+    let area = state.searched_area.read().as_ref().and_then(polygons);
     map.set_overlay("regions", &drawing::regions(&progress, state.is_running()));
     let unseen = state
         .search
@@ -124,12 +126,14 @@ fn finds(
     map: &MapView,
     mut drawn: HashMap<usize, (String, Item)>,
 ) -> HashMap<usize, (String, Item)> {
-    let (open, shown, layers) =
-        (state.search_id.get().unwrap_or_default(), state.shown.read(), state.layers.read());
+    let open = state.search_id.get().unwrap_or_default();
+    let shown = state.shown.read();
+    let layers = state.layers.read();
     let others = layers.iter().filter(|layer| layer.id != open);
     let others = others.flat_map(|layer| layer.finds.values().map(|item| (&layer.id, item)));
     let others = others.filter(|(_, item)| item.properties.review != Review::Rejected);
-    let (mut now, mut added) = (HashMap::with_capacity(drawn.len()), Vec::new());
+    let mut now = HashMap::with_capacity(drawn.len());
+    let mut added = Vec::new();
     for (search, item) in shown.iter().map(|item| (&open, item)).chain(others) {
         let entry = drawn.remove(&item.version()).unwrap_or_else(|| {
             let key = format!("{search}/{}", item.id);

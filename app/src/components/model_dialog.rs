@@ -18,11 +18,13 @@ const SERVERS: [(&str, &str); 5] = [
 
 #[component]
 pub fn ModelDialog() -> impl IntoView {
-    let (state, setup) = (State::get(), State::get().setup.get_untracked());
+    let state = State::get();
+    let setup = State::get().setup.get_untracked();
     let has_model = setup.model.is_some();
     let [model, base_url, key] =
         [setup.model, setup.base_url, None].map(|text| RwSignal::new(text.unwrap_or_default()));
-    let (result, is_busy) = (RwSignal::new(None::<Diagnosis>), RwSignal::new(false));
+    let result = RwSignal::new(None::<Diagnosis>);
+    let is_busy = RwSignal::new(false);
     let settings = move || ModelSettings {
         model: model.get_untracked(),
         base_url: base_url.get_untracked(),

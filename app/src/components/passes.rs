@@ -32,7 +32,8 @@ fn cells(state: State) -> Option<impl IntoView> {
     let cells = state.search.read().as_ref()?.report.cells?;
     let progress = state.progress.read();
     let failed = progress.cells.values().filter_map(|cell| {
-        let (text, bbox) = (sentence(cell.error.as_ref()?), cell.footprint.and_then(Bbox::enclosing));
+        let text = sentence(cell.error.as_ref()?);
+        let bbox = cell.footprint.and_then(Bbox::enclosing);
         let heading = format!("Cell {}", cell.index);
         Some(view! {
             <li><button class="crop failed" on:click=move |_| bbox.into_iter().for_each(|bbox| state.fit(bbox))>

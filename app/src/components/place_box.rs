@@ -9,8 +9,9 @@ use crate::{
 
 #[component]
 pub fn PlaceBox() -> impl IntoView {
-    let (state, text, places) =
-        (State::get(), RwSignal::new(String::new()), RwSignal::new(Vec::<Place>::new()));
+    let state = State::get();
+    let text = RwSignal::new(String::new());
+    let places = RwSignal::new(Vec::<Place>::new());
     let go = move |place: &Place| {
         places.set(Vec::new());
         state.announcement.set(format!("Showing {}", place.name));

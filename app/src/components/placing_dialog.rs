@@ -43,7 +43,8 @@ impl Way {
                 Placement::View { centre, zoom: number(1).or_else(|error| linked.ok_or(error))? }
             }
             Self::TwoCorners => {
-                let (first, second) = (spot(0)?.0, spot(1)?.0);
+                let first = spot(0)?.0;
+                let second = spot(1)?.0;
                 let corners: Result<[LonLat; 4], _> =
                     drawing::rectangle(first, second.near(first.lon)).try_into();
                 Placement::Corners(corners.map_err(|_| unread(1, "another place"))?)
@@ -58,7 +59,9 @@ impl Way {
 
 #[component]
 pub fn PlacingDialog() -> impl IntoView {
-    let (state, way, error) = (State::get(), RwSignal::new(Way::View), RwSignal::new(None));
+    let state = State::get();
+    let way = RwSignal::new(Way::View);
+    let error = RwSignal::new(None);
     let texts: [RwSignal<String>; 4] = Default::default();
     let ways = vec![
         (Way::View, "Its centre and zoom"),

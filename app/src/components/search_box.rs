@@ -60,10 +60,8 @@ fn Options() -> impl IntoView {
     ];
     let who = move || {
         let setup = setup.read();
-        let (model, host) = (
-            setup.model.as_deref().unwrap_or_default(),
-            setup.model_host.as_deref().unwrap_or_default(),
-        );
+        let model = setup.model.as_deref().unwrap_or_default();
+        let host = setup.model_host.as_deref().unwrap_or_default();
         if analyst() == AnalystChoice::Builtin && !draft.read().scene_summary {
             "The built-in detector looks, on this machine".to_owned()
         } else {

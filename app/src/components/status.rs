@@ -106,7 +106,8 @@ fn Running() -> impl IntoView {
 #[component]
 fn Ended(search: SearchInfo) -> impl IntoView {
     let state = State::get();
-    let (report, search) = (search.report.clone(), StoredValue::new(search));
+    let report = search.report.clone();
+    let search = StoredValue::new(search);
     let who = match (report.analyst_kind(), &report.model) {
         (Some(AnalystKind::Hybrid), Some(model)) => format!("Built-in detector and {model}"),
         (Some(AnalystKind::Example), _) => "By example".to_owned(),
@@ -135,10 +136,8 @@ fn Ended(search: SearchInfo) -> impl IntoView {
         let budget = report.calls + cells.calls_needed.unwrap_or(0);
         view! { <button class="primary" on:click=move |_| state.resume(search.get_value().id, budget)>{label}{cost}</button> }
     });
-    let (is_hybrid, model_failed) = (
-        report.analyst_kind() == Some(AnalystKind::Hybrid),
-        report.status == Status::Failed && report.model.is_some(),
-    );
+    let is_hybrid = report.analyst_kind() == Some(AnalystKind::Hybrid);
+    let model_failed = report.status == Status::Failed && report.model.is_some();
     let summary = move || {
         let filter = state.filter.read();
         let report = &search.read_value().report;

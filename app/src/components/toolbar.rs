@@ -17,7 +17,8 @@ use crate::{
 
 #[component]
 pub fn Toolbar() -> impl IntoView {
-    let (state, picker) = (State::get(), NodeRef::<html::Input>::new());
+    let state = State::get();
+    let picker = NodeRef::<html::Input>::new();
     let tool = move |tool: Tool, icon: &'static str, label: &'static str| {
         let is_in_use = move || state.tool.get() == tool;
         view! {

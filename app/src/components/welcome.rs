@@ -36,7 +36,8 @@ pub fn Welcome() -> impl IntoView {
         ),
     };
     let leaves = move || {
-        let (setup, source) = (state.setup.get(), state.source.get());
+        let setup = state.setup.get();
+        let source = state.source.get();
         let fetched =
             source.filter(|source| source.size.is_none() && source.kind != SourceKind::Synthetic);
         let all = [

@@ -89,7 +89,8 @@ fn from_words(text: &str) -> Option<LonLat> {
         Some((parts[0].abs() + fraction?).copysign(parts[0]))
     };
     let (first, second) = numbers.split_at(numbers.len() / 2);
-    let (first, second) = (angle(first)?, angle(second)?);
+    let first = angle(first)?;
+    let second = angle(second)?;
     let leads_with_lon = match text.matches(['N', 'S', 'E', 'W']).collect::<Vec<_>>()[..] {
         [] => text.trim_start_matches(['(', '[']).starts_with('X') || first.abs() > 90.0,
         ["N" | "S", "E" | "W"] => false,

@@ -134,7 +134,8 @@ impl TryFrom<[f64; 4]> for Bbox {
 impl From<geo::Rect> for Bbox {
     /// From the bounds of a shape in longitude and latitude.
     fn from(bounds: geo::Rect) -> Self {
-        let (min, max) = (bounds.min(), bounds.max());
+        let min = bounds.min();
+        let max = bounds.max();
         Self { west: min.x, south: min.y, east: max.x, north: max.y }
     }
 }

@@ -87,8 +87,8 @@ pub fn compare<'a>(
 ) -> Vec<Option<Verdict>> {
     let features: Vec<_> = features.into_iter().collect();
     let pairs = pairs(&features, records, within_m);
-    let (mut of_find, mut of_record) =
-        (vec![Vec::new(); features.len()], vec![Vec::new(); records.len()]);
+    let mut of_find = vec![Vec::new(); features.len()];
+    let mut of_record = vec![Vec::new(); records.len()];
     for pair in &pairs {
         of_find[pair.find].push(*pair);
         of_record[pair.record].push(*pair);
@@ -151,7 +151,8 @@ fn pairs(features: &[&Feature], records: &[Record], within_m: f64) -> Vec<Pair> 
             shape.bounding_rect().map_or(0.0, |bounds| bounds.width().hypot(bounds.height()));
         for turn in [-360.0, 0.0, 360.0] {
             let around = envelope(LonLat::new(place.lon + turn, place.lat), reach + within_m);
-            let (near, before) = (index.locate_in_envelope_intersecting(around), pairs.len());
+            let near = index.locate_in_envelope_intersecting(around);
+            let before = pairs.len();
             for record in near.map(|item| item.data) {
                 if pairs.len() - before > MOST_NEAR {
                     break;

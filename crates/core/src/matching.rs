@@ -45,8 +45,10 @@ pub(crate) fn are_pieces(a: &Entry, b: &Entry) -> bool {
 
 /// Whether `closer` is a better placing of what an earlier pass boxed only roughly.
 pub(crate) fn refines(closer: &Entry, rough: &Entry) -> bool {
-    let (new, old) = (closer.finding.bounds, rough.finding.bounds);
-    let (small, large) = (new.area().min(old.area()), new.area().max(old.area()));
+    let new = closer.finding.bounds;
+    let old = rough.finding.bounds;
+    let small = new.area().min(old.area());
+    let large = new.area().max(old.area());
     rough.look.pass < closer.look.pass
         && closer.seen.holds(old.centre())
         && large <= small * LOOSE_AREA_RATIO

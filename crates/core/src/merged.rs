@@ -179,7 +179,8 @@ fn indexed(key: usize, entry: &Entry) -> Indexed {
 
 /// Makes one entry of two sightings of an object.
 fn combine(old: Entry, new: Entry) -> Entry {
-    let (id, confirmed_in) = (old.id.clone(), new.confirmed_in);
+    let id = old.id.clone();
+    let confirmed_in = new.confirmed_in;
     // A detector's outline is better geometry than any model's box.
     let relabels = new.finding.revises.is_some()
         || (old.finding.outline.is_some() && new.finding.outline.is_none());

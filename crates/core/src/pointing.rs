@@ -100,7 +100,8 @@ pub fn nouns(hint: &str) -> String {
 
 /// The click is at the origin. No hint picks what lies farther than `radius_m` from it.
 pub fn resolve(radius_m: f64, hint: &str, candidates: &[Candidate]) -> Resolution {
-    let (hint, click) = (Hint::read(hint), Geometry::from(Point::new(0.0, 0.0)));
+    let hint = Hint::read(hint);
+    let click = Geometry::from(Point::new(0.0, 0.0));
     let mut near: Vec<_> = (candidates.iter())
         .filter(|candidate| {
             !candidate.is_stale && Euclidean.distance(&click, &candidate.shape) <= radius_m

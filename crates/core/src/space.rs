@@ -62,7 +62,8 @@ impl Scale {
 
     /// The size at which a window has this long side, and square pixels on the ground.
     pub fn fitted(self, window: Rect<Pixel>, side: u32) -> Size {
-        let (width, height) = (window.width * self.x, window.height * self.y);
+        let width = window.width * self.x;
+        let height = window.height * self.y;
         let gain = f64::from(side) / width.max(height);
         Size::nearest(width * gain, height * gain)
     }
@@ -139,7 +140,8 @@ impl<S: Copy> Rect<S> {
 
     /// Top left, top right, bottom right, bottom left.
     pub fn corners(self) -> [Point<S>; 4] {
-        let (right, bottom) = (self.right(), self.bottom());
+        let right = self.right();
+        let bottom = self.bottom();
         [(self.x, self.y), (right, self.y), (right, bottom), (self.x, bottom)]
             .map(|(x, y)| Point::new(x, y))
     }
@@ -151,8 +153,10 @@ impl<S: Copy> Rect<S> {
 
     /// What both cover, unless that has no area.
     pub fn intersection(self, other: Self) -> Option<Self> {
-        let (left, right) = (self.x.max(other.x), self.right().min(other.right()));
-        let (top, bottom) = (self.y.max(other.y), self.bottom().min(other.bottom()));
+        let left = self.x.max(other.x);
+        let right = self.right().min(other.right());
+        let top = self.y.max(other.y);
+        let bottom = self.bottom().min(other.bottom());
         (right > left && bottom > top).then(|| Self::between(left, top, right, bottom))
     }
 
@@ -195,7 +199,8 @@ impl<S: Copy> Rect<S> {
 
     /// Slid inside `bounds`, and shrunk only where it is larger than they are.
     pub fn clamped(self, bounds: Self) -> Self {
-        let (width, height) = (self.width.min(bounds.width), self.height.min(bounds.height));
+        let width = self.width.min(bounds.width);
+        let height = self.height.min(bounds.height);
         let x = self.x.min(bounds.right() - width).max(bounds.x);
         let y = self.y.min(bounds.bottom() - height).max(bounds.y);
         Self::new(x, y, width, height)
@@ -259,7 +264,8 @@ impl Rect<Pixel> {
     /// Grown to whole pixels. An edge that misses one only by rounding stays on it.
     pub fn snapped(self) -> Self {
         const SLACK: f64 = 1e-4;
-        let (left, top) = ((self.x + SLACK).floor(), (self.y + SLACK).floor());
+        let left = (self.x + SLACK).floor();
+        let top = (self.y + SLACK).floor();
         let right = (self.right() - SLACK).ceil().max(left + 1.0);
         let bottom = (self.bottom() - SLACK).ceil().max(top + 1.0);
         Self::between(left, top, right, bottom)

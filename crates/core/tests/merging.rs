@@ -86,7 +86,8 @@ proptest! {
         // Without overlap, two boxes that face each other across the seam are one object.
         prop_assume!(overlap > 0.0 || !(480.0..505.0).contains(&(y + height)));
         let mut merged = MergedFindings::default();
-        let (start, side) = (500.0 - overlap, 500.0 + overlap);
+        let start = 500.0 - overlap;
+        let side = 500.0 + overlap;
         let origins = [(0.0, 0.0), (start, 0.0), (0.0, start), (start, start)];
         for (index, (left, top)) in origins.into_iter().enumerate() {
             let look = look(2, index + 1, [left, top, side, side]);

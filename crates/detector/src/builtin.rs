@@ -48,7 +48,9 @@ impl Builtin {
         metres_per_pixel: Option<f64>,
     ) -> Result<Self, Refusal> {
         let query = Targets::read(text, thread, &vocabulary_of(weights.heads()), conditions)?;
-        let (mut work, mut warnings, mut too_coarse) = (Vec::new(), Vec::new(), Vec::new());
+        let mut work = Vec::new();
+        let mut warnings = Vec::new();
+        let mut too_coarse = Vec::new();
         let finest = metres_per_pixel.unwrap_or(ASSUMED_METRES_PER_PIXEL);
         for net in &weights.nets {
             let mut heads = Vec::new();
@@ -131,7 +133,8 @@ impl Analyst for Builtin {
         if nets.is_empty() {
             return self.plan(sink);
         }
-        let (whole, focus) = (Rect::of(view.image.dimensions().into()), view.focus);
+        let whole = Rect::of(view.image.dimensions().into());
+        let focus = view.focus;
         let image = Arc::new(view.image);
         let is_second = brief.purpose == Purpose::Verify;
         let _place = give_way(brief.is_bulk).await;

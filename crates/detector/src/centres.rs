@@ -71,8 +71,8 @@ pub(crate) fn average(objects: &mut [Finding<Pixel>], twins: &[Finding<Pixel>]) 
             .iter()
             .filter(|twin| overlap(twin) >= TWIN_IOU)
             .max_by(|a, b| overlap(a).total_cmp(&overlap(b)));
-        let (first, other) =
-            (object.bounds.to_array(), twin.map_or(object.bounds, |twin| twin.bounds).to_array());
+        let first = object.bounds.to_array();
+        let other = twin.map_or(object.bounds, |twin| twin.bounds).to_array();
         object.bounds = std::array::from_fn(|index| first[index].midpoint(other[index])).into();
         object.confidence = object.confidence.map(|confidence| {
             confidence.midpoint(twin.and_then(|twin| twin.confidence).unwrap_or(0.0))

@@ -53,8 +53,8 @@ pub(crate) fn detect(
         }
         let mut objects =
             masks::objects(&maps, image, &head, head.min_area_m2 / net.spec.gsd_m.powi(2));
-        let (margin, whole) =
-            (head.box_margin_m / net.spec.gsd_m, Rect::of(image.dimensions().into()));
+        let margin = head.box_margin_m / net.spec.gsd_m;
+        let whole = Rect::of(image.dimensions().into());
         for Finding { bounds, .. } in &mut objects {
             *bounds = bounds.grown(margin, margin).intersection(whole).unwrap_or(*bounds);
         }
@@ -74,10 +74,12 @@ impl Detection {
         is_second: bool,
         sink: Sink<'_>,
     ) {
-        let (focus, threshold) = (whole.stitch(focus), f64::from(self.head.threshold));
+        let focus = whole.stitch(focus);
+        let threshold = f64::from(self.head.threshold);
         let mut doubtful = Vec::new();
         for mut object in self.objects {
-            let (bounds, confidence) = (object.bounds, object.confidence.unwrap_or(0.0));
+            let bounds = object.bounds;
+            let confidence = object.confidence.unwrap_or(0.0);
             // A neighbouring window holds what lies in the margin. A cut outline is joined later.
             let is_own = match self.head.kind {
                 Kind::Mask => bounds.shared_area(focus) > 0.0,

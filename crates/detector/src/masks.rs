@@ -22,7 +22,8 @@ pub(crate) fn objects(
     head: &Head,
     min_pixels: f64,
 ) -> Vec<Finding<Pixel>> {
-    let (width, height) = (image.width() as usize, image.height() as usize);
+    let width = image.width() as usize;
+    let height = image.height() as usize;
     let valid = image.as_chunks::<4>().0;
     let above = |channel: usize| -> Vec<bool> {
         let cells = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
@@ -89,9 +90,10 @@ impl Flood {
 
 fn trace(part: &[usize], width: usize, maps: &Maps, head: &Head) -> Option<Finding<Pixel>> {
     let cells = || part.iter().map(|pixel| (pixel % width, pixel / width));
-    let (left, top) = (cells().map(|(x, _)| x).min()?, cells().map(|(_, y)| y).min()?);
-    let (across, down) =
-        (cells().map(|(x, _)| x).max()? - left + 1, cells().map(|(_, y)| y).max()? - top + 1);
+    let left = cells().map(|(x, _)| x).min()?;
+    let top = cells().map(|(_, y)| y).min()?;
+    let across = cells().map(|(x, _)| x).max()? - left + 1;
+    let down = cells().map(|(_, y)| y).max()? - top + 1;
     let mut inside = vec![0.0; across * down];
     for (x, y) in cells() {
         inside[(y - top) * across + x - left] = 1.0;
@@ -120,7 +122,8 @@ mod tests {
 
     /// `#` is mask and core, `+` is mask only, and `o` is core only.
     fn found(rows: &[&str], channels: usize) -> Vec<Finding<Pixel>> {
-        let (width, height) = (rows[0].len(), rows.len());
+        let width = rows[0].len();
+        let height = rows.len();
         let plane = |marks: &'static str| {
             rows.concat().chars().map(|c| f32::from(marks.contains(c)) * 0.9).collect::<Vec<_>>()
         };

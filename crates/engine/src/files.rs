@@ -93,7 +93,8 @@ fn temporary_beside(path: &Path, readers: Readers) -> io::Result<NamedTempFile> 
 
 /// Refuses a file that is longer than `limit`, without reading all of it.
 pub fn read_within(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let (name, mut bytes) = (path.display(), Vec::new());
+    let name = path.display();
+    let mut bytes = Vec::new();
     let read = fs::File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
     read.map_err(|error| Error::refused(format!("cannot open {name}: {error}")))?;
     if bytes.len() as u64 > limit {

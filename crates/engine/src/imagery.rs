@@ -32,7 +32,8 @@ pub enum Opened {
 }
 
 pub(crate) fn catalogue(data_dir: &Path) -> Result<Catalogue> {
-    let (built_in, user_file) = (Catalogue::built_in()?, data_dir.join("catalogue.toml"));
+    let built_in = Catalogue::built_in()?;
+    let user_file = data_dir.join("catalogue.toml");
     Ok(match read_if_present(&user_file)? {
         Some(bytes) => built_in.extended(&user_file.display().to_string(), &bytes)?,
         None => built_in,
@@ -160,10 +161,8 @@ fn joined(name: &str, mut files: Vec<Arc<dyn Source>>, extent: &Extent) -> Resul
 
 fn turned_on(service: &Service) -> Result<Service> {
     service.with_key(|name| std::env::var(name).ok()).ok_or_else(|| {
-        let (variable, terms) = (
-            service.key_variable.as_deref().unwrap_or_default(),
-            service.terms.as_deref().unwrap_or_default(),
-        );
+        let variable = service.key_variable.as_deref().unwrap_or_default();
+        let terms = service.terms.as_deref().unwrap_or_default();
         Error::refused(
             format!("{} is off until {variable} holds your own key. {terms}", service.title)
                 .trim_end()

@@ -73,7 +73,8 @@ impl Job {
 
     /// Refuses a plan that is known to need more model calls than its budget.
     pub fn check_budget(&self) -> Result<()> {
-        let (needed, budget) = (self.plan.estimate.calls, self.search.max_calls);
+        let needed = self.plan.estimate.calls;
+        let budget = self.search.max_calls;
         if needed > budget {
             return Err(Error::refused(format!(
                 "this search needs {needed} model calls, and the budget is {budget}. Give --max-calls {needed}, or search a smaller area"
@@ -161,7 +162,8 @@ impl Engine {
         search: &mut Search,
         checkpoint: &CheckpointKey,
     ) -> Result<Helpers> {
-        let (spec, scope) = (self.spec(job), &search.scope);
+        let spec = self.spec(job);
+        let scope = &search.scope;
         let ground =
             (job.plan.plots().collect::<Vec<_>>(), scope.source.grid().footprint(scope.window));
         let content = scope.source.fingerprint(scope.window).await?;

@@ -155,7 +155,8 @@ fn with_key_of(other: Option<&Connection>, settings: ModelSettings) -> ModelSett
 fn resolve(settings: &ModelSettings) -> Result<Connection> {
     let unnamed = || Error::refused("give the model's name");
     let model = filled(&settings.model).ok_or_else(unnamed)?;
-    let (key, url) = (filled(&settings.key).map(str::to_owned), filled(&settings.base_url));
+    let key = filled(&settings.key).map(str::to_owned);
+    let url = filled(&settings.base_url);
     if key.is_none() && url.is_none() {
         return Err(Error::refused("give a key, or the base URL of a server that needs none"));
     }

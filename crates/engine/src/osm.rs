@@ -82,7 +82,8 @@ fn feature(scope: &Scope, mapped: &Mapped) -> Option<Feature> {
     finding.outline = multipolygon(shape);
     finding.name = mapped.name.clone().unwrap_or(finding.name);
     "OpenStreetMap has it".clone_into(&mut finding.reasoning);
-    let (has_outline, is_inside) = (finding.outline.is_some(), scope.holds(finding.point()));
+    let has_outline = finding.outline.is_some();
+    let is_inside = scope.holds(finding.point());
     let mut feature = geoloupe_search::feature(scope, String::new(), &finding, 0);
     feature.id =
         format!("osm-{}", mapped.record.id.replace(|c: char| !c.is_ascii_alphanumeric(), "-"));

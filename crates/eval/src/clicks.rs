@@ -69,7 +69,9 @@ struct Scene {
 impl Trial<'_> {
     /// Calls `tick` after each case.
     pub async fn replay_clicks(&self, cases: &[Case], tick: impl Fn()) -> Result<Vec<ClickScores>> {
-        let (mut random, mut replays, mut owed) = (fastrand::Rng::with_seed(1), Vec::new(), 0.0);
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut replays = Vec::new();
+        let mut owed = 0.0;
         for case in cases {
             let scene = self.scene(case).await?;
             for index in 0..scene.objects.len() {
@@ -110,8 +112,8 @@ impl Trial<'_> {
         };
         let objects = labels(false);
         let find = |feature: &geoloupe_core::Feature| {
-            let (bounds, category) =
-                (in_metres(grid.bounds_of(feature)?), feature.properties.category.clone());
+            let bounds = in_metres(grid.bounds_of(feature)?);
+            let category = feature.properties.category.clone();
             let closeness = |index: usize| {
                 Some((index, self.rule.closeness(bounds, objects[index], Scale::square(1.0))?))
             };
@@ -140,9 +142,10 @@ impl Scene {
         random: &mut fastrand::Rng,
     ) -> Replay {
         // Box and Muller's transform.
-        let (length, angle) =
-            (SIGMA_M * (-2.0 * (1.0 - random.f64()).ln()).sqrt(), TAU * random.f64());
-        let (x, y) = (aim.x + length * angle.cos(), aim.y + length * angle.sin());
+        let length = SIGMA_M * (-2.0 * (1.0 - random.f64()).ln()).sqrt();
+        let angle = TAU * random.f64();
+        let x = aim.x + length * angle.cos();
+        let y = aim.y + length * angle.sin();
         let candidate =
             |(index, (bounds, category, _)): (usize, &(Rect<Pixel>, String, _))| Candidate {
                 id: index.to_string(),
@@ -213,7 +216,8 @@ fn score(method: Method, category: &str, images: usize, replays: &[Replay]) -> C
         .iter()
         .filter_map(|replay| Some((replay, answer(method, category, replay)?)))
         .collect();
-    let (took, clicks) = (started.elapsed(), replays.len());
+    let took = started.elapsed();
+    let clicks = replays.len();
     let on_objects = replays.iter().filter(|replay| replay.right.is_some()).count();
     let covered = answers.iter().filter(|(replay, _)| replay.right.is_some()).count();
     let right = answers

@@ -59,8 +59,8 @@ async fn figure(outcome: &CaseResult<'_>) -> Result<String> {
     let missed = outcome.matches.missed.iter().map(|bounds| {
         frame(*bounds, r##"stroke="#31c4ff" stroke-width="2" stroke-dasharray="4 2""##)
     });
-    let (frames, (false_alarms, misses)) =
-        (found.chain(missed).collect::<String>(), errors(outcome));
+    let frames = found.chain(missed).collect::<String>();
+    let (false_alarms, misses) = errors(outcome);
     let cause = outcome
         .report
         .as_ref()

@@ -34,10 +34,8 @@ pub async fn join_into_scenes(cases: Vec<Case>, metres: f64) -> Result<Vec<Case>
             .round()
             .max(1.0) as u32;
         for chips in chips.chunks(across.pow(2) as usize) {
-            let (name, (image, objects)) = (
-                format!("scene {}", scenes.len() + 1),
-                join(chips, across, Size { width, height }).await?,
-            );
+            let name = format!("scene {}", scenes.len() + 1);
+            let (image, objects) = join(chips, across, Size { width, height }).await?;
             let source = placed(from_pixels(&name, image), Placement::Scale(step))?;
             scenes.push(Case {
                 name,
@@ -52,13 +50,14 @@ pub async fn join_into_scenes(cases: Vec<Case>, metres: f64) -> Result<Vec<Case>
 }
 
 async fn join(chips: &[Case], across: u32, size: Size) -> Result<(RgbaImage, Vec<Object>)> {
-    let (mut image, mut all) =
-        (RgbaImage::new(across * size.width, across * size.height), Vec::new());
+    let mut image = RgbaImage::new(across * size.width, across * size.height);
+    let mut all = Vec::new();
     for (index, chip) in (0..).zip(chips) {
         let Truth::Objects(objects) = &chip.truth else {
             return Err(Error::refused("--mosaic needs labels with boxes"));
         };
-        let (x, y) = (index % across * size.width, index / across * size.height);
+        let x = index % across * size.width;
+        let y = index / across * size.height;
         imageops::replace(
             &mut image,
             &chip.open().await?.read(Rect::of(size), size).await?.image,

@@ -130,8 +130,9 @@ impl CaseResult<'_> {
 
 /// For each hit, the best precision at its rank or later.
 fn summed_precision(ranked: &[bool]) -> f64 {
-    let (mut hits, mut best, mut sum) =
-        (ranked.iter().filter(|is_hit| **is_hit).count(), 0.0_f64, 0.0);
+    let mut hits = ranked.iter().filter(|is_hit| **is_hit).count();
+    let mut best = 0.0_f64;
+    let mut sum = 0.0;
     for (rank, _) in ranked.iter().enumerate().rev().filter(|(_, is_hit)| **is_hit) {
         best = best.max(hits as f64 / (rank + 1) as f64);
         sum += best;

@@ -31,7 +31,8 @@ pub async fn from_geojson(
     let category =
         category.ok_or_else(|| refuse("names no category. Give one with --category".to_owned()))?;
 
-    let (grid, scope) = (source.grid(), Scope::new(source.clone(), &extent).await?);
+    let grid = source.grid();
+    let scope = Scope::new(source.clone(), &extent).await?;
     let object = |feature: &geojson::Feature| {
         let shape = geo::Geometry::try_from(feature.geometry.clone()?).ok()?;
         let bounds = Rect::enclosing(
@@ -55,8 +56,8 @@ pub async fn from_geojson(
             "has no {category} on the imagery. It must be in WGS 84, longitude first"
         )));
     }
-    let (name, is_synthetic) =
-        (source.about().name.clone(), source.about().kind == SourceKind::Synthetic);
+    let name = source.about().name.clone();
+    let is_synthetic = source.about().kind == SourceKind::Synthetic;
     Ok(Labelled {
         category,
         cases: vec![Case {

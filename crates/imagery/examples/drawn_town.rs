@@ -18,17 +18,21 @@ const CUTS: (u32, u32) = (6, 4);
 async fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(env::args_os().nth(1).ok_or("usage: drawn_town FOLDER")?);
     fs::create_dir_all(folder.join("images"))?;
-    let (mut images, mut annotations) = (Vec::new(), Vec::new());
+    let mut images = Vec::new();
+    let mut annotations = Vec::new();
     for seed in 0..=TRAINING_TOWNS {
         let town = Town::variant(Town::HOME, seed);
         let whole = town.grid().extent();
         let shrink = town.grid().scale_at(whole.centre()).ok_or("no scale")?.x / METRES_PER_PIXEL;
-        let (width, height) = (whole.width / f64::from(CUTS.0), whole.height / f64::from(CUTS.1));
+        let width = whole.width / f64::from(CUTS.0);
+        let height = whole.height / f64::from(CUTS.1);
         let size = Size::nearest(width * shrink, height * shrink);
         for cut in 0..CUTS.0 * CUTS.1 {
-            let (x, y) = (f64::from(cut % CUTS.0) * width, f64::from(cut / CUTS.0) * height);
+            let x = f64::from(cut % CUTS.0) * width;
+            let y = f64::from(cut / CUTS.0) * height;
             let window = Rect::new(x, y, width, height);
-            let (id, name) = (images.len() + 1, format!("town{seed}_{cut}.jpg"));
+            let id = images.len() + 1;
+            let name = format!("town{seed}_{cut}.jpg");
             fs::write(
                 folder.join("images").join(&name),
                 jpeg(&town.read(window, size).await?.image)?,

@@ -23,7 +23,8 @@ pub fn jpeg(image: &RgbaImage) -> Result<Vec<u8>, ImageryError> {
     let mut bytes = Vec::new();
     // Several times faster than the `image` crate's, and a model waits for it in every pass.
     let encoder = jpeg_encoder::Encoder::new(&mut bytes, JPEG_QUALITY);
-    let (width, height) = (side(image.width())?, side(image.height())?);
+    let width = side(image.width())?;
+    let height = side(image.height())?;
     encoder
         .encode(opaque.as_flattened(), width, height, jpeg_encoder::ColorType::Rgba)
         .map_err(ImageryError::processing)?;

@@ -57,7 +57,8 @@ pub(crate) async fn open_lazily(
     path: &Path,
     options: &FileOptions,
 ) -> Result<Arc<dyn Source>, ImageryError> {
-    let (path, options) = (path.to_owned(), options.clone());
+    let path = path.to_owned();
+    let options = options.clone();
     blocking(move || {
         let name = options.name.clone().unwrap_or_else(|| path.display().to_string());
         let mut about = About::image(name);
@@ -80,7 +81,8 @@ pub async fn open_remote(
 ) -> Result<Arc<dyn Source>, ImageryError> {
     let name = url.path().rsplit('/').next().filter(|name| !name.is_empty());
     let mut about = About::image(name.or(url.host_str()).unwrap_or_default());
-    let (file, options) = (RemoteFile::open(net.clone(), url.clone()).await?, options.clone());
+    let file = RemoteFile::open(net.clone(), url.clone()).await?;
+    let options = options.clone();
     blocking(move || {
         let file = Arc::new(file);
         let content = file.content();
@@ -119,7 +121,8 @@ fn decode(
             Err(ImageryError::NeedsConverting { name, cause })
         }
         Some(_) => {
-            let (picture, mut placing) = (PictureFile::open(stamped, &name)?, Placing::default());
+            let picture = PictureFile::open(stamped, &name)?;
+            let mut placing = Placing::default();
             sidecar::complete(&mut placing, path)?;
             placing.transform = placing.transform.map(|stored| picture.upright(stored));
             Ok((Pyramid::new(Box::new(picture), Vec::new()), placing))

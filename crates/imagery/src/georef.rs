@@ -51,9 +51,13 @@ impl Georef {
         }
         // The projective map of the unit square onto a quadrilateral (Heckbert 1989, §2.2.3).
         let [_, right, far, down] = points.map(|point| minus(point, points[0]));
-        let (skew, a, b) = (minus(minus(far, right), down), minus(right, far), minus(down, far));
-        let (g, h) = (cross(skew, b) / cross(a, b), cross(a, skew) / cross(a, b));
-        let (width, height) = (f64::from(size.width), f64::from(size.height));
+        let skew = minus(minus(far, right), down);
+        let a = minus(right, far);
+        let b = minus(down, far);
+        let g = cross(skew, b) / cross(a, b);
+        let h = cross(a, skew) / cross(a, b);
+        let width = f64::from(size.width);
+        let height = f64::from(size.height);
         let row =
             |axis: usize| [right[axis] * (1.0 + g) / width, down[axis] * (1.0 + h) / height, 0.0];
         Self::new(crs, points[0], [row(0), row(1), [g / width, h / height, 1.0]])
@@ -135,7 +139,8 @@ mod tests {
     const SIZE: Size = Size { width: 800, height: 500 };
 
     fn turned_view(centre: LonLat, angle: f64) -> [LonLat; 4] {
-        let (middle, (sin, cos)) = (centre.to_mercator(), angle.sin_cos());
+        let middle = centre.to_mercator();
+        let (sin, cos) = angle.sin_cos();
         [(-8.0, -5.0), (8.0, -5.0), (8.0, 5.0), (-8.0, 5.0)].map(|(x, y)| {
             let (x, y) = ((x * cos - y * sin) * 1e-6, (x * sin + y * cos) * 1e-6);
             LonLat::from_mercator(Point::new(middle.x + x, middle.y + y)).wrapped()

@@ -35,7 +35,8 @@ impl Grid {
 
     /// A Web Mercator grid with `centre` in its middle.
     pub(crate) fn centred(extent: Rect<Pixel>, centre: LonLat, world: f64) -> Self {
-        let (middle, half) = (centre.to_mercator(), extent.centre());
+        let middle = centre.to_mercator();
+        let half = extent.centre();
         let corner = Point::new(middle.x - half.x / world, middle.y - half.y / world);
         Self::mercator(extent, corner, world)
     }

@@ -31,9 +31,11 @@ impl Mosaic {
         sources.sort_by_key(|source| (metres(source).ln() * 20.0).round() as i64);
         let first =
             sources.first().ok_or_else(|| ImageryError::NoImages { name: name.to_owned() })?;
-        let (lattice, finest) = (first.grid().clone(), metres(first));
+        let lattice = first.grid().clone();
+        let finest = metres(first);
         let mut about = About { is_one_image: false, ..About::image(name) };
-        let (mut parts, mut credits) = (Vec::new(), Vec::new());
+        let mut parts = Vec::new();
+        let mut credits = Vec::new();
         for source in sources {
             let part_about = source.about();
             let bounds = source.grid().carry_window(source.grid().extent(), &lattice);

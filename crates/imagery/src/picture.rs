@@ -33,7 +33,8 @@ pub(crate) fn measure(name: &str, bytes: &[u8]) -> Result<(Size, Orientation), I
 
 /// GDAL's six numbers for the upright pixels of this size, from those for the stored pixels.
 pub(crate) fn upright_transform(stored: [f64; 6], size: Size, turn: Orientation) -> [f64; 6] {
-    let (width, height) = (f64::from(size.width), f64::from(size.height));
+    let width = f64::from(size.width);
+    let height = f64::from(size.height);
     let place = |x: f64, y: f64| {
         let (column, row) = match turn {
             Orientation::NoTransforms => (x, y),
@@ -47,16 +48,20 @@ pub(crate) fn upright_transform(stored: [f64; 6], size: Size, turn: Orientation)
         };
         [1, 4].map(|at| column * stored[at] + row * stored[at + 1])
     };
-    let (origin, across, down) = (place(0.0, 0.0), place(1.0, 0.0), place(0.0, 1.0));
+    let origin = place(0.0, 0.0);
+    let across = place(1.0, 0.0);
+    let down = place(0.0, 1.0);
     let axis = |axis: usize| {
         [stored[3 * axis] + origin[axis], across[axis] - origin[axis], down[axis] - origin[axis]]
     };
-    let ([a, b, c], [d, e, f]) = (axis(0), axis(1));
+    let [a, b, c] = axis(0);
+    let [d, e, f] = axis(1);
     [a, b, c, d, e, f]
 }
 
 fn explain(name: &str, error: &ImageError) -> ImageryError {
-    let (name, cause) = (name.to_owned(), error.to_string());
+    let name = name.to_owned();
+    let cause = error.to_string();
     match error {
         ImageError::Unsupported(_) | ImageError::Limits(_) => {
             ImageryError::NeedsConverting { name, cause }
@@ -69,7 +74,8 @@ fn decoder<'a>(
     name: &str,
     bytes: &'a [u8],
 ) -> Result<(impl ImageDecoder + use<'a>, Orientation), ImageryError> {
-    let (failed, name) = (|error| explain(name, &error), name.to_owned());
+    let failed = |error| explain(name, &error);
+    let name = name.to_owned();
     let Some(format) = format_of(bytes) else { return Err(ImageryError::UnknownFormat { name }) };
     let reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut decoder = reader.into_decoder().map_err(failed)?;

@@ -7,8 +7,10 @@ use crate::Patch;
 
 /// Copies `piece` to `(x, y)`. What falls outside is left out.
 pub(crate) fn paste(image: &mut RgbaImage, piece: &RgbaImage, x: i64, y: i64) {
-    let (width, piece_width) = (i64::from(image.width()), i64::from(piece.width()));
-    let (left, right) = (x.max(0), (x + piece_width).min(width));
+    let width = i64::from(image.width());
+    let piece_width = i64::from(piece.width());
+    let left = x.max(0);
+    let right = (x + piece_width).min(width);
     if right <= left {
         return;
     }

@@ -21,7 +21,8 @@ impl Placing {
         options: &FileOptions,
         about: &mut About,
     ) -> Result<Grid, ImageryError> {
-        let (extent, name) = (Rect::of(size), about.name.clone());
+        let extent = Rect::of(size);
+        let name = about.name.clone();
         let refuse = |cause: String| ImageryError::Unplaceable { name: name.clone(), cause };
         let Some(transform) = self.transform else {
             if options.crs.is_some() {

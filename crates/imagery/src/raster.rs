@@ -44,7 +44,8 @@ impl Source for Raster {
     }
 
     async fn fingerprint(&self, _window: Rect<Pixel>) -> Result<String, ImageryError> {
-        let (content, name) = (self.content.clone(), self.about.name.clone());
+        let content = self.content.clone();
+        let name = self.about.name.clone();
         blocking(move || content.digest().map_err(|cause| ImageryError::Open { name, cause })).await
     }
 

@@ -40,8 +40,8 @@ fn scale(image: &RgbaImage, crop: Rect<Pixel>, size: Size) -> Result<RgbaImage, 
     let fit = |start: f64, span: f64, limit: u32| {
         if start + span > limit.into() { span - 1e-6 } else { span }
     };
-    let (width, height) =
-        (fit(crop.x, crop.width, image.width()), fit(crop.y, crop.height, image.height()));
+    let width = fit(crop.x, crop.width, image.width());
+    let height = fit(crop.y, crop.height, image.height());
     let options = ResizeOptions::new()
         .resize_alg(ResizeAlg::Convolution(FilterType::Bilinear))
         .use_alpha(image.pixels().any(|pixel| pixel[3] < 255))

@@ -66,7 +66,8 @@ pub async fn warp(
 
 /// Bilinear interpolation between the values at whole positions.
 fn between<const N: usize>(x: f64, y: f64, at: impl Fn(usize, usize) -> [f64; N]) -> [f64; N] {
-    let (column, row) = (x as usize, y as usize);
+    let column = x as usize;
+    let row = y as usize;
     let mix = |a: [f64; N], b: [f64; N], t: f64| std::array::from_fn(|i| a[i] + (b[i] - a[i]) * t);
     let across = |row| mix(at(column, row), at(column + 1, row), x - column as f64);
     mix(across(row), across(row + 1), y - row as f64)

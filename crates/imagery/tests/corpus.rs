@@ -17,7 +17,8 @@ async fn every_file_opens_with_gdals_corners() {
         serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
     for (name, facts) in expected.as_object().unwrap() {
         let source = open_file(&folder.join(name), &FileOptions::default()).await.unwrap();
-        let (grid, extent) = (source.grid(), source.grid().extent());
+        let grid = source.grid();
+        let extent = source.grid().extent();
         assert!(!source.read(extent, (64, 64).into()).await.unwrap().is_blank(), "{name}");
         let upright = if name.contains("exif") { [1, 0] } else { [0, 1] };
         assert_eq!(

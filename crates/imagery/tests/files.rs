@@ -149,10 +149,9 @@ async fn a_palette_gives_its_colours() {
     let entries: Vec<_> = (0..=255)
         .map(|index| format!(r#"<Entry c1="{}" c2="{index}" c3="7" c4="255"/>"#, 255 - index))
         .collect();
-    let (path, table) = (
-        folder.path().join("a.vrt"),
-        format!("<ColorInterp>Palette</ColorInterp><ColorTable>{}</ColorTable>", entries.concat()),
-    );
+    let path = folder.path().join("a.vrt");
+    let table =
+        format!("<ColorInterp>Palette</ColorInterp><ColorTable>{}</ColorTable>", entries.concat());
     fs::write(
         &path,
         fs::read_to_string(&path).unwrap().replace("<ColorInterp>Red</ColorInterp>", &table),
@@ -216,7 +215,8 @@ async fn a_wide_file_without_overviews_is_read_whole_and_by_window() {
 #[ignore = "needs GDAL's tools, which scripts/test installs"]
 async fn no_damage_to_a_file_gets_past_an_error() {
     let folder = converted("gdal_translate -of COG -co COMPRESS=LZW base.tif out.tif");
-    let (path, mut random) = (folder.path().join("out.tif"), fastrand::Rng::with_seed(1));
+    let path = folder.path().join("out.tif");
+    let mut random = fastrand::Rng::with_seed(1);
     let whole = fs::read(&path).unwrap();
     for length in (0..whole.len() - 4).step_by(97) {
         fs::write(&path, &whole[..length]).unwrap();

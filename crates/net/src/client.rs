@@ -92,12 +92,14 @@ impl HttpClient {
 
     /// Sends one request, once, and returns whatever status it gets.
     pub async fn send(&self, mut request: Request) -> Result<Response, NetError> {
-        let (first, has_body) = (request.url().clone(), request.method() != Method::GET);
+        let first = request.url().clone();
+        let has_body = request.method() != Method::GET;
         let refused =
             |cause: &str| NetError::Redirect { host: host_of(&first), cause: cause.to_owned() };
         let mut hop = Hop::Same;
         for _ in 0..=MAX_REDIRECTS {
-            let (url, again) = (request.url().clone(), request.try_clone());
+            let url = request.url().clone();
+            let again = request.try_clone();
             let sent = self.client(&url, hop)?.execute(request).await;
             let response = sent.map_err(|error| NetError::from_reqwest(&host_of(&url), error))?;
             let location =

@@ -26,7 +26,8 @@ impl FromStr for AllowedHost {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (text, wrong) = (text.trim(), "give a host's name or address, such as gpu.lan:8000");
+        let text = text.trim();
+        let wrong = "give a host's name or address, such as gpu.lan:8000";
         let has_scheme = text.contains("://");
         // A scheme with no usual port keeps any port that is written.
         let url = Url::parse(&if has_scheme { text.to_owned() } else { format!("any://{text}") });

@@ -35,7 +35,8 @@ impl WorkerPool for Broker {
         search: &Search,
         near: Option<Bbox>,
     ) -> Result<Arc<dyn CellExecutor>> {
-        let ((sender, news), source) = (mpsc::unbounded_channel(), search.scope.source.clone());
+        let (sender, news) = mpsc::unbounded_channel();
+        let source = search.scope.source.clone();
         let (dispatcher, listening) = Dispatcher::open(self.clone(), sender).await?;
         let name = Path::new(&source.about().name).file_name().unwrap_or_default();
         let charter = JobHeader {
@@ -57,7 +58,8 @@ impl WorkerPool for Broker {
 
 impl NatsExecutor {
     async fn hand_out(&self, task: Task) -> Result<CellResult> {
-        let (number, fingerprint) = (task.number, self.source.fingerprint(task.plot.window).await?);
+        let number = task.number;
+        let fingerprint = self.source.fingerprint(task.plot.window).await?;
         let job = CellJob { charter: self.charter.clone(), task, fingerprint };
         self.dispatcher.hand_out(number, serde_json::to_vec(&job)?).await
     }

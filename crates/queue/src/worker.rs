@@ -62,7 +62,8 @@ impl CoordinatorLink {
 
     async fn deliver(&self, cell: usize, result: &CellResult) -> Option<()> {
         let letters: Vec<_> = serde_json::to_string(result).ok()?.chars().collect();
-        let (attempt, count) = (new_id(), letters.len().div_ceil(PIECE_LETTERS));
+        let attempt = new_id();
+        let count = letters.len().div_ceil(PIECE_LETTERS);
         for (index, text) in letters.chunks(PIECE_LETTERS).map(String::from_iter).enumerate() {
             self.ask(
                 &WorkerMessage::Piece { cell, attempt: attempt.clone(), index, count, text },
@@ -147,7 +148,8 @@ impl Worker {
                 };
             }
         };
-        let (cell, started) = (job.task.number, Instant::now());
+        let cell = job.task.number;
+        let started = Instant::now();
         match coordinator.ask(&WorkerMessage::Begin { cell }, 1).await {
             None => return orphaned(message),
             Some(false) => return AckKind::Ack,
@@ -159,7 +161,8 @@ impl Worker {
         };
         beat(&self.broker.client).await;
         let delivered = work.await;
-        let (seconds, is_delivered) = (started.elapsed().as_secs_f32(), delivered.is_some());
+        let seconds = started.elapsed().as_secs_f32();
+        let is_delivered = delivered.is_some();
         tracing::info!(run, cell, seconds, is_delivered, "a cell ended");
         if is_delivered { AckKind::Ack } else { orphaned(message) }
     }
@@ -180,7 +183,8 @@ impl Worker {
         let JobHeader { imagery: name, extent, near, .. } = &job.charter;
         if !self.sources.contains(run) {
             let area = near.map_or(Extent::Whole, |bbox| Extent::Area(bbox.into()));
-            let (mut sources, mut is_whole) = (Vec::new(), true);
+            let mut sources = Vec::new();
+            let mut is_whole = true;
             for text in &self.imagery {
                 match self.engine.readings_of(text, &self.options, &area, name).await {
                     Ok(readings) => sources.extend(readings),

@@ -120,7 +120,8 @@ mod tests {
     #[test]
     fn a_retry_never_takes_another_looks_request() {
         let budget = Budget::new(3);
-        let (first, second) = (budget.promise().unwrap(), budget.promise().unwrap());
+        let first = budget.promise().unwrap();
+        let second = budget.promise().unwrap();
         assert_eq!(
             [
                 first.take().now_or_never().unwrap(),

@@ -40,7 +40,8 @@ impl SearchRun<'_> {
         }
         let State { publisher, tally, .. } = self.state.into_inner();
         let status = if is_cancelled { Status::Cancelled } else { tally.status() };
-        let (features, (calls, tokens)) = (publisher.into_features(), self.budget.used());
+        let features = publisher.into_features();
+        let (calls, tokens) = self.budget.used();
         let is_off_imagery = status == Status::Failed && tally.first_failure.is_none();
         let no_data = || {
             format!(

@@ -189,7 +189,8 @@ impl<'a> SearchRun<'a> {
     }
 
     pub(crate) fn view(&self, region: &Region, image: RgbaImage) -> View {
-        let (scope, window) = (&self.search.scope, region.window);
+        let scope = &self.search.scope;
+        let window = region.window;
         View {
             image,
             metres: scope.scale.map(|scale| [window.width * scale.x, window.height * scale.y]),

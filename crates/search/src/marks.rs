@@ -31,7 +31,8 @@ impl MarkGrid {
     /// The cell with this number, if there is one.
     pub fn cell(self, number: u32) -> Option<Rect<Unit>> {
         let index = number.checked_sub(1).filter(|index| *index < self.columns * self.rows)?;
-        let (width, height) = (1.0 / f64::from(self.columns), 1.0 / f64::from(self.rows));
+        let width = 1.0 / f64::from(self.columns);
+        let height = 1.0 / f64::from(self.rows);
         Some(Rect::new(
             f64::from(index % self.columns) * width,
             f64::from(index / self.columns) * height,
@@ -67,7 +68,8 @@ pub fn draw_boxes(image: &mut RgbaImage, boxes: &[Rect<Unit>]) {
     let mut taken = frames.clone();
     for (number, frame) in (1..).zip(&frames) {
         let plate = plate(number, frame.centre(), RasterHeight::Size24);
-        let (x, y) = (frame.width.midpoint(plate.width), frame.height.midpoint(plate.height));
+        let x = frame.width.midpoint(plate.width);
+        let y = frame.height.midpoint(plate.height);
         let spots = [(0.0, -y), (0.0, y), (-x, 0.0), (x, 0.0)].map(|(x, y)| {
             Rect::new(plate.x + x, plate.y + y, plate.width, plate.height).clamped(whole)
         });

@@ -15,7 +15,8 @@ impl SearchRun<'_> {
     /// All the passes.
     pub(crate) async fn run_passes(&self) {
         let scope = &self.search.scope;
-        let (mut merged, mut seen) = (MergedFindings::default(), Vec::new());
+        let mut merged = MergedFindings::default();
+        let mut seen = Vec::new();
         let mut regions = vec![Region::capture(scope, self.analyst.eye(1))];
         for pass in 1..=MAX_PASSES {
             let mut requests = self.pass(pass, &regions, &mut merged).await;
@@ -91,7 +92,8 @@ impl SearchRun<'_> {
         let mut sightings: Vec<_> = stream::iter(visits).buffer_unordered(at_once).collect().await;
         sightings.sort_by_key(|(index, _)| *index);
 
-        let (mut requests, mut challenged) = (Vec::new(), HashSet::new());
+        let mut requests = Vec::new();
+        let mut challenged = HashSet::new();
         for (index, sighting) in sightings {
             self.note_ending(pass, &sighting);
             for (position, finding) in sighting.findings.into_iter().enumerate() {
@@ -108,7 +110,8 @@ impl SearchRun<'_> {
     }
 
     fn note_dropped(&self, pass: u8, count: usize) {
-        let (dropped, limit) = (counted(count, "region"), self.search.max_calls);
+        let dropped = counted(count, "region");
+        let limit = self.search.max_calls;
         let cause = format!(
             "{dropped} of pass {pass} went unseen: the budget of {limit} model calls is spent. {}",
             Advice::RaiseBudget

@@ -57,8 +57,10 @@ fn too_large() -> Refusal {
 impl Search {
     /// Refuses an area that is past the limit.
     pub fn plan(&self) -> Result<Plan, Refusal> {
-        let (scope, eye) = (&self.scope, self.analyst.eye(SWEEP_PASS));
-        let (requests, pixels) = (self.planned_sweeps(), scope.pixels());
+        let scope = &self.scope;
+        let eye = self.analyst.eye(SWEEP_PASS);
+        let requests = self.planned_sweeps();
+        let pixels = scope.pixels();
         let sweeps: Vec<_> =
             requests.iter().map(|request| Sweep::new(scope, eye, request)).collect();
         if sweeps.iter().map(|sweep| pixels / sweep.stride().powi(2)).sum::<f64>()
@@ -69,7 +71,8 @@ impl Search {
         let stride = sweeps.iter().map(Sweep::stride).reduce(f64::min);
         let plots = stride.map(|stride| self.cut(stride)).transpose()?.unwrap_or_default();
         let has_cells = !plots.is_empty();
-        let (mut cells, mut windows) = (Vec::new(), 0);
+        let mut cells = Vec::new();
+        let mut windows = 0;
         for plot in if has_cells { plots } else { vec![scope.plot.clone()] } {
             let cell_windows = self.within(plot.clone()).windows();
             windows += cell_windows;
@@ -126,7 +129,8 @@ impl Search {
 
     /// Cells over the area, or none if it is small. `stride` is that of the closest sweep.
     fn cut(&self, stride: f64) -> Result<Vec<Plot>, Refusal> {
-        let (window, scale) = (self.scope.window, self.scope.working_scale());
+        let window = self.scope.window;
+        let scale = self.scope.working_scale();
         let metres = self.cell_metres.unwrap_or(CELL_METRES);
         if window.area() * scale.x * scale.y <= metres * metres * LEEWAY {
             return Ok(Vec::new());
@@ -146,7 +150,8 @@ impl Search {
             let units = cuts::count(pixels, (unit / metres_each).max(1.0)) as f64;
             (units, (units / units_a_cell).ceil())
         };
-        let (columns, rows) = (counts(window.width, scale.x), counts(window.height, scale.y));
+        let columns = counts(window.width, scale.x);
+        let rows = counts(window.height, scale.y);
         if (columns.1 * rows.1) as usize == 1 {
             return Ok(Vec::new());
         }
@@ -162,7 +167,8 @@ impl Search {
         let margin = unit * units_a_cell / scale.mean() * SURROUND;
         let mut plots = Vec::new();
         for (row, columns) in reached_cells(&self.scope.pieces(), &across, &down)? {
-            let (top, bottom) = (down[row], down[row + 1]);
+            let top = down[row];
+            let bottom = down[row + 1];
             // A row first, so that each cell is cut from a small part of a detailed boundary.
             let row = Rect::between(window.x, top, window.right(), bottom);
             let Some(row) = self.scope.part(row, margin) else { continue };

@@ -103,7 +103,8 @@ impl Scope {
 
     /// As [`Self::new`], but takes the imagery to be as sharp as its grid, and so fetches nothing.
     pub fn unprobed(source: Arc<dyn Source>, extent: &Extent) -> Result<Self, Refusal> {
-        let (grid, name) = (source.grid(), &source.about().name);
+        let grid = source.grid();
+        let name = &source.about().name;
         let (window, shape, on_imagery) = match extent {
             Extent::Whole => (grid.extent(), None, 1.0),
             Extent::Window(window) => {

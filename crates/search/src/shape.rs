@@ -63,7 +63,8 @@ impl IndexedArea {
     pub(crate) fn touches(&self, rect: Rect<Pixel>) -> bool {
         let edge = |line: Line| rstar::primitives::Line::new(line.start.into(), line.end.into());
         let all = || RTree::bulk_load(self.polygons().lines_iter().map(edge).collect());
-        let (min, max) = ([rect.x, rect.y], [rect.right(), rect.bottom()]);
+        let min = [rect.x, rect.y];
+        let max = [rect.right(), rect.bottom()];
         let is_crossed = || {
             (self.0.edges.get_or_init(all))
                 .locate_in_envelope_intersecting(AABB::from_corners(min, max))

@@ -105,7 +105,8 @@ fn move_to(feature: &mut Feature, [x, y]: [f64; 2], grid: Option<&Grid>) -> Resu
         .unwrap_or(geo::Rect::new((to.lon, to.lat), (to.lon, to.lat)));
 
     let pixel_box = |pixels| {
-        let (before, after) = (grid?.locate(from), grid?.locate(to)?);
+        let before = grid?.locate(from);
+        let after = grid?.locate(to)?;
         Some(match before.filter(|_| shape.is_some()) {
             Some(before) => shifted(pixels, [after.x - before.x, after.y - before.y]),
             None => centred(pixels, after.x, after.y),

@@ -46,7 +46,8 @@ impl Service {
         let _turn = self.studies.ranking.lock().await;
         let stored = self.store.search(id)?.report.threshold;
         let threshold = threshold.or(stored).unwrap_or(USUAL_THRESHOLD);
-        let (scope, before) = (&job.search.scope, self.store.features(id)?);
+        let scope = &job.search.scope;
+        let before = self.store.features(id)?;
         let findings = examples.rerank(verdicts(scope, &before), threshold).await?;
         let withdrawn = self.store.withdrawn_features(id)?;
         let placed = |feature: &'_ Feature| {
@@ -59,7 +60,8 @@ impl Service {
         let mut features = Vec::new();
         for finding in findings.into_iter().filter(|finding| scope.holds(finding.point())) {
             // A find that is listed already keeps its id, and so its review.
-            let (at, bounds) = (finding.point(), finding.bounds);
+            let at = finding.point();
+            let bounds = finding.bounds;
             let same = earlier
                 .iter()
                 .position(|(_, listed)| listed.holds(at) || bounds.holds(listed.centre()));

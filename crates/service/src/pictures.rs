@@ -34,7 +34,8 @@ impl Service {
         if zoom > DEEPEST_ZOOM || x.max(y) >> zoom > 0 {
             return Err(Error::NotFound(format!("there is no tile {zoom}/{x}/{y}")));
         }
-        let (side, bounds) = (self.registry.info(id)?.tile_size, Tile { zoom, x, y }.bounds());
+        let side = self.registry.info(id)?.tile_size;
+        let bounds = Tile { zoom, x, y }.bounds();
         let size = Size::from((side, side));
         let read = async || {
             draw(self.registry.source(id, &Extent::Whole).await?.as_ref(), bounds, size).await

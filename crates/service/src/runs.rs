@@ -127,7 +127,8 @@ impl Service {
         job: Job,
         place: Option<OwnedSemaphorePermit>,
     ) {
-        let ((notifier, news), cancel) = (watch::channel(()), CancellationToken::new());
+        let (notifier, news) = watch::channel(());
+        let cancel = CancellationToken::new();
         self.runs.running.lock().insert(id.clone(), Run { cancel: cancel.clone(), news });
         search_threads().spawn(async move {
             let work = tokio::spawn(self.clone().follow(id.clone(), job, cancel, notifier.clone()));
@@ -169,7 +170,9 @@ impl Service {
         }
         let job = Arc::new(job);
         let rejections = blocking_in_place(|| self.earlier_rejections(&id))?;
-        let (started, fault, estimate) = (Instant::now(), OnceLock::new(), &job.plan.estimate);
+        let started = Instant::now();
+        let fault = OnceLock::new();
+        let estimate = &job.plan.estimate;
         tracing::info!(
             search = id,
             analyst = estimate.analyst,
@@ -194,7 +197,8 @@ impl Service {
         if let Some(cause) = fault.into_inner() {
             return Err(Error::Failed(cause));
         }
-        let (report, features) = (&ended.finished.report, &ended.finished.features);
+        let report = &ended.finished.report;
+        let features = &ended.finished.features;
         if job.plan.has_cells() {
             // It stays running in the store, so that the next server goes on with it.
             if self.runs.is_closing() && report.status == Status::Cancelled {

@@ -49,8 +49,8 @@ impl Service {
             .has_cells()
             .then(|| Cells { total: job.plan.estimate.cells, ..Cells::default() });
         if let (Some(capture), Some(file)) = (request.capture.take(), capture_file) {
-            let (source, placement) =
-                (search.scope.source.clone(), capture.corners.map(Placement::Corners));
+            let source = search.scope.source.clone();
+            let placement = capture.corners.map(Placement::Corners);
             request.source =
                 Some(self.registry.uploads.keep_capture(&file, source, placement).await?);
         }

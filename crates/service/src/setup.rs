@@ -10,7 +10,8 @@ use crate::{Service, edit::short_text};
 impl Service {
     /// The model in use, and what is switched on.
     pub async fn setup(&self) -> Setup {
-        let (engine, model) = (&self.engine, self.engine.model.get());
+        let engine = &self.engine;
+        let model = self.engine.model.get();
         Setup {
             model: model.as_ref().map(|model| model.connection().model.clone()),
             model_host: model.as_ref().map(|model| model.connection().host()),

@@ -74,7 +74,8 @@ impl Analyst for Vision {
             image_url,
             schema: prompt::schema(&frame),
         };
-        let (mut reply, mut reading) = (Reply::default(), Reading::new(frame, sink));
+        let mut reply = Reply::default();
+        let mut reading = Reading::new(frame, sink);
         let mut reader =
             |text: &str| reply.push(text).into_iter().try_for_each(|piece| reading.take(piece));
         let asked = self.model.ask(&question, brief.calls, &mut reader).await;

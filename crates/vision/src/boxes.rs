@@ -100,8 +100,8 @@ impl BoxFormat {
             [rect.x * width, rect.y * height, rect.right() * width, rect.bottom() * height]
                 .map(|value| value.round() as i64)
         };
-        let ([x, y, width, height], [x1, y1, x2, y2]) =
-            (rect.to_array().map(|value| geoloupe_core::rounded(value, 3)), corners(1e3, 1e3));
+        let [x, y, width, height] = rect.to_array().map(|value| geoloupe_core::rounded(value, 3));
+        let [x1, y1, x2, y2] = corners(1e3, 1e3);
         match self {
             Self::Normalized => json!({ "x": x, "y": y, "width": width, "height": height }),
             Self::Pixels => json!(corners(size.width.into(), size.height.into())),

@@ -22,8 +22,9 @@ const CALLS: u32 = 6;
 /// Asks the model to box a red rectangle, and works out how it wrote the box.
 pub async fn examine(model: &Model) -> Diagnosis {
     let started = Instant::now();
-    let (name, host, set) =
-        (&model.connection.model, model.connection.host(), model.profile.box_format);
+    let name = &model.connection.model;
+    let host = model.connection.host();
+    let set = model.profile.box_format;
     let (is_ready, text) = match trial(model).await {
         Err(cause) => (false, format!("{name} at {host} cannot be used: {cause}.")),
         Ok(found) => {
@@ -47,8 +48,8 @@ pub async fn examine(model: &Model) -> Diagnosis {
 async fn trial(model: &Model) -> Result<Option<BoxFormat>, String> {
     let side = f64::from(model.profile.image_side);
     let (image_url, size) = model.encode(draw(Size::nearest(side, side * 0.56))).await?;
-    let (budget, frame) =
-        (Budget::new(CALLS), Frame { format: model.profile.box_format, size, marks: Marks::None });
+    let budget = Budget::new(CALLS);
+    let frame = Frame { format: model.profile.box_format, size, marks: Marks::None };
     let calls = budget.promise().ok_or("no calls are allowed")?;
     let view = View {
         image: RgbaImage::default(),
@@ -75,7 +76,8 @@ async fn trial(model: &Model) -> Result<Option<BoxFormat>, String> {
         image_url,
         schema: prompt::schema(&frame),
     };
-    let (mut reply, mut pieces) = (Reply::default(), Vec::new());
+    let mut reply = Reply::default();
+    let mut pieces = Vec::new();
     let mut reader = |text: &str| {
         pieces.extend(reply.push(text));
         ControlFlow::Continue(())

@@ -246,7 +246,8 @@ impl<'a> Reading<'a> {
 /// Every look carries the whole query. But where that names several things or none, a zoom made
 /// for one of them says nothing of the others.
 fn was_sought(earlier: &Earlier, brief: &Brief<'_>) -> bool {
-    let (target, query) = (words(&brief.categories.join(" ")), words(brief.query));
+    let target = words(&brief.categories.join(" "));
+    let query = words(brief.query);
     let name_words = words(&format!("{} {}", earlier.finding.category, earlier.finding.name));
     let is_for_one_thing = !query.is_empty()
         && !brief.query.contains([',', '&'])

@@ -96,7 +96,8 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
     }
     let rounds = arguments.rounds(cases)?;
     bar.set_length(rounds.iter().map(|(_, cases)| cases.len() as u64).sum());
-    let (mut all, mut outcomes) = (Vec::new(), Vec::new());
+    let mut all = Vec::new();
+    let mut outcomes = Vec::new();
     // The costliest first, so that a budget too small for it is refused before any is spent.
     for (strategy, cases) in rounds.iter().rev() {
         let (mut scores, round_outcomes) =

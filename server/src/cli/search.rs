@@ -144,14 +144,16 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
 }
 
 async fn follow(engine: &Engine, job: &Job, fresh: bool) -> Result<(Ended, Timeline)> {
-    let (cancel, interrupted) = (CancellationToken::new(), interruption());
+    let cancel = CancellationToken::new();
+    let interrupted = interruption();
     let canceller = cancel.clone();
     tokio::spawn(async move {
         interrupted.await;
         canceller.cancel();
     });
-    let (progress, started, timeline) =
-        (Progress::new(), Instant::now(), Mutex::new(Timeline::default()));
+    let progress = Progress::new();
+    let started = Instant::now();
+    let timeline = Mutex::new(Timeline::default());
     let listener = |event: Event| {
         timeline.lock().note(started.elapsed(), &event);
         progress.show(&event);
@@ -188,7 +190,8 @@ fn ask(question: &str) -> Option<bool> {
 }
 
 fn agree_on_budget(job: &mut Job) -> Result<()> {
-    let (needed, budget) = (job.plan.estimate.calls, job.search.max_calls);
+    let needed = job.plan.estimate.calls;
+    let budget = job.search.max_calls;
     let question =
         format!("This search needs {needed} model calls, and the budget is {budget}. Make them?");
     if needed > budget && ask(&question) == Some(true) {

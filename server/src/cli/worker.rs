@@ -27,14 +27,15 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments) -> Result<Exit> {
     let Arguments { imagery, crs, name, queue, options } = arguments;
-    let (engine, files) =
-        (Engine::new(options.into())?, FileOptions { crs, ..FileOptions::default() });
+    let engine = Engine::new(options.into())?;
+    let files = FileOptions { crs, ..FileOptions::default() };
     for text in &imagery {
         engine.open(text, &files).await?;
     }
     let broker = queue.connect(&engine).await?;
     let broker = broker.ok_or_else(|| Error::refused("a worker needs a queue: give --nats URL"))?;
-    let (name, interrupted) = (name.unwrap_or_else(new_id), interruption());
+    let name = name.unwrap_or_else(new_id);
+    let interrupted = interruption();
     announce_model(&engine);
     to_stdout(format!("The worker {name} is waiting for cells\n").as_bytes())?;
     Worker::new(engine, broker, name, imagery, files).run(interrupted).await;

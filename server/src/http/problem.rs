@@ -60,7 +60,8 @@ impl IntoResponse for HttpError {
 
 /// Turns axum's own plain-text rejections into problems too.
 pub(super) async fn explain(response: Response) -> Response {
-    let (status, kind) = (response.status(), response.headers().get(header::CONTENT_TYPE));
+    let status = response.status();
+    let kind = response.headers().get(header::CONTENT_TYPE);
     let is_plain = kind.is_none_or(|kind| kind.as_bytes().starts_with(b"text/plain"));
     let mut response = if status.is_client_error() && is_plain {
         let allowed = response.headers().get(header::ALLOW).cloned();

@@ -49,7 +49,8 @@ pub(super) async fn receive(
     if length.parse().is_ok_and(|length: u64| length > MAX_UPLOAD_BYTES) {
         return Err(too_large().into());
     }
-    let (landing, mut room) = (service.upload_folder()?, MAX_UPLOAD_BYTES);
+    let landing = service.upload_folder()?;
+    let mut room = MAX_UPLOAD_BYTES;
     let mut images = Vec::new();
     if kind.starts_with("multipart/form-data") {
         let mut form = Multipart::from_request(request, &())

@@ -25,7 +25,8 @@ struct Object {
 impl Extract {
     /// From a collection, or a sequence of features. An error reads on from the file's name.
     pub fn read(text: &str) -> Result<Self, String> {
-        let (text, mut objects) = (text.replace('\u{1e}', " "), Vec::new());
+        let text = text.replace('\u{1e}', " ");
+        let mut objects = Vec::new();
         for value in serde_json::Deserializer::from_str(&text).into_iter::<Value>() {
             let value = value.map_err(|error| format!("is not GeoJSON: {error}"))?;
             for feature in

@@ -26,7 +26,8 @@ static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Splits lower-case text at its size limits: each piece of text, and the limit that ends it, with its words.
 pub(super) fn split(text: &str) -> Vec<(&str, Option<(&str, Limit)>)> {
-    let (mut pieces, mut start) = (Vec::new(), 0);
+    let mut pieces = Vec::new();
+    let mut start = 0;
     for found in PATTERN.captures_iter(text) {
         if let (Some(whole), Some(limit)) = (found.get(0), limit(&found)) {
             pieces.push((&text[start..whole.start()], Some((whole.as_str(), limit))));

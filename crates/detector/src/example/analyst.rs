@@ -149,7 +149,8 @@ impl ByExample {
 
     /// What is worth saving: the examples, the accepted finds, and the surest unjudged ones.
     pub async fn lesson(&self, verdicts: Verdicts) -> Result<LearnedExamples, DetectorError> {
-        let (study, judged) = (self.studied().await?, self.judged(verdicts).await?);
+        let study = self.studied().await?;
+        let judged = self.judged(verdicts).await?;
         let [width, height] = self.subject.sides;
         // Less the background's mean, which takes this imagery's own look away.
         let descriptors = study.positives(&judged).map(|positive| positive - &study.mean);
@@ -158,11 +159,9 @@ impl ByExample {
 
     async fn studied(&self) -> Result<&Study, DetectorError> {
         let learn = async || {
-            let (tiles, positives, size) = (
-                self.field.tiles(self.study_keys()).await?,
-                self.positives.clone(),
-                self.subject.size,
-            );
+            let tiles = self.field.tiles(self.study_keys()).await?;
+            let positives = self.positives.clone();
+            let size = self.subject.size;
             let no_imagery = || {
                 DetectorError::Refused(
                     "there is no imagery at an example, or none around it".to_owned(),
@@ -175,7 +174,8 @@ impl ByExample {
 
     /// Tiles of the area, which the sweep needs anyway, and those next to each example.
     fn study_keys(&self) -> Vec<Key> {
-        let (lattice, extent) = (self.field.lattice, self.field.source.grid().extent());
+        let lattice = self.field.lattice;
+        let extent = self.field.source.grid().extent();
         let mut centres: Vec<_> =
             self.subject.boxes.iter().map(|example| example.centre()).collect();
         centres.extend(centres.is_empty().then(|| lattice.area.centre()));
@@ -222,8 +222,8 @@ impl ByExample {
         window: Rect<Pixel>,
         threshold: f64,
     ) -> Result<Vec<Finding<Pixel>>, DetectorError> {
-        let (lattice, Subject { category, sides: [width, height], boxes, .. }) =
-            (self.field.lattice, &self.subject);
+        let lattice = self.field.lattice;
+        let Subject { category, sides: [width, height], boxes, .. } = &self.subject;
         // A higher peak just outside may stand for the same object.
         let Some(reach) = window.grown(*width, *height).intersection(lattice.area) else {
             return Ok(Vec::new());

@@ -122,8 +122,8 @@ impl Field {
 
     async fn make(&self, key: Key) -> Result<Option<Arc<Tile>>, DetectorError> {
         let origin = middle_of(key).add_scalar(-((CORE / 2 + MARGIN) as f64));
-        let (first, last) =
-            (self.lattice.pixel(origin), self.lattice.pixel(origin.add_scalar(GRID as f64)));
+        let first = self.lattice.pixel(origin);
+        let last = self.lattice.pixel(origin.add_scalar(GRID as f64));
         let read = self.source.read(
             Rect::between(first.x, first.y, last.x, last.y),
             (SIDE as u32, SIDE as u32).into(),

@@ -53,7 +53,8 @@ impl Scorer {
     pub(super) fn sweep(&self, tiles: &[Arc<Tile>], floor: f64) -> Vec<Peak> {
         let mut peaks: Vec<_> = tiles.iter().flat_map(|tile| self.peaks(tile, floor)).collect();
         peaks.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let (mut taken, apart) = (RTree::new(), (LEAST_DISTANCE * self.size).max(1.0));
+        let mut taken = RTree::new();
+        let apart = (LEAST_DISTANCE * self.size).max(1.0);
         peaks.retain(|peak| {
             let at = [peak.at.x, peak.at.y];
             let is_alone = taken.locate_within_distance(at, apart * apart).next().is_none();
@@ -75,7 +76,8 @@ impl Scorer {
                 .flat_map(|row| &scores[row - 1..=row + 1]);
             // The top of a parabola through it and its two neighbours.
             let shift = |step: usize| {
-                let (before, after) = (scores[index - step], scores[index + step]);
+                let before = scores[index - step];
+                let after = scores[index + step];
                 if before.min(after).is_finite() {
                     (after - before) / 2.0 / (2.0 * top - before - after).max(1e-9)
                 } else {
@@ -103,7 +105,8 @@ impl Scorer {
                 .map(move |other| (other, bell[other.abs_diff(along)]))
         };
         let score = |index: usize| {
-            let (mut sum, mut total) = (0.0, 0.0);
+            let mut sum = 0.0;
+            let mut total = 0.0;
             for (y, down) in near(index / GRID) {
                 for (x, across) in near(index % GRID).filter(|(x, _)| tile.valid[y * GRID + x]) {
                     sum += down * across * f64::from(raw[y * GRID + x] + self.bias);

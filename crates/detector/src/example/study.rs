@@ -81,8 +81,8 @@ impl Study {
             }
             Positives::Saved(saved) => saved.iter().map(|descriptor| descriptor + &mean).collect(),
         };
-        let (mut study, sides) =
-            (Self { mean, covariance, marked, adopted: Vec::new(), size }, Patches::repeat(size));
+        let mut study = Self { mean, covariance, marked, adopted: Vec::new(), size };
+        let sides = Patches::repeat(size);
         for _ in 0..ROUNDS {
             let mut peaks = study.scorer(&[]).sweep(tiles, LIKELY);
             peaks.retain(|peak| !is_marked(peak.at));
@@ -152,8 +152,8 @@ impl Study {
         let mut levers: Vec<_> = judged.iter().map(lever).collect();
         for _ in 0..VERDICT_PASSES {
             for (sign, length, centred, step, pull) in &mut levers {
-                let (short, slack) =
-                    (VERDICT_GAP - *sign * (weights.dot(centred) - 1.0), VERDICT_SLACK * *length);
+                let short = VERDICT_GAP - *sign * (weights.dot(centred) - 1.0);
+                let slack = VERDICT_SLACK * *length;
                 let change = ((short - slack * *pull) / (*length + slack)).max(-*pull);
                 *pull += change;
                 weights.axpy(change * *sign, step, 1.0);

@@ -74,7 +74,8 @@ impl Subject {
 }
 
 fn check(boxes: &[Rect<Pixel>], scope: &Scope) -> Result<(), Refusal> {
-    let (extent, name) = (scope.source.grid().extent(), &scope.source.about().name);
+    let extent = scope.source.grid().extent();
+    let name = &scope.source.about().name;
     if boxes.len() > MOST_EXAMPLES {
         return Err(Refusal::new(format!(
             "give at most {MOST_EXAMPLES} examples; three are usually enough"

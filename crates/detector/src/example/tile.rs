@@ -82,7 +82,8 @@ impl Tile {
     /// What an object looks like. None where there is no imagery.
     pub(super) fn describe(&self, centre: Patches, sides: Patches) -> Option<Descriptor> {
         let sigma = sides.map(|side| (POOL_SIGMA * side).max(LEAST_SIGMA));
-        let (mut sum, mut total) = (Descriptor::zeros(DIMENSIONS), 0.0);
+        let mut sum = Descriptor::zeros(DIMENSIONS);
+        let mut total = 0.0;
         for index in (0..GRID * GRID).filter(|index| self.valid[*index]) {
             let weight = (-(self.place(index) - centre).component_div(&sigma).norm_squared() / 2.0)
                 .exp() as f32;

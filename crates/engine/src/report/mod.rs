@@ -50,8 +50,8 @@ pub async fn files(export: &Export, scope: &Scope, timeline: &Timeline) -> Resul
 }
 
 fn html(export: &Export, marks: &[Value], timeline: &Timeline, image_url: &str) -> String {
-    let (report, tagged) =
-        (&export.report, |tag: &str, text: &str| format!("<{tag}>{}</{tag}>", encode_text(text)));
+    let report = &export.report;
+    let tagged = |tag: &str, text: &str| format!("<{tag}>{}</{tag}>", encode_text(text));
     let row = |mark: &Value| {
         let position = mark["position"]
             .as_array()

@@ -94,7 +94,8 @@ fn gather(value: &Value, shapes: &mut Vec<Shape>) -> Result<(), AreaError> {
 }
 
 fn gather_parts(value: &Value, parts: &mut Vec<Geometry>) -> Result<(), AreaError> {
-    let (invalid, coordinates) = (AreaError::invalid("GeoJSON"), &value["coordinates"]);
+    let invalid = AreaError::invalid("GeoJSON");
+    let coordinates = &value["coordinates"];
     // A point that is empty or damaged has no position, which must not spoil an area beside it.
     let point = |at: &Value| Some(Geometry::from(Point::new(at[0].as_f64()?, at[1].as_f64()?)));
     match kind_of(value).as_str() {

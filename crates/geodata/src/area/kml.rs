@@ -36,8 +36,10 @@ pub(super) fn read(text: &str) -> Result<VectorLayer, AreaError> {
     if !text.contains("<kml") {
         return Err(AreaError::UnknownFormat);
     }
-    let (mut reader, mut shapes) = (Reader::from_str(text), Vec::new());
-    let (mut mark, mut field) = (Placemark::default(), String::new());
+    let mut reader = Reader::from_str(text);
+    let mut shapes = Vec::new();
+    let mut mark = Placemark::default();
+    let mut field = String::new();
     loop {
         match reader.read_event().map_err(invalid)? {
             Event::Start(tag) => {

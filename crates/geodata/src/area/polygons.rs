@@ -44,7 +44,8 @@ impl Area {
     }
 
     fn from_layers(layers: Vec<VectorLayer>) -> Result<Self, AreaError> {
-        let (mut polygons, warning) = (Vec::new(), datum_warning(&layers, "the area"));
+        let mut polygons = Vec::new();
+        let warning = datum_warning(&layers, "the area");
         for (shapes, crs) in layers {
             let mut parts = Vec::new();
             gather_polygons(shapes.into_iter().flat_map(|shape| shape.parts), &mut parts);

@@ -85,7 +85,8 @@ impl Columns {
         };
         let is_position = |cell: &str| POSITIONS.split(' ').any(|name| cell.to_lowercase() == name);
         let apart = |[lon, lat]: [&str; 2]| {
-            let (lon, lat) = (column(lon)?, column(lat)?);
+            let lon = column(lon)?;
+            let lat = column(lat)?;
             (lon != lat).then_some(Self::Apart { lon, lat })
         };
         apart([LONGITUDES, LATITUDES])

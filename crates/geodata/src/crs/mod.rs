@@ -75,7 +75,8 @@ impl Crs {
         let parse = |text| {
             Proj::from_proj_string(text).map_err(|error| CrsError::not_understood(text, error))
         };
-        let (native, wgs84) = (parse(&definition)?, parse(WGS84)?);
+        let native = parse(&definition)?;
+        let wgs84 = parse(WGS84)?;
         Ok(Self(Kind::Other(Arc::new(Projection { definition, native, wgs84 }))))
     }
 

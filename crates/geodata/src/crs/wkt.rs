@@ -71,8 +71,10 @@ fn number(members: &[&str], index: usize) -> Option<f64> {
 }
 
 fn definition(text: &str) -> Option<String> {
-    let (spheroid, units) = (elements(text, "spheroid").pop()?, elements(text, "unit"));
-    let (major, flattening) = (number(&spheroid, 1)?, number(&spheroid, 2)?);
+    let spheroid = elements(text, "spheroid").pop()?;
+    let units = elements(text, "unit");
+    let major = number(&spheroid, 1)?;
+    let flattening = number(&spheroid, 2)?;
     let shape = format!(
         "+a={major} +b={}",
         if flattening > 0.0 { major - major / flattening } else { major }
@@ -92,7 +94,8 @@ fn definition(text: &str) -> Option<String> {
         .iter()
         .find(|(name, _)| projection[0].starts_with(name))
         .filter(|(_, method)| !method.is_empty())?;
-    let (metres, mut terms) = (number(units.get(1)?, 1)?, Vec::new());
+    let metres = number(units.get(1)?, 1)?;
+    let mut terms = Vec::new();
     for parameter in elements(text, "parameter") {
         let value = number(&parameter, 1)?;
         terms.push(match parameter[0] {

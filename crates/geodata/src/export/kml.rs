@@ -63,8 +63,9 @@ fn placemark(export: &Export, feature: &Feature) -> String {
         ),
         _ => String::new(),
     };
-    let (name, description, data) =
-        (escape(&feature.properties.name), balloon(&feature.properties.description), data.concat());
+    let name = escape(&feature.properties.name);
+    let description = balloon(&feature.properties.description);
+    let data = data.concat();
     format!(
         "<Placemark><name>{name}</name><description>{description}</description><styleUrl>#find</styleUrl>\
          <ExtendedData><SchemaData schemaUrl=\"#features\">{data}</SchemaData></ExtendedData>{shape}</Placemark>\n"

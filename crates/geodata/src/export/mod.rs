@@ -60,10 +60,8 @@ impl Export {
             .features
             .iter()
             .map(|feature| serde_json::to_string(&feature.exported(self.geometry)));
-        let (features, search) = (
-            lines.collect::<serde_json::Result<Vec<_>>>()?.join(",\n"),
-            serde_json::to_string(&self.report)?,
-        );
+        let features = lines.collect::<serde_json::Result<Vec<_>>>()?.join(",\n");
+        let search = serde_json::to_string(&self.report)?;
         Ok(format!("{{\"type\":\"FeatureCollection\",\n\"search\":{search},\n\"features\":[\n{features}\n]}}\n").into_bytes())
     }
 

@@ -39,7 +39,8 @@ pub(super) const COLUMNS: [(&str, Kind); 21] = [
 
 /// Each value is null, a string or a number.
 pub(super) fn row(export: &Export, feature: &Feature) -> [Value; COLUMNS.len()] {
-    let (properties, place) = (json!(feature.properties), feature.place());
+    let properties = json!(feature.properties);
+    let place = feature.place();
     COLUMNS.map(|(name, _)| match (name, &properties[name]) {
         ("id", _) => json!(feature.id),
         ("longitude", _) => json!(place.map(|place| place.lon)),

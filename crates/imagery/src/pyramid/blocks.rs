@@ -72,7 +72,8 @@ impl Blocks {
         let mut image = RgbaImage::new(right - left, bottom - top);
         for row in top / block.height..bottom.div_ceil(block.height) {
             for column in left / block.width..right.div_ceil(block.width) {
-                let (x, y) = (column * block.width, row * block.height);
+                let x = column * block.width;
+                let y = row * block.height;
                 let first = left.saturating_sub(x) / SLICE_WIDTH * SLICE_WIDTH;
                 let mut decoded = None;
                 for start in (first..block.width.min(right - x)).step_by(SLICE_WIDTH as usize) {

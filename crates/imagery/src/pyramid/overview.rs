@@ -67,7 +67,8 @@ fn no_room(error: io::Error) -> ImageryError {
 
 /// The mean of the valid pixels in each square of the rows `top..bottom`.
 fn shrink_band(layer: &dyn Layer, top: u32, bottom: u32) -> Result<Vec<[u8; 4]>, ImageryError> {
-    let (size, block) = (layer.size(), layer.block_size());
+    let size = layer.size();
+    let block = layer.block_size();
     let width = size.width.div_ceil(STEP) as usize;
     let mut sums = vec![[0_u16; 4]; width * (bottom - top).div_ceil(STEP) as usize];
     for row in top / block.height..bottom.div_ceil(block.height) {
@@ -103,7 +104,8 @@ impl Layer for Overview {
     }
 
     fn decode(&self, column: u32, row: u32) -> Result<RgbaImage, ImageryError> {
-        let (left, top) = (column * BLOCK_SIDE, row * BLOCK_SIDE);
+        let left = column * BLOCK_SIDE;
+        let top = row * BLOCK_SIDE;
         let width = BLOCK_SIDE.min(self.size.width - left);
         let mut image = RgbaImage::new(width, BLOCK_SIDE.min(self.size.height - top));
         for (y, line) in (top..).zip(image.chunks_exact_mut(width as usize * 4)) {

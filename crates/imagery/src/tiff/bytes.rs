@@ -64,7 +64,8 @@ impl RemoteFile {
         let (first, length) = net.get_range(&url, 0..RANGE_BYTES).await?;
         let mut ranges = LruCache::new(RANGES_KEPT);
         ranges.put(0, first);
-        let (runtime, failure) = (Handle::current(), Mutex::default());
+        let runtime = Handle::current();
+        let failure = Mutex::default();
         Ok(Self { net, url, length, runtime, ranges: Mutex::new(ranges), failure })
     }
 

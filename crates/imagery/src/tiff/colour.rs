@@ -67,7 +67,9 @@ impl Colouring {
         let blocks = page.stored_blocks();
         let count = blocks.len();
         let looks = count.min(if page.bits > 8 || self.alpha.is_some() { 37 } else { 1 });
-        let (mut colours, mut alphas, mut is_deep) = (Vec::new(), Vec::new(), false);
+        let mut colours = Vec::new();
+        let mut alphas = Vec::new();
+        let mut is_deep = false;
         for look in 0..looks {
             let (column, row) = blocks[(2 * look + 1) * count / (2 * looks)];
             let Some(samples) = page.read(column, row)? else { continue };
@@ -101,7 +103,8 @@ impl Colouring {
 
     pub(super) fn paint(&self, page: &Page, samples: &Samples, image: &mut RgbaImage) {
         let pixels = image.as_chunks_mut::<4>().0;
-        let ([red, green, blue], model) = (self.bands, page.directory.photometric);
+        let [red, green, blue] = self.bands;
+        let model = page.directory.photometric;
         match samples {
             Samples::Bytes(values) => {
                 let nodata = self
@@ -155,7 +158,8 @@ fn band_named(metadata: &str, colour: &str) -> Option<usize> {
 
 /// JFIF's conversion, in 16-bit fixed point.
 fn from_ycbcr([luma, blue, red]: [u8; 3]) -> [u8; 3] {
-    let (blue, red) = (i32::from(blue) - 128, i32::from(red) - 128);
+    let blue = i32::from(blue) - 128;
+    let red = i32::from(red) - 128;
     let with = |chroma: i32| (i32::from(luma) + ((chroma + 32_768) >> 16)).clamp(0, 255) as u8;
     [with(91_881 * red), with(-22_554 * blue - 46_802 * red), with(116_130 * blue)]
 }

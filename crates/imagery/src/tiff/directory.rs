@@ -52,7 +52,8 @@ impl Layout {
         // The header's pointer lies at an offset equal to its own width.
         let first_pointer = self.pointer as u64;
         let entry_bytes = 4 + 2 * self.pointer;
-        let (mut directories, mut visited) = (Vec::new(), vec![0]);
+        let mut directories = Vec::new();
+        let mut visited = vec![0];
         let mut offset = self.number(&read(file, first_pointer, self.pointer)?);
         while !visited.contains(&offset) && directories.len() < MAX_DIRECTORIES {
             visited.push(offset);
@@ -89,7 +90,8 @@ impl Layout {
 }
 
 fn read(file: &dyn Bytes, offset: u64, length: usize) -> io::Result<Vec<u8>> {
-    let (mut bytes, mut filled) = (vec![0; length], 0);
+    let mut bytes = vec![0; length];
+    let mut filled = 0;
     let cut_short = || io::Error::other("it ends before its table of contents does");
     if offset > file.length() {
         return Err(cut_short());

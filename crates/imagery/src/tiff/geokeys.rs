@@ -37,8 +37,8 @@ const PARAMETERS: [(&str, &[u32]); 7] = [
 pub(super) fn placing(page: &Page, about: &mut About) -> Placing {
     let keys = Keys::of(page);
     let ties = page.floats(Tag::ModelTiepointTag);
-    let (scale, matrix) =
-        (page.floats(Tag::ModelPixelScaleTag), page.floats(Tag::ModelTransformationTag));
+    let scale = page.floats(Tag::ModelPixelScaleTag);
+    let matrix = page.floats(Tag::ModelTransformationTag);
     let mut transform = match (&ties[..], &scale[..], &matrix[..]) {
         (&[column, row, _, x, y, ..], &[across, down, ..], _) => {
             Some([x - column * across, across, 0.0, y + row * down, 0.0, -down])
@@ -64,8 +64,8 @@ struct Keys(HashMap<u32, Vec<f64>>);
 
 impl Keys {
     fn of(page: &Page) -> Self {
-        let (table, doubles) =
-            (page.integers(Tag::GeoKeyDirectoryTag), page.floats(Tag::GeoDoubleParamsTag));
+        let table = page.integers(Tag::GeoKeyDirectoryTag);
+        let doubles = page.floats(Tag::GeoDoubleParamsTag);
         let entry = |&[key, location, count, value]: &[u32; 4]| match location {
             0 => Some((key, vec![value.into()])),
             34736 => Some((key, doubles.get(value as usize..)?.get(..count as usize)?.to_vec())),

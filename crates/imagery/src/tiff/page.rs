@@ -66,7 +66,8 @@ impl Page {
     ) -> Result<Self, ImageryError> {
         let (page, end) =
             Self::parse(file, directory, name).map_err(|error| explain(name, &error))?;
-        let (name, Size { width, height }) = (name.to_owned(), page.block);
+        let name = name.to_owned();
+        let Size { width, height } = page.block;
         if end > page.file.length() {
             let cause = format!("it should have {end} bytes, and has {}", page.file.length());
             return Err(ImageryError::Damaged { name, cause });
@@ -96,23 +97,23 @@ impl Page {
                 .and_then(|values| values.first().copied())
                 .unwrap_or(default))
         };
-        let (bands, bits) =
-            (first(Tag::SamplesPerPixel, 1)? as usize, first(Tag::BitsPerSample, 1)?);
-        let (kind, is_planar) =
-            (first(Tag::NewSubfileType, 0)?, first(Tag::PlanarConfiguration, 1)? == 2);
+        let bands = first(Tag::SamplesPerPixel, 1)? as usize;
+        let bits = first(Tag::BitsPerSample, 1)?;
+        let kind = first(Tag::NewSubfileType, 0)?;
+        let is_planar = first(Tag::PlanarConfiguration, 1)? == 2;
         let (offsets, counts) = match reader.get_chunk_type() {
             ChunkType::Strip => (Tag::StripOffsets, Tag::StripByteCounts),
             ChunkType::Tile => (Tag::TileOffsets, Tag::TileByteCounts),
         };
-        let (offsets, chunk_bytes) =
-            (reader.get_tag_u64_vec(offsets)?, reader.get_tag_u64_vec(counts)?);
+        let offsets = reader.get_tag_u64_vec(offsets)?;
+        let chunk_bytes = reader.get_tag_u64_vec(counts)?;
         let end = offsets
             .iter()
             .zip(&chunk_bytes)
             .map(|(start, bytes)| start.saturating_add(*bytes))
             .max();
-        let (size, block) =
-            (Size::from(reader.dimensions()?), Size::from(reader.chunk_dimensions()));
+        let size = Size::from(reader.dimensions()?);
+        let block = Size::from(reader.chunk_dimensions());
         let page = Self {
             size,
             block: (block.width.max(1), block.height.clamp(1, size.height.max(1))).into(),
@@ -176,7 +177,8 @@ impl Page {
         }
         let (count, per_plane) = if self.is_planar { (self.bands, 1) } else { (1, self.bands) };
         let row_samples = self.size_of(column, row).width as usize * per_plane;
-        let (mut bytes, mut floats) = (Vec::new(), Vec::new());
+        let mut bytes = Vec::new();
+        let mut floats = Vec::new();
         for plane in 0..count as u32 {
             let chunk = self.with_reader(|reader| reader.read_chunk(index + plane * across * down));
             match self.widen(chunk.map_err(|error| explain(&self.name, &error))?, row_samples) {
@@ -233,7 +235,8 @@ fn explain(name: &str, error: &TiffError) -> ImageryError {
     {
         return failure.clone().into();
     }
-    let (name, cause) = (name.to_owned(), error.to_string());
+    let name = name.to_owned();
+    let cause = error.to_string();
     match error {
         TiffError::UnsupportedError(_) | TiffError::LimitsExceeded => {
             ImageryError::NeedsConverting { name, cause }

@@ -16,7 +16,8 @@ pub(super) fn photograph(image: &mut RgbaImage, [left, top, width, height]: [f32
         if pixel[3] == 0 {
             continue;
         }
-        let (x, y) = (left + (column as f32 + 0.5) * step.0, top + (row as f32 + 0.5) * step.1);
+        let x = left + (column as f32 + 0.5) * step.0;
+        let y = top + (row as f32 + 0.5) * step.1;
         let layers = LAYERS[..visible].iter();
         let mottle: f32 = layers.map(|(size, strength)| strength * noise(x / size, y / size)).sum();
         let [red, green, blue, _] = pixel.0.map(f32::from);
@@ -35,9 +36,11 @@ pub(super) fn photograph(image: &mut RgbaImage, [left, top, width, height]: [f32
 fn noise(x: f32, y: f32) -> f32 {
     // Turned, so that the lattice does not line up with the pixels. The offset keeps it positive.
     let (x, y) = (0.8 * x - 0.6 * y + 4096.0, 0.6 * x + 0.8 * y + 4096.0);
-    let (column, row) = (x as u32, y as u32);
+    let column = x as u32;
+    let row = y as u32;
     let ease = |t: f32| t * t * (3.0 - 2.0 * t);
-    let (across, down) = (ease(x - column as f32), ease(y - row as f32));
+    let across = ease(x - column as f32);
+    let down = ease(y - row as f32);
     let along =
         |row| lattice(column, row) * (1.0 - across) + lattice(column.wrapping_add(1), row) * across;
     along(row) * (1.0 - down) + along(row.wrapping_add(1)) * down

@@ -20,12 +20,15 @@ const PAINT: Colour = [226, 224, 214];
 const LAWNS: [Colour; 4] = [[96, 116, 68], [112, 122, 76], [86, 108, 64], [132, 130, 88]];
 
 pub(super) fn lay_out(seed: u64) -> Sketch {
-    let (mut sketch, rng) = (Sketch::default(), &mut Rng::with_seed(seed));
-    let (mut ground, middle) = (sketch.pen(), (WIDTH_M / 2.0, HEIGHT_M / 2.0));
+    let mut sketch = Sketch::default();
+    let rng = &mut Rng::with_seed(seed);
+    let mut ground = sketch.pen();
+    let middle = (WIDTH_M / 2.0, HEIGHT_M / 2.0);
     fields(&mut ground, rng);
     let pen = &mut ground
         .at(middle, between(rng, 4.0, 8.0) * if seed.is_multiple_of(2) { -1.0 } else { 1.0 });
-    let (width, height) = (BLOCK.0 * f32::from(COLUMNS), BLOCK.1 * f32::from(ROWS));
+    let width = BLOCK.0 * f32::from(COLUMNS);
+    let height = BLOCK.1 * f32::from(ROWS);
     pen.fill(&rounded((0.0, 0.0), width + 16.0, height + 16.0, 12.0), LAWNS[1]);
     pen.fill(&rounded((0.0, 0.0), width + STREET_WIDTH, height + STREET_WIDTH, 8.0), ASPHALT);
     for (column, row) in (0..ROWS).flat_map(|row| (0..COLUMNS).map(move |column| (column, row))) {
@@ -44,9 +47,11 @@ pub(super) fn lay_out(seed: u64) -> Sketch {
 fn fields(pen: &mut Pen, rng: &mut Rng) {
     pen.fill(&oblong((WIDTH_M / 2.0, HEIGHT_M / 2.0), WIDTH_M, HEIGHT_M), LAWNS[0]);
     let crops = [[124, 128, 80], [150, 136, 100], [92, 114, 66], [136, 116, 90]];
-    let (width, height) = (WIDTH_M / 5.0, HEIGHT_M / 3.0);
+    let width = WIDTH_M / 5.0;
+    let height = HEIGHT_M / 3.0;
     for (column, row) in (0..3_u8).flat_map(|row| (0..5_u8).map(move |column| (column, row))) {
-        let (x, y) = ((f32::from(column) + 0.5) * width, (f32::from(row) + 0.5) * height);
+        let x = (f32::from(column) + 0.5) * width;
+        let y = (f32::from(row) + 0.5) * height;
         pen.fill(&oblong((x, y), width - 2.0, height - 2.0), crops[rng.usize(..crops.len())]);
         for furrow in -22..=22_i8 {
             pen.wash(
@@ -60,7 +65,8 @@ fn fields(pen: &mut Pen, rng: &mut Rng) {
 
 /// The pavement round a block, and the street on its north side.
 fn street(pen: &mut Pen, rng: &mut Rng) {
-    let (width, depth) = (BLOCK.0 - STREET_WIDTH, BLOCK.1 - STREET_WIDTH);
+    let width = BLOCK.0 - STREET_WIDTH;
+    let depth = BLOCK.1 - STREET_WIDTH;
     pen.fill(&rounded((0.0, 0.0), width, depth, 4.0), CONCRETE);
     pen.fill(&rounded((0.0, 0.0), width - 3.2, depth - 3.2, 2.5), LAWNS[0]);
     let y = -BLOCK.1 / 2.0;
@@ -95,8 +101,8 @@ fn plot(pen: &mut Pen, rng: &mut Rng) {
     pen.fill(&oblong((0.0, 0.0), PLOT.0, PLOT.1), [74, 76, 56]);
     pen.fill(&oblong((0.0, 0.2), PLOT.0 - 0.5, PLOT.1), lawn);
     for _ in 0..5 {
-        let (centre, size) =
-            ((between(rng, -6.0, 6.0), between(rng, -11.0, 11.0)), between(rng, 0.8, 3.0));
+        let centre = (between(rng, -6.0, 6.0), between(rng, -11.0, 11.0));
+        let size = between(rng, 0.8, 3.0);
         pen.wash(&things::blob(rng, centre, size, 12), [150, 134, 98], rng.u8(20..70));
     }
     let side = if rng.bool() { 1.0 } else { -1.0 };
@@ -107,7 +113,8 @@ fn plot(pen: &mut Pen, rng: &mut Rng) {
             rng,
         );
     }
-    let (width, depth) = (between(rng, 10.5, 13.2), between(rng, 8.6, 10.6));
+    let width = between(rng, 10.5, 13.2);
+    let depth = between(rng, 8.6, 10.6);
     pen.fill(&oblong((-side * 1.0, 11.0), 1.1, 8.0), CONCRETE);
     things::house(
         &mut pen.at((-side * 1.9, between(rng, 2.5, 4.2)), between(rng, -2.0, 2.0)),
@@ -152,7 +159,8 @@ fn park(pen: &mut Pen, rng: &mut Rng) {
     for (column, row) in (-2..=2_i8).flat_map(|row| (-3..=3_i8).map(move |column| (column, row))) {
         if rng.f32() < 0.6 {
             let mut scattered = |step: i8| f32::from(step) * 11.0 + between(rng, -2.0, 2.0);
-            let (centre, radius) = ((scattered(column), scattered(row)), between(rng, 2.6, 4.6));
+            let centre = (scattered(column), scattered(row));
+            let radius = between(rng, 2.6, 4.6);
             things::tree(&mut pen.at(centre, 0.0), rng, radius);
         }
     }

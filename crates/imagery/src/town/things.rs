@@ -39,7 +39,8 @@ pub(super) fn house(pen: &mut Pen, rng: &mut Rng, width: f32, depth: f32) {
     pen.fill(&eaves, lit(colour, 0.8));
     pen.plant("building", &eaves);
     let hip = if rng.bool() { depth * 0.32 } else { 0.0 };
-    let (west, east) = ((hip - width / 2.0, 0.0), (width / 2.0 - hip, 0.0));
+    let west = (hip - width / 2.0, 0.0);
+    let east = (width / 2.0 - hip, 0.0);
     let [a, b, c, d] = eaves;
     for (slope, facing) in [
         ([a, b, east, west], (0.0, -1.0)),
@@ -70,7 +71,8 @@ pub(super) fn house(pen: &mut Pen, rng: &mut Rng, width: f32, depth: f32) {
 
 /// Modules of 1 m by 1.65 m, edge to edge.
 pub(super) fn solar_array(pen: &mut Pen, rng: &mut Rng, columns: u8, rows: u8) {
-    let (width, depth) = (f32::from(columns), f32::from(rows) * 1.65);
+    let width = f32::from(columns);
+    let depth = f32::from(rows) * 1.65;
     let whole = oblong(ORIGIN, width + 0.06, depth + 0.06);
     let cells = [[36, 48, 82], [30, 36, 54], [48, 62, 98]][rng.usize(..3)];
     pen.fill(&whole, [138, 146, 160]);
@@ -106,7 +108,8 @@ pub(super) fn warehouse(pen: &mut Pen, rng: &mut Rng, width: f32, depth: f32) {
 /// Nose along x.
 pub(super) fn car(pen: &mut Pen, rng: &mut Rng) {
     let pen = &mut pen.raised(1.5);
-    let (length, paint) = (between(rng, 4.1, 4.8), PAINTS[rng.usize(..PAINTS.len())]);
+    let length = between(rng, 4.1, 4.8);
+    let paint = PAINTS[rng.usize(..PAINTS.len())];
     let body = rounded(ORIGIN, length, 1.82, 0.45);
     pen.shadow(&body, 1.4);
     pen.fill(&body, lit(paint, 0.9));
@@ -117,7 +120,8 @@ pub(super) fn car(pen: &mut Pen, rng: &mut Rng) {
 }
 
 pub(super) fn pool(pen: &mut Pen, rng: &mut Rng) {
-    let (length, width) = (between(rng, 6.0, 8.5), between(rng, 3.2, 4.2));
+    let length = between(rng, 6.0, 8.5);
+    let width = between(rng, 3.2, 4.2);
     let radius = if rng.bool() { 0.1 } else { 1.3 };
     let water = rounded(ORIGIN, length, width, radius);
     let colour = [[84, 186, 208], [66, 164, 204], [112, 200, 208]][rng.usize(..3)];
@@ -139,7 +143,8 @@ pub(super) fn tree(pen: &mut Pen, rng: &mut Rng, radius: f32) {
     pen.shadow(&crown, radius * 1.7);
     pen.fill(&crown, lit(leaves, 0.55));
     for _ in 0..(radius * radius * 11.0) as u32 {
-        let (reach, (sin, cos)) = (rng.f32().sqrt() * 0.85, between(rng, 0.0, 6.3).sin_cos());
+        let reach = rng.f32().sqrt() * 0.85;
+        let (sin, cos) = between(rng, 0.0, 6.3).sin_cos();
         let light = between(rng, 0.72, 1.25) + 0.4 * reach * pen.sunniness((cos, sin));
         let size = between(rng, 0.3, 0.7);
         pen.fill(

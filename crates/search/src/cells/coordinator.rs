@@ -50,7 +50,8 @@ impl SearchRun<'_> {
         for (_, result) in std::mem::take(&mut coordinator.waiting) {
             coordinator.merge(result);
         }
-        let (cells, tally) = (coordinator.pace.cells, &mut self.state().tally);
+        let cells = coordinator.pace.cells;
+        let tally = &mut self.state().tally;
         tally.is_partial |= cells.done < cells.total;
         let calls_needed = Some(coordinator.calls_needed).filter(|calls| *calls > 0);
         tally.cells = Some(Cells { calls_needed, ..cells });
@@ -72,11 +73,13 @@ impl Coordinator<'_, '_> {
         }
         let tasks = self.allot(&due);
         self.pace.begin();
-        let (run, crew) = (self.run, self.backends.crew.as_deref());
+        let run = self.run;
+        let crew = self.backends.crew.as_deref();
         let (started, mut starts) = futures::channel::mpsc::unbounded();
         let gate: Arc<dyn CallGate> = run.budget.clone();
         let search = |task: Task| {
-            let (gate, started) = (gate.clone(), started.clone());
+            let gate = gate.clone();
+            let started = started.clone();
             async move {
                 let number = task.number;
                 let result = if let Some(crew) = crew {
@@ -115,7 +118,8 @@ impl Coordinator<'_, '_> {
     /// Each cell gets the requests that it is sure to make, and an even share of the rest, so that
     /// who gets the last does not depend on timing.
     fn allot(&mut self, due: &[usize]) -> Vec<Task> {
-        let (mut spare, mut tasks) = (self.run.budget.spare(), Vec::new());
+        let mut spare = self.run.budget.spare();
+        let mut tasks = Vec::new();
         for &number in due {
             let cell = &self.plan.cells[number - 1];
             if let Some(left) = spare.checked_sub(cell.calls) {

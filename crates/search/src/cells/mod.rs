@@ -123,7 +123,8 @@ impl Search {
     /// Runs the passes of one cell.
     pub async fn search_cell(&self, task: Task, gate: Arc<dyn CallGate>) -> CellResult {
         let search = self.within(task.plot);
-        let (scope, budget) = (&search.scope, Arc::new(Budget::under(Some(gate), task.calls, 0)));
+        let scope = &search.scope;
+        let budget = Arc::new(Budget::under(Some(gate), task.calls, 0));
         let run = SearchRun {
             cell: task.number,
             ..search.start_run(self.analyst.as_ref(), &budget, &|_| {})

@@ -21,8 +21,10 @@ fn world_step(lat: f64, tile_size: u32) -> f64 {
 }
 
 pub(super) fn of_image(id: &str, source: &dyn Source) -> SourceInfo {
-    let (about, grid) = (source.about(), source.grid());
-    let (bbox, metres) = (grid.bbox(), grid.metres_per_pixel());
+    let about = source.about();
+    let grid = source.grid();
+    let bbox = grid.bbox();
+    let metres = grid.metres_per_pixel();
     let deepest = bbox
         .zip(metres)
         .map(|(bbox, metres)| (world_step(bbox.centre().lat, FILE_TILE_SIZE) / metres).log2());

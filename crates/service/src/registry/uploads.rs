@@ -83,7 +83,8 @@ impl Uploads {
         source: Arc<dyn Source>,
         placement: Option<Placement>,
     ) -> Result<String> {
-        let (landing, file) = (self.landing()?, "capture".to_owned());
+        let landing = self.landing()?;
+        let file = "capture".to_owned();
         tokio::fs::write(landing.path().join(&file), bytes)
             .await
             .map_err(Error::failed_to("keep the capture"))?;

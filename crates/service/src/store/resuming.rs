@@ -109,7 +109,8 @@ fn cut_short(database: &Connection, id: &str, cause: &str) -> Result<()> {
         record(database, id, Duration::ZERO, &Event::Warning { text })?;
         (Status::Partial, "Cut short.")
     };
-    let (error, summary) = (Some(cause.to_owned()), summary.to_owned());
+    let error = Some(cause.to_owned());
+    let summary = summary.to_owned();
     let report = Report { status, error, summary, ..search(database, id)?.report };
     record(database, id, Duration::ZERO, &Event::Done(Box::new(report)))
 }

@@ -16,7 +16,8 @@ pub(super) struct Runners {
 
 impl Runners {
     pub(super) fn join(data: &Path) -> io::Result<Self> {
-        let (folder, this_runner) = (data.join("runners"), new_id());
+        let folder = data.join("runners");
+        let this_runner = new_id();
         fs::create_dir_all(&folder)?;
         for entry in fs::read_dir(&folder)?.flatten().filter(|entry| !is_locked(&entry.path())) {
             fs::remove_file(entry.path())?;

@@ -62,15 +62,16 @@ impl Model {
 
     /// Its name, and the settings that bear on its answers.
     pub fn manner(&self) -> String {
-        let (Profile { box_format, image_side, .. }, name) =
-            (&self.profile, &self.connection.model);
+        let Profile { box_format, image_side, .. } = &self.profile;
+        let name = &self.connection.model;
         let grounding = format!("{:?}", self.settings.grounding).to_lowercase();
         format!("{name} ({grounding}, {box_format}, {image_side} px)")
     }
 
     /// The image as a data URL, and the size that the model will see.
     pub(crate) async fn encode(&self, image: RgbaImage) -> Result<(String, Size), String> {
-        let (original, multiple) = (Size::from(image.dimensions()), self.profile.side_multiple);
+        let original = Size::from(image.dimensions());
+        let multiple = self.profile.side_multiple;
         let fit = |side: u32| ((side + multiple / 2) / multiple).max(1) * multiple;
         let size = Size::from((fit(original.width), fit(original.height)));
         let encode = move || {
@@ -94,9 +95,11 @@ impl Model {
     ) -> Result<(), Fault> {
         let client = transport::client(&self.net, &self.connection)?;
         let _slot = self.slots.acquire().await;
-        let (mut tries, mut last) = (0, Fault::Budget);
+        let mut tries = 0;
+        let mut last = Fault::Budget;
         while calls.take().await {
-            let (body, mut received) = (self.parameters.request(self, question), 0);
+            let body = self.parameters.request(self, question);
+            let mut received = 0;
             let filter = Secrets::of(&self.connection).into_filter();
             let attempt = Self::stream(&client, &body, calls, &mut received, filter, reader);
             last = match tokio::time::timeout(self.settings.timeout, attempt).await {
@@ -128,7 +131,9 @@ impl Model {
     ) -> Result<(), Fault> {
         // Typed replies would reject what most compatible servers send.
         let mut chunks = client.chat().create_stream_byot::<_, Value>(body).await?;
-        let (mut refusal, mut ending, mut usage) = (String::new(), Ok(()), Tokens::default());
+        let mut refusal = String::new();
+        let mut ending = Ok(());
+        let mut usage = Tokens::default();
         while let Some(chunk) = chunks.next().await {
             let chunk = chunk?;
             // Some servers repeat a running total in every chunk.

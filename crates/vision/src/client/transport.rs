@@ -18,7 +18,8 @@ pub(super) fn client(
     net: &HttpClient,
     connection: &Connection,
 ) -> Result<Client<Connection>, Fault> {
-    let (builder, net) = (net.client_for(&connection.base_url)?, net.clone());
+    let builder = net.client_for(&connection.base_url)?;
+    let net = net.clone();
     let service = tower::service_fn(move |factory: HttpRequestFactory| {
         let net = net.clone();
         async move {
@@ -33,7 +34,8 @@ pub(super) fn client(
 /// Gives an event stream, whatever the server answered with.
 async fn send(net: &HttpClient, request: reqwest::Request) -> Result<Response, Fault> {
     let response = net.send(request).await?;
-    let (status, headers) = (response.status(), response.headers().clone());
+    let status = response.status();
+    let headers = response.headers().clone();
     let kind =
         headers.get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
     if status.is_success() && kind.starts_with("text/event-stream") {

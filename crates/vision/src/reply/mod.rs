@@ -173,7 +173,8 @@ mod tests {
     const REPLY: &str = r#"{"summary": "A \"red\" {roof} caf\u00e9", "features": [{"name": "a}", "box": [1, 2, 3, 4]}], "isComplete": true}"#;
 
     fn read(text: &str, chunk: usize) -> (Vec<Piece>, ReplyShape) {
-        let (mut reply, letters) = (Reply::default(), text.chars().collect::<Vec<_>>());
+        let mut reply = Reply::default();
+        let letters = text.chars().collect::<Vec<_>>();
         let mut pieces: Vec<_> =
             letters.chunks(chunk).flat_map(|part| reply.push(&String::from_iter(part))).collect();
         let (rest, shape) = reply.finish();

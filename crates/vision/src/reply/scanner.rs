@@ -71,7 +71,8 @@ impl Scanner {
     }
 
     fn structure(&mut self, byte: u8, text: &str) -> Option<Piece> {
-        let (at, item_depth) = (self.position, if self.is_bare_list { 1 } else { 2 });
+        let at = self.position;
+        let item_depth = if self.is_bare_list { 1 } else { 2 };
         let starts_scalar = !byte.is_ascii_whitespace() && !b"{}[],".contains(&byte);
         if let Some(list) = self.lists.last_mut() {
             list.has_scalars |= starts_scalar && self.is_in_list && self.depth == item_depth;
@@ -124,10 +125,8 @@ impl Scanner {
     }
 
     fn end_member(&mut self, text: &str) -> Option<Piece> {
-        let (start, was_list) = (
-            std::mem::replace(&mut self.mark, self.position + 1),
-            std::mem::take(&mut self.is_in_list),
-        );
+        let start = std::mem::replace(&mut self.mark, self.position + 1);
+        let was_list = std::mem::take(&mut self.is_in_list);
         let key = self.key.take().filter(|_| !was_list)?;
         Some(Piece::Member(key, parse(&text[start..self.position])))
     }
