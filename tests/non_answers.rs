@@ -25,6 +25,11 @@ fn answer(text: &str, call: &Call) -> axum::response::Response {
 #[case::words(r#"{"summary":"Boats","features":["boat"]}"#, "in place of features")]
 #[case::nested(r#"{"summary":"Boats","result":{"features":[]}}"#, "not the JSON")]
 #[case::error(r#"{"error":"No image","features":[]}"#, "No image")]
+#[case::errors(r#"{"errors":["No image"],"features":[]}"#, "list of errors")]
+#[case::error_after(r#"{"features":[]} {"error":"No image"}"#, "after its answer")]
+#[case::status(r#"{"status":"error","message":"No image","features":[]}"#, "status: error")]
+#[case::words_elsewhere(r#"{"features":[],"boats":["a red one"]}"#, "listed words elsewhere")]
+#[case::blank_form(r#"Attach an image, for {"summary":"...","features":[]}"#, "example")]
 #[case::example(ECHO, "the prompt's example")]
 #[case::example_in_prose("Here is the shape: ECHO", "the prompt's example")]
 #[tokio::test]
@@ -50,6 +55,22 @@ async fn a_reply_that_is_no_answer_completes_nothing_and_withdraws_nothing(
     let hybrid = sandbox.run(&line).await.json(3);
     assert!(!features(&hybrid).is_empty());
     assert!(features(&hybrid).iter().all(|find| find["properties"]["verified"] == false));
+}
+
+#[rstest]
+#[case::gave_up(false, "Found 1 marker. A test scene.")]
+#[case::sure(true, "Nothing found.")]
+#[tokio::test]
+async fn only_a_finished_look_withdraws_a_find_and_the_overview_that_spoke_of_it(
+    #[case] is_complete: bool,
+    #[case] summary: &str,
+) {
+    let found = reply(&[thing("marker", [0.1, 0.1, 0.05, 0.05])], &[zoom([0.0, 0.0, 0.3, 0.3])]);
+    let empty = json!({ "summary": "Blurry.", "features": [], "isComplete": is_complete });
+    let model = Model::new(move |call| says(if call.number == 1 { &found } else { &empty })).await;
+    let result =
+        Sandbox::new().run(&format!("search markers {BLOCK} {}", model.flags())).await.json(0);
+    assert_eq!(result["search"]["summary"], summary);
 }
 
 #[tokio::test]

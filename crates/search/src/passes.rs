@@ -102,9 +102,14 @@ impl SearchRun<'_> {
             requests.extend(sighting.requests);
             challenged.extend(sighting.challenged);
         }
+        let before = merged.entries().count();
         merged.retract(self.search.scope.whole, |entry| {
             entry.confirmed_in < pass && challenged.contains(&entry.id)
         });
+        // What the model said in pass 1 may speak of a find that is now withdrawn.
+        if merged.entries().count() < before {
+            self.state().tally.overview.clear();
+        }
         self.state().publisher.settle(merged);
         requests
     }

@@ -152,7 +152,7 @@ impl<'a> Reading<'a> {
         let has_items = !self.findings.is_empty() || !self.zooms.is_empty();
         // What did arrive stands, but such a reply withdraws nothing and completes nothing.
         let no_answer = if has_items { Ending::Truncated } else { Ending::Failed };
-        let is_echo = self.summary == EXAMPLE_SUMMARY && !has_items;
+        let is_echo = [EXAMPLE_SUMMARY, "...", "…"].contains(&self.summary.as_str()) && !has_items;
         let non_answer = self.non_answer.clone().or(is_echo.then(|| ECHOED.to_owned()));
         if let (Ok(()) | Err(Fault::Length), Some(cause)) = (&asked, non_answer) {
             return no_answer(cause);
@@ -204,17 +204,17 @@ impl<'a> Reading<'a> {
             requests.extend(self.refinements(refines_all));
         }
         let is_complete = requests.is_empty();
-        if is_complete && self.is_complete == Some(false) && ending == Ending::Whole {
+        let has_given_up = is_complete && self.is_complete == Some(false);
+        if has_given_up && ending == Ending::Whole {
             let text = "The model said that it had not finished, but asked for no closer look. Check the result by eye, or search a smaller area.";
             (self.sink)(Seen::Warning(text.to_owned()));
         }
         for request in requests {
             (self.sink)(Seen::Request(request));
         }
-        let sought = brief
-            .earlier
-            .iter()
-            .filter(|earlier| !self.boxed_everything && was_sought(earlier, brief));
+        let can_withdraw = !(self.boxed_everything || has_given_up && self.findings.is_empty());
+        let sought =
+            brief.earlier.iter().filter(|earlier| can_withdraw && was_sought(earlier, brief));
         Outcome { ending, is_complete, sought: sought.map(|earlier| earlier.id.clone()).collect() }
     }
 

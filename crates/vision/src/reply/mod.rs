@@ -119,9 +119,35 @@ fn shape(scanner: &Scanner, text: &str) -> ReplyShape {
         ReplyShape::Flawed("the model listed words or numbers in place of features with a place")
     } else if after.contains("\"features\"") && !after.contains(value) {
         ReplyShape::Flawed("the model wrote a second answer, which was left out")
+    } else if has_error(&scanner::parse(
+        after.trim_matches(|c: char| c.is_whitespace() || c == '`'),
+    )) {
+        ReplyShape::Flawed("the model reported an error after its answer")
+    } else if let Some(cause) = scanner.lists.iter().find_map(|list| stray_list(list, value)) {
+        ReplyShape::Flawed(cause)
     } else {
         ReplyShape::Whole
     }
+}
+
+/// Why a list of words beside the features spoils the reply `value`, if it does.
+fn stray_list(list: &scanner::List, value: &str) -> Option<&'static str> {
+    let has_no_features = || {
+        let reply = scanner::parse(value);
+        FEATURE_LISTS.iter().all(|name| reply[name].as_array().is_none_or(Vec::is_empty))
+    };
+    if !list.has_scalars {
+        None
+    } else if names_error(&list.name) {
+        Some("the model reported a list of errors")
+    } else {
+        has_no_features()
+            .then_some("the model listed words elsewhere, and no features with a place")
+    }
+}
+
+fn names_error(key: &str) -> bool {
+    key.to_lowercase().starts_with("error") || key.eq_ignore_ascii_case("refusal")
 }
 
 fn has_error(object: &Value) -> bool {
@@ -131,16 +157,30 @@ fn has_error(object: &Value) -> bool {
 /// The model's own words, if this member says that it could not answer.
 pub(crate) fn stated_error(key: &str, value: &Value) -> Option<String> {
     let text = value.as_str().map_or_else(|| value.to_string(), str::to_lowercase);
-    let is_empty = ["", "null", "none", "false", "0", "{}"].contains(&text.trim());
-    let is_error = ["error", "refusal"].contains(&key.to_lowercase().as_str());
-    (is_error && !is_empty).then(|| excerpt(value.as_str().unwrap_or(&text)))
+    let is_empty = ["", "null", "none", "false", "0", "{}", "[]"].contains(&text.trim());
+    let is_failure = match key.to_lowercase().as_str() {
+        "status" => ["error", "failed", "failure"].contains(&text.as_str()),
+        "success" | "ok" => text == "false",
+        _ => false,
+    };
+    if is_failure {
+        return Some(format!("{key}: {text}"));
+    }
+    (names_error(key) && !is_empty).then(|| excerpt(value.as_str().unwrap_or(&text)))
 }
 
 impl Piece {
     /// The features that a member holds at some depth, where they were not asked for.
     pub(crate) fn nested_features(&self) -> Option<&[Value]> {
         fn within(value: &Value) -> Option<&[Value]> {
-            let here = value.get("features").and_then(Value::as_array).map(Vec::as_slice);
+            let list = |name: &&str| value.get(name)?.as_array().map(Vec::as_slice);
+            // Only the list that was asked for counts when it is empty.
+            let here = list(&"features").or_else(|| {
+                FEATURE_LISTS
+                    .iter()
+                    .filter_map(list)
+                    .find(|items| items.iter().any(Value::is_object))
+            });
             here.or_else(|| value.as_object()?.values().find_map(within))
         }
         if let Self::Member(_, value) = self { within(value) } else { None }
