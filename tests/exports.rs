@@ -82,6 +82,17 @@ async fn a_format_that_does_not_exist_and_a_geopackage_with_other_layers_are_ref
     for _ in 0..2 {
         sandbox.run(&line).await.assert_succeeds("Found 3");
     }
+    std::fs::copy(sandbox.path("project.gpkg"), sandbox.path("noted.gpkg")).unwrap();
+    let add_column = "ALTER TABLE features ADD COLUMN owner TEXT";
+    rusqlite::Connection::open(sandbox.path("noted.gpkg"))
+        .unwrap()
+        .execute_batch(add_column)
+        .unwrap();
+    sandbox.run(&format!("search pools {flags} -o noted.gpkg")).await.assert_fails(2, "owner");
+    let overlap = format!("search pools {flags} --report out -o out/manifest.json");
+    std::fs::create_dir(sandbox.path("out")).unwrap();
+    sandbox.run(&overlap).await.assert_fails(2, "a file of the report");
+
     sandbox.write("roads.geojson", r#"{"type": "Point", "coordinates": [10, 1]}"#);
     sandbox.gdal("ogr2ogr -update project.gpkg roads.geojson").await;
     let before = std::fs::read(sandbox.path("project.gpkg")).unwrap();

@@ -255,6 +255,15 @@ impl Arguments {
             (None, Some(path)) => Format::of_name(path)?,
             (format, _) => format.unwrap_or_default(),
         };
+        let absolute = |path: &Path| std::path::absolute(path).ok();
+        if let Some((output, folder)) = self.output.as_deref().zip(self.report.as_deref())
+            && report::FILES.iter().any(|name| absolute(&folder.join(name)) == absolute(output))
+        {
+            return Err(Error::refused(format!(
+                "{} is a file of the report. Give -o another name",
+                output.display()
+            )));
+        }
         let check = |folder| check_output_folder(folder, &report::FILES, &inputs);
         self.report.as_deref().map_or(Ok(()), check).map(|()| format)
     }

@@ -7,7 +7,7 @@ use super::{ExportError, Result};
 /// Extensions that name formats which are not written. GeoJSON under such a name would not open.
 const OTHER_FORMATS: &str = "shp shx dbf shz osm pbf fgb xlsx xls ods tsv kmz zip gz gpx gml xml dxf dwg \
     gdb tab mif parquet geoparquet topojson sqlite db mbtiles pmtiles pdf html htm docx svg tif tiff \
-    png jpg jpeg";
+    png jpg jpeg webp jp2 geojsonl geojsons ndjson jsonl wkt wkb o5m prj";
 
 /// A file format for results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
