@@ -68,6 +68,7 @@ async fn searches_and_their_reviews_follow_an_image_each_time_it_is_placed() {
         assert_eq!(server.get(&route).await["bbox"], source["bbox"]);
         assert!(image::load_from_memory(&server.bytes(&format!("{boat}/thumbnail")).await).is_ok());
     }
+    assert_has(&server.get(&route).await["warnings"], "another scale");
 }
 
 #[tokio::test]
@@ -92,4 +93,16 @@ async fn a_file_that_is_replaced_is_read_again() {
     sandbox.write("scene.tif", geotiff(&lawn(300, 200), 4326, [10.002, 1.0], 1e-5));
     assert_eq!(place_of_boat(&server, "scene").await, json!([10.0035, 0.999]));
     assert_eq!(server.get("/sources").await[0]["bbox"][0], 10.002);
+}
+
+#[tokio::test]
+async fn a_sheet_that_is_added_to_a_served_folder_joins_its_mosaic() {
+    let sandbox = Sandbox::new();
+    let write = |name, west| sandbox.write(name, geotiff(&lawn(100, 100), 4326, [west, 1.0], 1e-5));
+    write("sheets/a.tif", 10.0);
+    write("sheets/b.tif", 10.001);
+    let server = Server::start(&sandbox, "--imagery sheets").await;
+    write("sheets/c.tif", 10.002);
+    let east = server.get("/sources/sheets").await["bbox"][2].as_f64().unwrap();
+    assert!((east - 10.003).abs() < 1e-4, "{east}");
 }

@@ -97,6 +97,8 @@ async fn an_export_counts_what_it_holds_and_names_its_filter() {
 async fn a_follow_up_keeps_rejections_until_one_is_taken_back() {
     let sandbox = Sandbox::new();
     let (_model, server, first) = three_boats(&sandbox).await;
+    let changed = json!({ "category": "buoy", "position": [-30.0, 35.0] });
+    server.patch(&format!("{first}/features/1-1-2"), changed).await;
     reject(&server, &first, "1-1-2").await;
     let follow = async |route: &str| {
         server
@@ -110,4 +112,7 @@ async fn a_follow_up_keeps_rejections_until_one_is_taken_back() {
 
     server.patch(&format!("{second}/features/1-1-2"), json!({ "review": "pending" })).await;
     assert_eq!(features(&follow(&second).await.1).len(), 3);
+
+    server.send(Method::DELETE, &first, &Value::Null).await;
+    server.begin(&server.get(&format!("{second}/request")).await).await;
 }

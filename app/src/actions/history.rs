@@ -53,11 +53,7 @@ impl State {
         self.begin(async move {
             let mut request: SearchRequest =
                 api::get(&format!("/api/searches/{}/request", search.id)).await?;
-            let is_kept = |parent: &String| {
-                self.history.read_untracked().iter().any(|search| search.id == *parent)
-            };
-            (request.analyst, request.parent) =
-                (analyst.or(request.analyst), request.parent.filter(is_kept));
+            request.analyst = analyst.or(request.analyst);
             self.launch(&request).await?;
             self.look_at(&search);
             Ok(())

@@ -35,10 +35,12 @@ impl Filter {
             && within(feature.area_m2, self.min_area, self.max_area)
     }
 
-    /// Whether it limits a measure that the feature does not have.
+    /// Whether it asks for a measure or a comparison that the feature does not have.
     pub(crate) fn lacks_measure(&self, feature: &Properties) -> bool {
         (self.min_confidence.is_some() && confidence(feature).is_none())
             || (self.min_area.or(self.max_area).is_some() && feature.area_m2.is_none())
+            || (self.known.is_some() && feature.known.is_none())
+            || (self.osm.is_some() && feature.osm.is_none())
     }
 
     /// What passes, in words. None if everything does.

@@ -97,7 +97,8 @@ fn overview(summary: &str) -> &str {
 
 fn filtering(description: &str, filter: &Filter, left_out: &[&Properties]) -> String {
     let unmeasured = left_out.iter().filter(|feature| filter.lacks_measure(feature)).count();
-    let reason = (unmeasured > 0).then(|| format!(", {unmeasured} for lack of that measure"));
+    let reason = (unmeasured > 0)
+        .then(|| format!(", {unmeasured} that were never measured or compared for it"));
     format!(
         " Filter: {description}. It leaves out {}{}.",
         counted(left_out.len(), "other feature"),
@@ -147,7 +148,7 @@ mod tests {
         assert_eq!(
             restate("Found 3 boats.", &Filter { min_area: Some(5.0), ..Filter::default() }),
             "No find is left, after review (1 rejected). Filter: area of 5 m² or more. \
-             It leaves out 3 other features, 3 for lack of that measure."
+             It leaves out 3 other features, 3 that were never measured or compared for it."
         );
     }
 }

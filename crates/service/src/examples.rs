@@ -71,10 +71,15 @@ impl Service {
             );
             features.push(geoloupe_search::feature(scope, id, &finding, 2));
         }
+        let rejections = self.earlier_rejections(id)?;
+        let is_new = |find: &&Feature| before.iter().all(|listed| listed.id != find.id);
+        let repeats = features.iter().filter(is_new).filter(|find| rejections.apply_to(find));
+        let repeats: Vec<_> = repeats.map(|find| find.id.clone()).collect();
         let references = self.references_of(id, &[]).await?;
         self.store.revise(id, &references, |revision| {
             revision.report.threshold = Some(threshold);
-            revision.replace_finds(features)
+            revision.replace_finds(features)?;
+            repeats.iter().try_for_each(|id| revision.reject_if_pending(id))
         })?;
         self.store.search(id)
     }

@@ -56,6 +56,8 @@ impl Service {
                     Some(feature).filter(|feature| feature.properties.review == Review::Rejected),
                 );
             }
+            // A find that was renamed or moved is found again as it first was.
+            rejected.extend(self.store.rejected_as_found(&search.id)?);
         }
         Ok(Rejections { rejected, repeated: Mutex::default() })
     }

@@ -19,6 +19,7 @@ use crate::{
 };
 
 const MOVED: &str = "The image was placed after this search ran, and its finds have moved with it.";
+const RESCALED: &str = "It was searched at another scale, by which any size limit was applied too. Run it again for a result at this scale.";
 
 impl Service {
     /// Puts an upload where the user says, and moves its searches with it.
@@ -81,8 +82,11 @@ impl Shift {
         let searched = Scope::unprobed(self.before.clone(), &extent_of(&request)?);
         let window = searched.map_or(self.after.window, |scope| scope.window);
         let report = &mut revision.report;
-        if !report.warnings.iter().any(|warning| warning == MOVED) {
-            report.warnings.push(MOVED.to_owned());
+        let is_rescaled = self.stretch.is_none_or(|stretch| (stretch - 1.0).abs() > 0.05);
+        for text in [Some(MOVED), is_rescaled.then_some(RESCALED)].into_iter().flatten() {
+            if !report.warnings.iter().any(|warning| warning == text) {
+                report.warnings.push(text.to_owned());
+            }
         }
         let coverage = &mut report.coverage;
         let levels = coverage.levels.iter_mut().map(|level| &mut level.metres_per_pixel);

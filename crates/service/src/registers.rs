@@ -30,7 +30,7 @@ const INFO_FILE: &str = "info.json";
 /// How long one that no search is compared with is kept.
 const KEEP_UNUSED: Duration = Duration::from_hours(30 * 24);
 /// Past the farthest that a record may lie from its object, and room for the map to move.
-const MARGIN_M: f64 = 2000.0;
+const MARGIN_M: f64 = 1200.0;
 /// Of all the parts that are held. The latest is held whatever its size.
 const MOST_HELD_RECORDS: usize = 200_000;
 const MOST_HELD_PARTS: usize = 16;
@@ -61,6 +61,7 @@ impl Registers {
         let id = digest([name.as_bytes(), &bytes])[..24].to_owned();
         let folder = self.folder.join(&id);
         let known = self.info(&id).ok();
+        self.drop_large_parts();
         in_turn(move || {
             let info = if let Some(info) = known {
                 info
@@ -95,6 +96,7 @@ impl Registers {
             return Ok(part.register.clone());
         }
         let name = self.info(id)?.name;
+        self.drop_large_parts();
         let bbox = bbox.grown(MARGIN_M);
         let part = self.with_register(id, move |register| Ok(part_in(register, bbox))).await?;
         let register = NamedRegister { name, register: Arc::new(part) };
@@ -125,6 +127,13 @@ impl Registers {
         };
         let failed = Error::failed_to::<io::Error>("write the register as GeoJSON");
         self.with_register(&info.id, move |register| write(register).map_err(failed)).await
+    }
+
+    /// Makes room for reading a register.
+    fn drop_large_parts(&self) {
+        self.held
+            .lock()
+            .retain(|part| part.register.register.records.len() < MOST_HELD_RECORDS / 4);
     }
 
     async fn with_register<T: Send + 'static>(

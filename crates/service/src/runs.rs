@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use geoloupe_core::{Event, Review, Status};
+use geoloupe_core::{Event, Status};
 use geoloupe_engine::{CheckpointKey, Error, Job, References, Result, blocking_in_place};
 use parking_lot::Mutex;
 use tokio::{
@@ -228,13 +228,7 @@ impl Service {
         if !rejections.apply_to(&find) {
             return Ok(());
         }
-        self.store.revise(id, &References::default(), |revision| {
-            revision.edit(&find.id, |find| {
-                if find.properties.review == Review::Pending {
-                    find.properties.review = Review::Rejected;
-                }
-                Ok(())
-            })
-        })
+        self.store
+            .revise(id, &References::default(), |revision| revision.reject_if_pending(&find.id))
     }
 }

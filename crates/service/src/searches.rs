@@ -17,9 +17,11 @@ impl Service {
         self.store.searches()
     }
 
-    /// The request that runs a search again.
+    /// The request that runs a search again. It follows up no search that has been deleted.
     pub fn request(&self, id: &str) -> Result<SearchRequest> {
-        self.store.request(id)
+        let mut request = self.store.request(id)?;
+        request.parent.take_if(|parent| self.store.search(parent).is_err());
+        Ok(request)
     }
 
     /// What a search would take. Nothing is spent or stored.

@@ -27,8 +27,7 @@ impl Service {
 
     /// The order as it was when the search began.
     pub(crate) async fn order_of(&self, id: &str) -> Result<Order> {
-        let mut request = self.store.request(id)?;
-        request.parent = request.parent.filter(|parent| self.store.search(parent).is_ok());
+        let mut request = self.request(id)?;
         let (order, _) = self.order(&mut request).await?;
         self.check_unmoved(id, &request.source.unwrap_or_default(), order.source.as_ref())?;
         if let Some(settings) = self.store.settings(id)? {

@@ -1,10 +1,10 @@
 //! A source that the operator named, or that comes with the program.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, fs, path::PathBuf, sync::Arc};
 
 use geoloupe_core::api::SourceInfo;
 use geoloupe_engine::{Engine, Error, Opened, Result};
-use geoloupe_imagery::{FileOptions, Mosaic, Source};
+use geoloupe_imagery::{FileOptions, Mosaic, Source, is_image_name};
 use parking_lot::RwLock;
 
 use super::info;
@@ -13,13 +13,16 @@ pub(super) struct Fixed {
     pub(super) id: String,
     /// The `--imagery` that its files came from.
     argument: Option<String>,
+    /// The images that were in its folder, if it is a mosaic of one.
+    listed: RwLock<BTreeSet<PathBuf>>,
     open: RwLock<(SourceInfo, Arc<dyn Source>)>,
 }
 
 impl Fixed {
     pub(super) fn new(info: SourceInfo, source: Arc<dyn Source>, argument: Option<&str>) -> Self {
         let argument = argument.map(str::to_owned);
-        Self { id: info.id.clone(), argument, open: RwLock::new((info, source)) }
+        let listed = mosaic_files(source.as_ref(), argument.as_deref()).into();
+        Self { id: info.id.clone(), argument, listed, open: RwLock::new((info, source)) }
     }
 
     pub(super) fn info(&self) -> SourceInfo {
@@ -34,7 +37,8 @@ impl Fixed {
     pub(super) async fn refresh(&self, engine: &Engine) -> Result<bool> {
         let old = self.source();
         let Some(argument) = &self.argument else { return Ok(false) };
-        if old.is_current().await {
+        let listed = mosaic_files(old.as_ref(), Some(argument));
+        if old.is_current().await && listed == *self.listed.read() {
             return Ok(false);
         }
         let name = &old.about().name;
@@ -49,6 +53,14 @@ impl Fixed {
         let source = source.ok_or_else(|| Error::refused(format!("{name} has been removed")))?;
         tracing::info!(source = self.id, "its files have changed, and were opened again");
         *self.open.write() = (info::of_image(&self.id, source.as_ref()), source);
+        *self.listed.write() = listed;
         Ok(true)
     }
+}
+
+fn mosaic_files(source: &dyn Source, argument: Option<&str>) -> BTreeSet<PathBuf> {
+    let folder =
+        argument.filter(|_| !source.about().is_one_image).and_then(|path| fs::read_dir(path).ok());
+    let paths = folder.into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(|path| is_image_name(path)).collect()
 }

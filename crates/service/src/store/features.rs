@@ -39,6 +39,16 @@ impl Store {
         })
     }
 
+    /// The analyst's own versions of the features that a person has rejected.
+    pub fn rejected_as_found(&self, search: &str) -> Result<Vec<Feature>> {
+        let sql = "SELECT found FROM features
+            WHERE search = ? AND found IS NOT NULL AND json_valid(feature)
+            AND feature ->> '$.properties.review' = 'rejected'";
+        self.read(|database| {
+            readable(database.prepare(sql)?.query_map([search], |row| json(row, 0))?, "feature")
+        })
+    }
+
     /// Those that a person has touched.
     pub fn edited_features(&self, search: &str) -> Result<Vec<Feature>> {
         self.read(|database| edited(database, search))

@@ -126,6 +126,16 @@ impl<'a> Revision<'a> {
         self.update(&feature)
     }
 
+    /// Carries over a rejection from an earlier search, unless a person has decided already.
+    pub fn reject_if_pending(&mut self, id: &str) -> Result<()> {
+        self.edit(id, |find| {
+            if find.properties.review == Review::Pending {
+                find.properties.review = Review::Rejected;
+            }
+            Ok(())
+        })
+    }
+
     /// Adds a person's own feature. Adding the same id again changes nothing.
     pub fn add(&mut self, feature: &Feature) -> Result<()> {
         let sql = "INSERT INTO features VALUES (?, ?, ?, 1, NULL) ON CONFLICT DO NOTHING";
