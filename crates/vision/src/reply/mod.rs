@@ -15,6 +15,9 @@ const MAX_STARTS: usize = 64;
 /// The names that models give to the list of features.
 pub(crate) const FEATURE_LISTS: [&str; 4] = ["features", "objects", "detections", "results"];
 
+/// Lists of words that describe the scene, rather than stand in for its features.
+const REMARK_LISTS: [&str; 4] = ["tags", "keywords", "notes", "observations"];
+
 /// How much of a reply the text held.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum ReplyShape {
@@ -136,7 +139,7 @@ fn stray_list(list: &scanner::List, value: &str) -> Option<&'static str> {
         let reply = scanner::parse(value);
         FEATURE_LISTS.iter().all(|name| reply[name].as_array().is_none_or(Vec::is_empty))
     };
-    if !list.has_scalars {
+    if !list.has_scalars || REMARK_LISTS.contains(&list.name.as_str()) {
         None
     } else if names_error(&list.name) {
         Some("the model reported a list of errors")
