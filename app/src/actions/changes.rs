@@ -33,7 +33,7 @@ impl State {
 
     /// A request that fails is made good by the next one, unless its search is gone.
     pub(super) async fn catch_up(self) {
-        if let Some(id) = self.search_id.get_untracked()
+        if let Some(id) = self.open.search_id.get_untracked()
             && let Err(Problem { status: 404, .. }) = self.catch_up_open(&id).await
             && self.is_open(&id)
         {
@@ -63,8 +63,12 @@ impl State {
     async fn catch_up_open(self, id: &str) -> Answer<()> {
         // An answer from before one of this page's own changes would show the old value again.
         let standing = move || {
-            let is_quiet = self.is_open(id) && self.outbox.read_untracked().is_empty();
-            self.revision.get_value().filter(|_| is_quiet).zip(Some(self.last_change.get_value()))
+            let is_quiet = self.is_open(id) && self.saving.outbox.read_untracked().is_empty();
+            self.open
+                .revision
+                .get_value()
+                .filter(|_| is_quiet)
+                .zip(Some(self.saving.last_change.get_value()))
         };
         let Some(before @ (revision, _)) = standing() else { return Ok(()) };
         let changes = changes_since(id, revision).await?;
@@ -75,7 +79,7 @@ impl State {
         if standing() != Some(before) {
             return Ok(());
         }
-        if self.search.read_untracked().as_ref().is_some_and(|open| open.bbox != search.bbox) {
+        if self.open.search.read_untracked().as_ref().is_some_and(|open| open.bbox != search.bbox) {
             self.load_sources().await?;
             self.look_at(&search);
             return self.watch(search).await;
@@ -83,11 +87,12 @@ impl State {
         if changes.events.iter().any(|event| matches!(event, Event::Resumed {})) {
             return self.watch(search).await;
         }
-        self.held.set(untrack(|| self.selection().filter(|_| self.is_ranked())));
-        self.finds
+        self.open.held.set(untrack(|| self.selection().filter(|_| self.is_ranked())));
+        self.open
+            .finds
             .update(|finds| changes.events.into_iter().for_each(|event| fold_finds(event, finds)));
-        self.revision.set_value(Some(changes.revision));
-        self.search.set(Some(search));
+        self.open.revision.set_value(Some(changes.revision));
+        self.open.search.set(Some(search));
         Ok(())
     }
 

@@ -24,7 +24,7 @@ fn box_of(feature: &Feature) -> Option<Bbox> {
 
 impl State {
     pub fn mark_example(self, a: LonLat, b: LonLat) {
-        self.examples.write().extend(Bbox::enclosing(drawing::rectangle(a, b)));
+        self.next.examples.write().extend(Bbox::enclosing(drawing::rectangle(a, b)));
         self.problem.set(None);
         self.use_tool(Tool::Select);
     }
@@ -36,13 +36,13 @@ impl State {
     }
 
     pub fn find_more_like(self, feature: &Feature) {
-        self.examples.write().extend(box_of(feature));
+        self.next.examples.write().extend(box_of(feature));
         self.submit_words(plural(&feature.properties.category));
     }
 
     /// Adds the marked examples to a request.
     pub(super) fn with_examples(self, mut request: SearchRequest) -> SearchRequest {
-        let examples = self.examples.get_untracked();
+        let examples = self.next.examples.get_untracked();
         if !examples.is_empty() {
             request.analyst = Some(AnalystChoice::Auto);
         }
@@ -59,7 +59,7 @@ impl State {
 
     /// Learns from the verdicts so far, and perhaps moves the threshold.
     pub async fn rerank(self, threshold: Option<f64>) -> Answer<()> {
-        let Some(id) = self.search_id.get_untracked() else { return Ok(()) };
+        let Some(id) = self.open.search_id.get_untracked() else { return Ok(()) };
         let route = format!("/api/searches/{id}/rerank");
         let search: SearchInfo = api::send(Method::POST, &route, &Reranking { threshold }).await?;
         self.catch_up().await;
@@ -77,7 +77,7 @@ impl State {
     /// None if the user would rather keep the examples that have that name.
     pub async fn save_examples(self, name: &str) -> Answer<Option<SavedExamples>> {
         let route = format!("/api/examples/{}", escaped(name));
-        let search = self.search_id.get_untracked();
+        let search = self.open.search_id.get_untracked();
         let body = |replace: bool| json!({ "search": search, "replace": replace });
         let saved = match api::send(Method::PUT, &route, &body(false)).await {
             Err(Problem { status: 409, detail, .. }) => {

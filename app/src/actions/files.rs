@@ -78,7 +78,7 @@ impl State {
         if let Some(bbox) = bounds.map(Bbox::from) {
             self.jump(bbox.centre(), None, Some(bbox));
         }
-        self.area.set(Some(area));
+        self.next.area.set(Some(area));
         Ok(())
     }
 
@@ -87,13 +87,13 @@ impl State {
         let register: RegisterInfo = api::post_file(&route, file).await?;
         self.warn_of(register.warning.as_deref());
         self.announcement.set(format!("The next search is compared with {}", register.name));
-        self.register.set(Some(register));
+        self.next.register.set(Some(register));
         Ok(())
     }
 
     pub fn remove_register(self) {
-        self.register.set(None);
-        self.draft.write().known_within = None;
+        self.next.register.set(None);
+        self.next.draft.write().known_within = None;
     }
 
     /// Adds to any warning of the files that came with this one.
@@ -107,19 +107,19 @@ impl State {
     }
 
     async fn take_image(self, files: Vec<File>) -> Answer<()> {
-        self.uploading.set(Some(0.0));
+        self.map.uploading.set(Some(0.0));
         let answer = text_of(upload(
             "/api/sources",
             files,
-            &callback(move |share| self.uploading.set(Some(share))),
+            &callback(move |share| self.map.uploading.set(Some(share))),
         ))
         .await;
-        self.uploading.set(None);
+        self.map.uploading.set(None);
         self.show_source(api::parse(&answer)?).await
     }
 
     pub async fn place_image(self, id: &str, placement: Placement) -> Answer<()> {
-        let open = self.search.get_untracked().filter(|search| search.source == id);
+        let open = self.open.search.get_untracked().filter(|search| search.source == id);
         self.show_source(
             api::send(Method::PATCH, &format!("/api/sources/{id}"), &placement).await?,
         )
@@ -132,16 +132,16 @@ impl State {
 
     pub async fn load_sources(self) -> Answer<()> {
         let sources: Vec<SourceInfo> = api::get("/api/sources").await?;
-        if *self.sources.read_untracked() != sources {
-            self.sources.set(sources);
+        if *self.map.sources.read_untracked() != sources {
+            self.map.sources.set(sources);
         }
         Ok(())
     }
 
     pub async fn remove_image(self, id: String) -> Answer<()> {
         api::delete::<()>(&format!("/api/sources/{id}")).await?;
-        self.chosen_source.set(None);
-        self.sources.write().retain(|source| source.id != id);
+        self.map.chosen_source.set(None);
+        self.map.sources.write().retain(|source| source.id != id);
         Ok(())
     }
 
@@ -149,11 +149,11 @@ impl State {
         self.load_sources().await?;
         Self::push_address(None);
         self.close_search();
-        self.area.set(None);
-        self.examples.set(Vec::new());
+        self.next.area.set(None);
+        self.next.examples.set(Vec::new());
         self.announcement.set(format!("{} is on the map", source.name));
         self.visit(&source);
-        self.chosen_source.set(Some(source.id));
+        self.map.chosen_source.set(Some(source.id));
         Ok(())
     }
 }

@@ -25,10 +25,15 @@ impl State {
 
     /// Shows the imagery and the ground of a search.
     pub fn look_at(self, search: &SearchInfo) {
-        let source =
-            self.sources.read_untracked().iter().find(|source| source.id == search.source).cloned();
+        let source = self
+            .map
+            .sources
+            .read_untracked()
+            .iter()
+            .find(|source| source.id == search.source)
+            .cloned();
         if let Some(source) = &source {
-            self.chosen_source.set(Some(source.id.clone()));
+            self.map.chosen_source.set(Some(source.id.clone()));
         }
         match (search.bbox, source) {
             (Some(bbox), _) => self.fit(bbox),
@@ -39,7 +44,7 @@ impl State {
 
     pub fn reopen(self, id: String) {
         self.problem.set(None);
-        self.suits_hybrid.set(false);
+        self.next.suits_hybrid.set(false);
         self.attempt(async move {
             let search = api::get(&format!("/api/searches/{id}")).await?;
             Self::push_address(Some(id));
@@ -68,7 +73,7 @@ impl State {
                 &json!({ "title": title }),
             )
             .await?;
-            if let Some(open) = self.search.write().as_mut().filter(|open| open.id == id) {
+            if let Some(open) = self.open.search.write().as_mut().filter(|open| open.id == id) {
                 open.title = renamed.title;
             }
             self.load_history().await

@@ -43,14 +43,16 @@ impl State {
             }
             return;
         }
-        let is_open = self.search_id.read_untracked().is_some();
-        let has_selection = self.selected.read_untracked().is_some();
+        let is_open = self.open.search_id.read_untracked().is_some();
+        let has_selection = self.open.selected.read_untracked().is_some();
         match key.as_str() {
             "z" if has_command && !event.shift_key() => self.undo_last(),
             _ if has_command => return,
-            "escape" if self.tool.get_untracked() != Tool::Select => self.use_tool(Tool::Select),
+            "escape" if self.map.tool.get_untracked() != Tool::Select => {
+                self.use_tool(Tool::Select);
+            }
             "escape" => {
-                self.selected.set(None);
+                self.open.selected.set(None);
                 self.set_pin(None);
             }
             "b" => self.use_tool(Tool::Example),
@@ -72,7 +74,7 @@ impl State {
             "c" => focus("find-category"),
             "m" if has_selection => self.use_tool(Tool::Move),
             "n" if is_open => self.use_tool(Tool::Add),
-            _ if is_letter(&key) && self.tool.get_untracked() == Tool::Select => {
+            _ if is_letter(&key) && self.map.tool.get_untracked() == Tool::Select => {
                 self.start_typing(event.key());
             }
             _ => return,
@@ -82,12 +84,12 @@ impl State {
 
     /// A letter that is no shortcut begins some words, whose other letters must not act as shortcuts.
     fn start_typing(self, letter: String) {
-        if self.pin.read_untracked().is_some() {
-            self.selected.set(None);
-            self.hint.set(letter);
+        if self.map.pin.read_untracked().is_some() {
+            self.open.selected.set(None);
+            self.map.hint.set(letter);
             focus_unselected("hint");
         } else {
-            self.draft.write().query = letter;
+            self.next.draft.write().query = letter;
             focus_unselected("query");
         }
     }

@@ -22,8 +22,13 @@ impl State {
         let address = address_in_bar();
         let setup = api::get::<Setup>("/api/setup").await?;
         self.load_sources().await?;
-        let home =
-            self.sources.read_untracked().iter().find(|source| source.id == setup.home).cloned();
+        let home = self
+            .map
+            .sources
+            .read_untracked()
+            .iter()
+            .find(|source| source.id == setup.home)
+            .cloned();
         self.setup.set(setup);
         if let (None, Some(home)) = (address.view, home) {
             self.visit(&home);
@@ -32,7 +37,7 @@ impl State {
                 self.frame(bbox, true);
             }
             // The sharpest source for that view may be another of the user's.
-            self.chosen_source.set(
+            self.map.chosen_source.set(
                 (home.bbox.is_none() || home.kind == geoloupe_core::api::SourceKind::Service)
                     .then_some(home.id),
             );
@@ -45,11 +50,11 @@ impl State {
 
     async fn follow(self, address: Address) -> Answer<()> {
         if let Some((LonLat { lon, lat }, zoom)) = address.view {
-            self.chosen_source.set(address.source);
+            self.map.chosen_source.set(address.source);
             self.with_map(|map| map.go_to(lon, lat, zoom));
         }
         match address.search {
-            same if same == self.search_id.get_untracked() => {}
+            same if same == self.open.search_id.get_untracked() => {}
             None => self.close_search(),
             Some(id) => {
                 let search = api::get(&format!("/api/searches/{id}")).await?;
@@ -64,8 +69,8 @@ impl State {
 
     /// Moving the map rewrites the address, and leaves its search alone.
     pub fn note_view(self) {
-        let view = self.view.get().map(|view| (view.centre, view.zoom));
-        let address = Address { view, source: self.chosen_source.get(), ..address_in_bar() };
+        let view = self.map.view.get().map(|view| (view.centre, view.zoom));
+        let address = Address { view, source: self.map.chosen_source.get(), ..address_in_bar() };
         if view.is_some() {
             window()
                 .history()
@@ -99,7 +104,7 @@ impl State {
     /// Goes to a source, unless it is a service that already covers the view.
     pub fn visit(self, source: &SourceInfo) {
         let is_here = source.size.is_none()
-            && self.view.get_untracked().is_some_and(|view| {
+            && self.map.view.get_untracked().is_some_and(|view| {
                 view.zoom > 10.0 && source.bbox.is_none_or(|bbox| bbox.holds(view.centre))
             });
         if let Some(bbox) = source.home.or(sources::extent(source)).filter(|_| !is_here) {
@@ -109,12 +114,12 @@ impl State {
 
     /// A jump of the user's, which Back undoes. The imagery there chooses itself.
     pub fn jump(self, centre: LonLat, zoom: Option<f64>, bbox: Option<Bbox>) {
-        Self::push_address(self.search_id.get_untracked());
+        Self::push_address(self.open.search_id.get_untracked());
         let stays = |source: &SourceInfo| {
             !sources::is_unplaced(source) && source.bbox.is_none_or(|covered| covered.holds(centre))
         };
-        if !self.source.read_untracked().as_ref().is_some_and(stays) {
-            self.chosen_source.set(None);
+        if !self.map.source.read_untracked().as_ref().is_some_and(stays) {
+            self.map.chosen_source.set(None);
         }
         match bbox {
             Some(bbox) => self.fit(bbox),

@@ -30,42 +30,44 @@ pub fn circle(at: LonLat, metres: f64, corners: u16) -> Vec<LonLat> {
 impl State {
     /// None takes the pin away.
     pub fn set_pin(self, at: Option<LonLat>) {
-        let view = self.view.get_untracked().filter(|_| !untrack(|| self.is_on_stage()));
-        self.pin.set(at.zip(view).map(|(at, view)| Click {
+        let view = self.map.view.get_untracked().filter(|_| !untrack(|| self.is_on_stage()));
+        self.map.pin.set(at.zip(view).map(|(at, view)| Click {
             at,
             radius_m: (view.metres_per_pixel() * RADIUS_PIXELS).max(LEAST_RADIUS_M),
             hint: String::new(),
         }));
-        self.hint.set(String::new());
-        self.resolution.set(None);
+        self.map.hint.set(String::new());
+        self.map.resolution.set(None);
     }
 
     /// Selects what the words mean at the pin, or says why it cannot.
     pub fn point_out(self, hint: String) {
-        let Some(click) = self.pin.get_untracked().map(|pin| Click { hint, ..pin }) else { return };
+        let Some(click) = self.map.pin.get_untracked().map(|pin| Click { hint, ..pin }) else {
+            return;
+        };
         let resolution =
-            resolve_among(&click, self.finds.read_untracked().values().map(|item| &**item));
+            resolve_among(&click, self.open.finds.read_untracked().values().map(|item| &**item));
         if let Resolution::Grounded { id } = resolution {
             return self.choose(id);
         }
-        self.selected.set(None);
-        self.pin.set(Some(click));
-        self.resolution.set(Some(resolution));
+        self.open.selected.set(None);
+        self.map.pin.set(Some(click));
+        self.map.resolution.set(Some(resolution));
     }
 
     pub fn choose(self, id: String) {
         self.set_pin(None);
-        self.selected.set(Some(id));
+        self.open.selected.set(Some(id));
         super::keys::focus("results");
     }
 
     /// Searches the ground at the pin for what the words named.
     pub fn look_closer(self) {
-        let Some(Click { at, radius_m, hint }) = self.pin.get_untracked() else { return };
+        let Some(Click { at, radius_m, hint }) = self.map.pin.get_untracked() else { return };
         let thing = nouns(&hint);
         let request = SearchRequest {
             query: if thing.is_empty() { thing } else { plural(&thing) },
-            ..self.draft.get_untracked()
+            ..self.next.draft.get_untracked()
         };
         let bbox = Bbox::enclosing(circle(at, radius_m + CLOSER_LOOK_M, 4));
         self.begin(async move {

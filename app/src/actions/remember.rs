@@ -8,7 +8,7 @@ use crate::{state::State, storage::Storage};
 
 impl State {
     pub fn remember_choices(self) {
-        let draft = self.draft;
+        let draft = self.next.draft;
         // It decides whether imagery leaves the machine, so new tabs start with it too.
         let analyst = Memo::new(move |_| draft.read().analyst);
         self.remember(Storage::Browser, "analyst", analyst.into(), |analyst| {
@@ -16,12 +16,12 @@ impl State {
         });
         let options = Memo::new(move |_| SearchRequest { query: String::new(), ..draft.get() });
         self.remember(Storage::Tab, "options", options.into(), |options| draft.set(options));
-        self.remember(Storage::Tab, "area", self.area.into(), |area| self.area.set(area));
-        self.remember(Storage::Tab, "register", self.register.into(), |register| {
-            self.register.set(register);
+        self.remember(Storage::Tab, "area", self.next.area.into(), |area| self.next.area.set(area));
+        self.remember(Storage::Tab, "register", self.next.register.into(), |register| {
+            self.next.register.set(register);
         });
-        self.remember(Storage::Tab, "examples", self.examples.into(), |marked| {
-            self.examples.set(marked);
+        self.remember(Storage::Tab, "examples", self.next.examples.into(), |marked| {
+            self.next.examples.set(marked);
         });
     }
 

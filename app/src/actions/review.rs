@@ -19,14 +19,14 @@ use crate::{
 impl State {
     /// A feature's values once every waiting change is stored.
     pub fn values_of(self, feature: &Feature) -> EditableValues {
-        let search = self.search_id.get().unwrap_or_default();
-        WaitingEdits::new(&self.outbox.read(), &search).applied_to(feature)
+        let search = self.open.search_id.get().unwrap_or_default();
+        WaitingEdits::new(&self.saving.outbox.read(), &search).applied_to(feature)
     }
 
     /// Makes one edit to those of the features that `applies`, and gives how many it changes.
     fn edit_all(self, items: &[Item], edit: &Edit, applies: fn(&EditableValues) -> bool) -> usize {
-        let search = self.search_id.get_untracked().unwrap_or_default();
-        let (edits, undos): (Vec<_>, Vec<_>) = self.outbox.with_untracked(|outbox| {
+        let search = self.open.search_id.get_untracked().unwrap_or_default();
+        let (edits, undos): (Vec<_>, Vec<_>) = self.saving.outbox.with_untracked(|outbox| {
             let waiting = WaitingEdits::new(outbox, &search);
             let pair = |item: &Item| {
                 let (edit, undo) =
@@ -38,7 +38,7 @@ impl State {
         let count = edits.len();
         if count > 0 {
             let key = self.save(Change::Edit(edits));
-            self.undo.write().extend(key.map(|key| (key, Change::Edit(undos))));
+            self.saving.undo.write().extend(key.map(|key| (key, Change::Edit(undos))));
         }
         count
     }
@@ -48,7 +48,7 @@ impl State {
     }
 
     pub fn edit_selected(self, edit: &Edit) {
-        if let Some(id) = self.selected.get_untracked() {
+        if let Some(id) = self.open.selected.get_untracked() {
             self.edit(&id, edit);
         }
     }
@@ -56,16 +56,16 @@ impl State {
     /// Its card opens when the server has stored it.
     pub fn add(self, edit: Edit) {
         let Some(key) = self.save(Change::Add(Box::new(edit))) else { return };
-        self.selected.set(Some(added_id(&key)));
-        self.undo.write().push((key.clone(), Change::Remove(added_id(&key))));
+        self.open.selected.set(Some(added_id(&key)));
+        self.saving.undo.write().push((key.clone(), Change::Remove(added_id(&key))));
     }
 
     /// Selects the feature at once, so that the next key acts on it.
     pub fn undo_last(self) {
-        let Some((_, change)) = self.undo.write().pop() else { return };
+        let Some((_, change)) = self.saving.undo.write().pop() else { return };
         match change.subject().and_then(|id| untrack(|| self.item(id))) {
             Some(item) => self.go_to_feature(&item),
-            None => self.selected.set(None),
+            None => self.open.selected.set(None),
         }
         self.save(change);
         self.announcement.set("Undone".to_owned());
@@ -73,12 +73,13 @@ impl State {
 
     /// Decides on the selected feature, and moves on to the next.
     pub fn decide(self, review: Review) {
-        if self.stalled.read_untracked().is_some() || untrack(|| self.selection()).is_none() {
+        if self.saving.stalled.read_untracked().is_some() || untrack(|| self.selection()).is_none()
+        {
             return;
         }
         self.edit_selected(&Edit { review: Some(review), ..Edit::default() });
         if review != Review::Pending && !self.step(1) {
-            self.selected.set(None);
+            self.open.selected.set(None);
             self.announcement.set("That was the last in the list".to_owned());
         }
     }
@@ -87,19 +88,20 @@ impl State {
     pub fn accept_shown(self) {
         let accept = Edit { review: Some(Review::Accepted), ..Edit::default() };
         let is_pending = |values: &EditableValues| values.review == Some(Review::Pending);
-        let count = self.edit_all(&self.shown.get_untracked(), &accept, is_pending);
+        let count = self.edit_all(&self.open.shown.get_untracked(), &accept, is_pending);
         self.announcement.set(format!("Accepting {}", counted(count, "feature")));
     }
 
     /// Selects the next or the previous in the list, if there is one.
     pub fn step(self, by: isize) -> bool {
-        let shown = self.shown.get_untracked();
-        let index = match self.selected.get_untracked() {
+        let shown = self.open.shown.get_untracked();
+        let index = match self.open.selected.get_untracked() {
             None => Some(0),
             Some(id) => match shown.iter().position(|item| item.id == id) {
                 Some(position) => position.checked_add_signed(by),
                 // It has left the list, and the next one has taken its row.
                 None => self
+                    .open
                     .selected_row
                     .get_value()
                     .min(shown.len().saturating_sub(1))
@@ -111,9 +113,10 @@ impl State {
 
     /// Selects a feature, and brings the map close enough to judge it.
     pub fn go_to_feature(self, feature: &Feature) {
-        self.selected.set(Some(feature.id.clone()));
+        self.open.selected.set(Some(feature.id.clone()));
         if let Some(spot) = drawing::spot(feature) {
             let deepest = self
+                .map
                 .source
                 .read_untracked()
                 .as_ref()

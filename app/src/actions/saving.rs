@@ -46,6 +46,7 @@ impl State {
         window_event_listener(ev::beforeunload, move |event| {
             let kept = Storage::Browser.keys();
             if self
+                .saving
                 .outbox
                 .read_untracked()
                 .iter()
@@ -58,9 +59,9 @@ impl State {
 
     /// Queues a change to the open search, and gives its key.
     pub(super) fn save(self, change: Change) -> Option<String> {
-        let search = self.search_id.get_untracked()?;
-        let time = (Date::now() as u64).max(self.last_change.get_value() + 1);
-        self.last_change.set_value(time);
+        let search = self.open.search_id.get_untracked()?;
+        let time = (Date::now() as u64).max(self.saving.last_change.get_value() + 1);
+        self.saving.last_change.set_value(time);
         let key = format!("{time:011x}{:04x}", (Math::random() * 65536.0) as u32);
         let unsaved = Unsaved { key: key.clone(), search, change };
         Storage::Browser.set(&storage_key(&unsaved), &unsaved);
@@ -69,27 +70,29 @@ impl State {
     }
 
     pub fn discard_unsaved(self) {
-        for unsaved in self.outbox.get_untracked() {
+        for unsaved in self.saving.outbox.get_untracked() {
             self.forget_undo(&unsaved.key);
             self.dequeue(&unsaved);
         }
     }
 
     fn enqueue(self, unsaved: Unsaved) {
-        self.outbox.write().push_back(unsaved);
-        if !std::mem::replace(&mut *self.is_sending.write_value(), true) {
+        self.saving.outbox.write().push_back(unsaved);
+        if !std::mem::replace(&mut *self.saving.is_sending.write_value(), true) {
             spawn_local(self.send_all());
         }
     }
 
     fn dequeue(self, unsaved: &Unsaved) {
         Storage::Browser.remove(&storage_key(unsaved));
-        self.outbox.write().retain(|other| other.key != unsaved.key);
-        self.stalled.set(None);
+        self.saving.outbox.write().retain(|other| other.key != unsaved.key);
+        self.saving.stalled.set(None);
     }
 
     async fn send_all(self) {
-        while let Some(unsaved) = self.outbox.with_untracked(|outbox| outbox.front().cloned()) {
+        while let Some(unsaved) =
+            self.saving.outbox.with_untracked(|outbox| outbox.front().cloned())
+        {
             let stall = move || self.stall("the server is slow to answer".to_owned());
             let timer = set_timeout_with_handle(stall, SLOW);
             let answer = match self.send(&unsaved).await {
@@ -115,7 +118,7 @@ impl State {
                 }
             }
         }
-        self.is_sending.set_value(false);
+        self.saving.is_sending.set_value(false);
         self.catch_up().await;
         if untrack(|| self.is_ranked()) {
             self.attempt(self.rerank(None));
@@ -145,7 +148,8 @@ impl State {
             }
         };
         if self.is_open(search) {
-            self.finds
+            self.open
+                .finds
                 .update(|finds| events.into_iter().for_each(|event| fold_finds(event, finds)));
         }
         Ok(())
@@ -164,11 +168,13 @@ impl State {
         let mut rest = unsaved.clone();
         rest.change.leave_out(&conflicts);
         if self.is_open(&unsaved.search) {
-            self.finds.set(finds);
+            self.open.finds.set(finds);
         }
         if conflicts.len() < edits.len() {
             self.send(&rest).await?;
-            for (_, undo) in self.undo.write().iter_mut().filter(|(key, _)| *key == unsaved.key) {
+            for (_, undo) in
+                self.saving.undo.write().iter_mut().filter(|(key, _)| *key == unsaved.key)
+            {
                 undo.leave_out(&conflicts);
             }
         } else {
@@ -190,7 +196,7 @@ impl State {
 
     /// The card stays where it is, since a key for the feature on it may be on its way.
     fn report_refusal(self, unsaved: &Unsaved, text: String) {
-        let finds = self.finds.read_untracked();
+        let finds = self.open.finds.read_untracked();
         let subject = unsaved.change.subject().filter(|_| self.is_open(&unsaved.search));
         let name =
             subject.and_then(|id| finds.get(id)).map(|item| format!(" ({})", item.properties.name));
@@ -199,18 +205,19 @@ impl State {
 
     /// Holds the review at the first feature whose change is not stored.
     fn stall(self, cause: String) {
-        let Some(first) = self.outbox.with_untracked(|outbox| outbox.front().cloned()) else {
+        let Some(first) = self.saving.outbox.with_untracked(|outbox| outbox.front().cloned())
+        else {
             return;
         };
         let subject = first.change.subject().filter(|_| self.is_open(&first.search));
-        let item = subject.and_then(|id| self.finds.read_untracked().get(id).cloned());
-        if let (Some(item), None) = (item, self.stalled.get_untracked()) {
+        let item = subject.and_then(|id| self.open.finds.read_untracked().get(id).cloned());
+        if let (Some(item), None) = (item, self.saving.stalled.get_untracked()) {
             self.go_to_feature(&item);
         }
-        self.stalled.set(Some(cause));
+        self.saving.stalled.set(Some(cause));
     }
 
     fn forget_undo(self, key: &str) {
-        self.undo.write().retain(|(undone, _)| undone != key);
+        self.saving.undo.write().retain(|(undone, _)| undone != key);
     }
 }

@@ -25,17 +25,17 @@ fn is_large(estimate: &Estimate) -> bool {
 impl State {
     /// Searches the drawn area, or else the view, for the draft's words.
     pub fn submit(self) {
-        let words = self.draft.read_untracked().query.clone();
-        if self.pin.read_untracked().is_some() && is_pointing(&words) {
+        let words = self.next.draft.read_untracked().query.clone();
+        if self.map.pin.read_untracked().is_some() && is_pointing(&words) {
             return self.point_out(words);
         }
         self.begin(async move {
             let choices = untrack(|| self.choices());
-            let request = self.aimed(self.with_examples(self.draft.get_untracked())).await?;
+            let request = self.aimed(self.with_examples(self.next.draft.get_untracked())).await?;
             let estimate: Estimate = api::send(Method::POST, "/api/estimates", &request).await?;
-            self.suits_hybrid.set(estimate.suits_hybrid);
+            self.next.suits_hybrid.set(estimate.suits_hybrid);
             if (request.thorough && estimate.model.is_some()) || is_large(&estimate) {
-                self.pending.set(Some(CostQuestion { choices, request, estimate }));
+                self.next.pending.set(Some(CostQuestion { choices, request, estimate }));
                 return Ok(());
             }
             self.launch(&request).await
@@ -43,37 +43,37 @@ impl State {
     }
 
     pub fn choices(self) -> Choices {
-        let source = self.source.get();
+        let source = self.map.source.get();
         let is_captured = source.as_ref().is_some_and(|source| source.kind == SourceKind::Direct);
-        let area = self.area.get().filter(|_| !self.is_on_stage());
+        let area = self.next.area.get().filter(|_| !self.is_on_stage());
         Choices {
-            draft: self.draft.get(),
+            draft: self.next.draft.get(),
             source: source.map(|source| source.id),
-            view: self.view.get().filter(|_| area.is_none() || is_captured),
+            view: self.map.view.get().filter(|_| area.is_none() || is_captured),
             area,
-            register: self.register.get(),
-            examples: self.examples.get(),
+            register: self.next.register.get(),
+            examples: self.next.examples.get(),
             model: self.setup.read().model.clone(),
         }
     }
 
     pub fn submit_words(self, query: String) {
-        self.draft.write().query = query;
+        self.next.draft.write().query = query;
         self.submit();
     }
 
     /// One at a time, so that a double click does not spend a budget twice.
     pub fn begin(self, task: impl Future<Output = Answer<()>> + 'static) {
-        if self.is_starting.get_untracked() {
+        if self.next.is_starting.get_untracked() {
             return;
         }
         self.problem.set(None);
         self.note.set(None);
-        self.pending.set(None);
-        self.is_starting.set(true);
+        self.next.pending.set(None);
+        self.next.is_starting.set(true);
         self.attempt(async move {
             let result = task.await;
-            self.is_starting.set(false);
+            self.next.is_starting.set(false);
             result
         });
     }
@@ -82,7 +82,7 @@ impl State {
         let search: SearchInfo = api::send(Method::POST, "/api/searches", request).await?;
         self.stop_spending();
         Self::push_address(Some(search.id.clone()));
-        self.examples.set(Vec::new());
+        self.next.examples.set(Vec::new());
         self.set_pin(None);
         // Out of the search box, so that the review keys work.
         super::keys::focus("results");
@@ -96,7 +96,7 @@ impl State {
     fn stop_spending(self) {
         let is_spending =
             |open: &SearchInfo| untrack(|| self.is_running()) && open.report.model.is_some();
-        let Some(open) = self.search.get_untracked().filter(is_spending) else { return };
+        let Some(open) = self.open.search.get_untracked().filter(is_spending) else { return };
         self.attempt(async move {
             cancel(&open.id).await?;
             self.note.set(Some(format!(
@@ -125,16 +125,16 @@ impl State {
 
     pub(super) async fn aimed(self, request: SearchRequest) -> Answer<SearchRequest> {
         let mut request = self.with_offered_options(request);
-        request.parent = self.search_id.get_untracked();
-        request.register = self.register.get_untracked().map(|register| register.id);
+        request.parent = self.open.search_id.get_untracked();
+        request.register = self.next.register.get_untracked().map(|register| register.id);
         let query = Query::read(&request.query, &Vocabulary::of_those(|_| true));
         // Such a follow-up is about the last search's area, wherever the map has moved since.
         if request.parent.is_some() && query.refers_to_last_result() {
             return Ok(request);
         }
-        let source = self.source.get_untracked().ok_or_else(|| problem("there is no imagery here. Pick a source at the top of the map, or drop a file on it"))?;
-        let area = self.area.get_untracked();
-        let view = self.view.get_untracked();
+        let source = self.map.source.get_untracked().ok_or_else(|| problem("there is no imagery here. Pick a source at the top of the map, or drop a file on it"))?;
+        let area = self.next.area.get_untracked();
+        let view = self.map.view.get_untracked();
         match area {
             _ if sources::is_unplaced(&source) => {
                 request.window = view
@@ -153,7 +153,7 @@ impl State {
                 });
             }
         }
-        if let (SourceKind::Direct, Some(map)) = (source.kind, self.map.get_untracked()) {
+        if let (SourceKind::Direct, Some(map)) = (source.kind, self.map.canvas.get_untracked()) {
             let capture = api::parse(&text_of(map.capture()).await);
             request.capture = Some(capture.map_err(|_| {
                 problem("this imagery could not be captured. Check that its tiles load")

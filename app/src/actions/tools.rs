@@ -14,19 +14,19 @@ use crate::{
 
 impl State {
     pub fn use_tool(self, tool: Tool) {
-        self.sketch.set(Vec::new());
-        self.tool.set(tool);
+        self.map.sketch.set(Vec::new());
+        self.map.tool.set(tool);
     }
 
     pub fn on_map_event(self, event: MapEvent) {
         match event {
             MapEvent::Moved { bbox, centre, zoom } => {
-                if self.pin.read_untracked().as_ref().is_some_and(|pin| !bbox.holds(pin.at)) {
+                if self.map.pin.read_untracked().as_ref().is_some_and(|pin| !bbox.holds(pin.at)) {
                     self.set_pin(None);
                 }
-                self.view.set(Some(Viewport { bbox, centre, zoom }));
+                self.map.view.set(Some(Viewport { bbox, centre, zoom }));
             }
-            MapEvent::Hovered { at } => self.pointer.set(Some(at)),
+            MapEvent::Hovered { at } => self.map.pointer.set(Some(at)),
             MapEvent::DoubleClicked => self.finish_polygon(),
             MapEvent::Clicked { at, key } => self.on_click(at, key.as_deref()),
         }
@@ -36,30 +36,33 @@ impl State {
         let pixel = stage::pixel(at.to_mercator());
         let position =
             Some(if untrack(|| self.is_on_stage()) { [pixel.x, pixel.y] } else { at.into() });
-        let last = self.sketch.read_untracked().last().copied();
-        match (self.tool.get_untracked(), last) {
+        let last = self.map.sketch.read_untracked().last().copied();
+        match (self.map.tool.get_untracked(), last) {
             (Tool::Select, _) => {
                 // A click that only closes a card points at nothing.
-                let is_dismissal = key.is_none() && self.selected.read_untracked().is_some();
+                let is_dismissal = key.is_none() && self.open.selected.read_untracked().is_some();
                 self.set_pin((!is_dismissal).then_some(at));
                 return self.pick(key);
             }
             (Tool::Rectangle | Tool::Polygon | Tool::Example, Some(last)) if last == at => return,
             (Tool::Example, Some(first)) => self.mark_example(first, at),
             (Tool::Rectangle, Some(first)) => self
+                .next
                 .area
                 .set(Some(drawing::geometry(&drawing::polygon(&drawing::rectangle(first, at))))),
             (Tool::Rectangle | Tool::Polygon | Tool::Example, _) => {
-                return self.sketch.write().push(at);
+                return self.map.sketch.write().push(at);
             }
             (Tool::Move, _) => self.edit_selected(&Edit { position, ..Edit::default() }),
             (Tool::Add, _) => {
                 let usual = self
+                    .open
                     .shown
                     .read_untracked()
                     .first()
                     .map(|item| item.properties.category.clone());
                 let category = self
+                    .open
                     .filter
                     .get_untracked()
                     .category
@@ -77,14 +80,14 @@ impl State {
             Some((search, _)) if !self.is_open(search) => {
                 self.reopen(search.to_owned());
             }
-            found => self.selected.set(found.map(|(_, id)| id.to_owned())),
+            found => self.open.selected.set(found.map(|(_, id)| id.to_owned())),
         }
     }
 
     pub fn finish_polygon(self) {
-        let corners = self.sketch.get_untracked();
-        if self.tool.get_untracked() == Tool::Polygon && corners.len() >= 3 {
-            self.area.set(Some(drawing::geometry(&drawing::polygon(&corners))));
+        let corners = self.map.sketch.get_untracked();
+        if self.map.tool.get_untracked() == Tool::Polygon && corners.len() >= 3 {
+            self.next.area.set(Some(drawing::geometry(&drawing::polygon(&corners))));
             self.use_tool(Tool::Select);
         }
     }

@@ -33,8 +33,8 @@ impl State {
         if is_running {
             search.report.warnings.clear();
         }
-        self.draft.write().query.clone_from(&search.report.query);
-        self.search.set(Some(search));
+        self.next.draft.write().query.clone_from(&search.report.query);
+        self.open.search.set(Some(search));
         self.tab.set(Tab::Results);
         let take = callback(move |batch: String| match api::parse(&batch) {
             Ok(changes) if is_running => self.take_live(changes),
@@ -43,21 +43,23 @@ impl State {
                 "the server sent events that this page cannot read. Reload it",
             ))),
         });
-        let connected = callback(move |is_connected| self.is_connected.set(is_connected));
-        self.listener.set_value(Some(Listener::new(
+        let connected = callback(move |is_connected| self.open.is_connected.set(is_connected));
+        self.open.listener.set_value(Some(Listener::new(
             &format!("/api/searches/{id}/events?features={is_running}"),
             &take,
             &connected,
         )));
         let request: SearchRequest = api::get(&format!("/api/searches/{id}/request")).await?;
         if self.is_open(&id) {
-            self.searched_area.set(request.area.and_then(|area| serde_json::from_value(area).ok()));
+            self.open
+                .searched_area
+                .set(request.area.and_then(|area| serde_json::from_value(area).ok()));
         }
         if !is_running {
             let finds = load_finds(&id).await?;
             if self.is_open(&id) {
-                self.finds.set(finds);
-                self.revision.set_value(Some(revision));
+                self.open.finds.set(finds);
+                self.open.revision.set_value(Some(revision));
             }
         }
         Ok(())
@@ -65,7 +67,7 @@ impl State {
 
     /// Of a search that has ended, only the passes come from its events.
     fn take_replay(self, changes: Changes) {
-        let mut progress = self.progress.write();
+        let mut progress = self.open.progress.write();
         for event in changes.events {
             fold(event, &mut Report::default(), &mut progress, &mut Finds::default());
         }
@@ -73,9 +75,9 @@ impl State {
 
     fn take_live(self, changes: Changes) {
         let mut news = None;
-        if let Some(search) = self.search.write().as_mut() {
-            let mut progress = self.progress.write();
-            let mut finds = self.finds.write();
+        if let Some(search) = self.open.search.write().as_mut() {
+            let mut progress = self.open.progress.write();
+            let mut finds = self.open.finds.write();
             for event in changes.events {
                 match &event {
                     Event::Pass { pass } => {
@@ -94,7 +96,7 @@ impl State {
             self.announcement.set(news);
         }
         if !untrack(|| self.is_running()) {
-            self.revision.set_value(Some(changes.revision));
+            self.open.revision.set_value(Some(changes.revision));
             self.attempt(self.load_history());
         }
     }
@@ -109,28 +111,28 @@ impl State {
     }
 
     pub fn stop(self) {
-        let Some(id) = self.search_id.get_untracked() else { return };
+        let Some(id) = self.open.search_id.get_untracked() else { return };
         self.attempt(async move { cancel(&id).await.map(drop) });
     }
 
     /// A search that is still running goes on without the page.
     pub fn close_search(self) {
-        if let Some(listener) = self.listener.write_value().take() {
+        if let Some(listener) = self.open.listener.write_value().take() {
             listener.close();
         }
-        self.search.set(None);
-        self.revision.set_value(None);
-        self.held.set(None);
-        self.searched_area.set(None);
-        self.progress.set(Progress::default());
-        self.finds.set(Finds::default());
+        self.open.search.set(None);
+        self.open.revision.set_value(None);
+        self.open.held.set(None);
+        self.open.searched_area.set(None);
+        self.open.progress.set(Progress::default());
+        self.open.finds.set(Finds::default());
         if self.layers.read_untracked().is_empty() {
-            self.palette.set_value(Palette::default());
+            self.map.palette.set_value(Palette::default());
         }
-        self.filter.set(Filter::default());
-        self.selected.set(None);
-        self.undo.set(Vec::new());
-        self.is_connected.set(true);
+        self.open.filter.set(Filter::default());
+        self.open.selected.set(None);
+        self.saving.undo.set(Vec::new());
+        self.open.is_connected.set(true);
         self.use_tool(Tool::Select);
     }
 }

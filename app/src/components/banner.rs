@@ -15,8 +15,8 @@ pub fn Banner() -> impl IntoView {
     };
     let cancel = move || button("Cancel", |state| state.use_tool(Tool::Select));
     let content = move || {
-        let upload = state.source.get().filter(is_upload);
-        Some(match (state.uploading.get(), state.tool.get()) {
+        let upload = state.map.source.get().filter(is_upload);
+        Some(match (state.map.uploading.get(), state.map.tool.get()) {
             (Some(1.0..), _) => ("Opening the image…", vec![]),
             (Some(share), _) => (
                 "Uploading",
@@ -30,8 +30,8 @@ pub fn Banner() -> impl IntoView {
             (_, Tool::Example) => ("Click two opposite corners of one, tightly", vec![cancel()]),
             (_, Tool::Move) => ("Click where it belongs", vec![cancel()]),
             (_, Tool::Add) => ("Click the one that was missed", vec![cancel()]),
-            _ if !state.examples.read().is_empty() => (
-                if state.examples.read().len() < 3 {
+            _ if !state.next.examples.read().is_empty() => (
+                if state.next.examples.read().len() < 3 {
                     "Three examples work best"
                 } else {
                     "Examples are marked"
@@ -39,7 +39,7 @@ pub fn Banner() -> impl IntoView {
                 vec![
                     button("Mark another", |state| state.use_tool(Tool::Example)),
                     button("Find more like these", State::submit),
-                    button("Clear", |state| state.examples.set(Vec::new())),
+                    button("Clear", |state| state.next.examples.set(Vec::new())),
                 ],
             ),
             _ if state.is_on_stage() => {
@@ -51,11 +51,11 @@ pub fn Banner() -> impl IntoView {
                     place.into_iter().collect(),
                 )
             }
-            _ if state.area.read().is_some() => (
+            _ if state.next.area.read().is_some() => (
                 "Searches stay inside the outlined area",
-                vec![button("Clear", |state| state.area.set(None))],
+                vec![button("Clear", |state| state.next.area.set(None))],
             ),
-            _ if state.source.read().as_ref()?.kind == SourceKind::Synthetic => {
+            _ if state.map.source.read().as_ref()?.kind == SourceKind::Synthetic => {
                 ("Synthetic imagery: a drawn town, not a real place", vec![])
             }
             _ => return None,

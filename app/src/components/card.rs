@@ -17,7 +17,7 @@ pub fn Card() -> impl IntoView {
     let state = State::get();
     let element = NodeRef::<html::Section>::new();
     let selection =
-        Memo::new(move |_| state.selection().filter(|_| state.tool.get() == Tool::Select));
+        Memo::new(move |_| state.selection().filter(|_| state.map.tool.get() == Tool::Select));
     Effect::new(move |_| {
         let at: Vec<f64> = selection
             .get()
@@ -25,7 +25,7 @@ pub fn Card() -> impl IntoView {
             .into_iter()
             .flat_map(<[f64; 2]>::from)
             .collect();
-        state.map.get().zip(element.get()).map(|(map, card)| map.show_card(&card, &at))
+        state.map.canvas.get().zip(element.get()).map(|(map, card)| map.show_card(&card, &at))
     });
     view! {
         <div hidden>
@@ -56,14 +56,14 @@ fn Details(first: Item) -> impl IntoView {
             }
         };
         view! {
-            <button aria-pressed=move || is_given().to_string() disabled=move || state.stalled.read().is_some() on:click=decide><Icon path=icon />{label}</button>
+            <button aria-pressed=move || is_given().to_string() disabled=move || state.saving.stalled.read().is_some() on:click=decide><Icon path=icon />{label}</button>
         }
     };
-    let is_withdrawn = move || !state.finds.read().contains_key(&item.read().id);
+    let is_withdrawn = move || !state.open.finds.read().contains_key(&item.read().id);
     view! {
         <div class="row">
             <Field id="find-name" label="Name" feature=id.clone() text=name edit=|name| Edit { name, ..Edit::default() } />
-            <IconButton icon=icons::CLOSE label="Close" on:click=move |_| state.selected.set(None) />
+            <IconButton icon=icons::CLOSE label="Close" on:click=move |_| state.open.selected.set(None) />
         </div>
         <div class="row">
             <Field id="find-category" label="Category" feature=id text=category edit=|category| Edit { category, ..Edit::default() } />

@@ -10,9 +10,14 @@ use crate::state::State;
 #[component]
 pub fn Tuning() -> impl IntoView {
     let state = State::get();
-    let threshold = Memo::new(move |_| state.search.read().as_ref()?.report.threshold);
-    let usual =
-        state.finds.read_untracked().values().next().map(|item| plural(&item.properties.category));
+    let threshold = Memo::new(move |_| state.open.search.read().as_ref()?.report.threshold);
+    let usual = state
+        .open
+        .finds
+        .read_untracked()
+        .values()
+        .next()
+        .map(|item| plural(&item.properties.category));
     let name = RwSignal::new(usual.unwrap_or_default());
     let note = RwSignal::new(String::new());
     let slide = move |event| state.attempt(state.rerank(event_target_value(&event).parse().ok()));

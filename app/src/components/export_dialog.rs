@@ -31,10 +31,11 @@ pub fn ExportDialog() -> impl IntoView {
     let state = State::get();
     let outlines = RwSignal::new(false);
     let is_filtered = RwSignal::new(false);
-    let filter = move || if is_filtered.get() { state.filter.get() } else { Filter::default() };
+    let filter =
+        move || if is_filtered.get() { state.open.filter.get() } else { Filter::default() };
     let link = move |(route, name, hint): (&'static str, &'static str, &'static str)| {
         let href = move || {
-            let search = state.search_id.get().unwrap_or_default();
+            let search = state.open.search_id.get().unwrap_or_default();
             let geometry = if outlines.get() { "outline" } else { "point" };
             format!(
                 "/api/searches/{search}/{route}&partial=true&geometry={geometry}{}",
@@ -46,6 +47,7 @@ pub fn ExportDialog() -> impl IntoView {
     let count = move || {
         let filter = filter();
         let count = state
+            .open
             .finds
             .read()
             .values()
@@ -61,7 +63,7 @@ pub fn ExportDialog() -> impl IntoView {
             <div class="stack">
                 <p role="status">{count}</p>
                 <Check label="Outlines rather than points" checked=outlines change=move |on| outlines.set(on) />
-                <Show when=move || state.filter.get() != Filter::default()>
+                <Show when=move || state.open.filter.get() != Filter::default()>
                     <Check label="Only those that pass the filter" checked=is_filtered change=move |on| is_filtered.set(on) />
                 </Show>
                 <ul class="formats">{FORMATS.map(link)}</ul>

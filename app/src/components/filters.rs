@@ -13,17 +13,23 @@ use crate::{
 pub fn Filters() -> impl IntoView {
     let state = State::get();
     let pending = Memo::new(move |_| {
-        state.shown.read().iter().filter(|item| item.properties.review == Review::Pending).count()
+        state
+            .open
+            .shown
+            .read()
+            .iter()
+            .filter(|item| item.properties.review == Review::Pending)
+            .count()
     });
-    let has_finds = Memo::new(move |_| !state.finds.read().is_empty());
+    let has_finds = Memo::new(move |_| !state.open.finds.read().is_empty());
     view! {
         <div class="filters">
             <Legend />
             <Show when=move || has_finds.get()><Sieve /></Show>
             <div class="row actions">
-                <button disabled=move || pending.get() == 0 || state.stalled.read().is_some() on:click=move |_| state.accept_shown()>{move || format!("Accept {} shown", pending.get())}</button>
+                <button disabled=move || pending.get() == 0 || state.saving.stalled.read().is_some() on:click=move |_| state.accept_shown()>{move || format!("Accept {} shown", pending.get())}</button>
                 <IconButton icon=icons::PLUS label="Add a missed one" on:click=move |_| state.use_tool(Tool::Add) />
-                <IconButton icon=icons::UNDO label="Undo" attr:disabled=move || state.undo.read().is_empty() on:click=move |_| state.undo_last() />
+                <IconButton icon=icons::UNDO label="Undo" attr:disabled=move || state.saving.undo.read().is_empty() on:click=move |_| state.undo_last() />
                 <button class="primary" on:click=move |_| state.dialog.set(Some(Dialog::Export))>"Export…"</button>
             </div>
         </div>
@@ -33,7 +39,9 @@ pub fn Filters() -> impl IntoView {
 /// Each entry also filters by its category.
 #[component]
 fn Legend() -> impl IntoView {
-    let state @ State { finds, filter, .. } = State::get();
+    let state = State::get();
+    let finds = state.open.finds;
+    let filter = state.open.filter;
     let totals = Memo::new(move |_| {
         let any_category = Filter { category: None, ..filter.get() };
         listing::totals(finds.read().values().filter(|item| any_category.allows(&item.properties)))
@@ -71,7 +79,12 @@ pub fn Dot(colour: &'static str) -> impl IntoView {
 
 #[component]
 fn Sieve() -> impl IntoView {
-    let State { filter, sort, outlines, finds, shown, .. } = State::get();
+    let state = State::get();
+    let filter = state.open.filter;
+    let sort = state.open.sort;
+    let outlines = state.map.outlines;
+    let finds = state.open.finds;
+    let shown = state.open.shown;
     let sorts = vec![
         (Sort::Doubtful, "Doubtful first"),
         (Sort::Confident, "Confident first"),

@@ -9,7 +9,9 @@ use crate::state::State;
 pub fn KnownOptions() -> impl IntoView {
     let state = State::get();
     let picker = NodeRef::<html::Input>::new();
-    let State { draft, setup, register, .. } = state;
+    let draft = state.next.draft;
+    let setup = state.setup;
+    let register = state.next.register;
     let asks_osm = move || draft.read().osm.unwrap_or(setup.read().osm);
     let summary = move || match (register.get(), asks_osm()) {
         (Some(register), true) => {

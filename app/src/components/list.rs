@@ -39,7 +39,7 @@ fn standing(known: Known, place: &str) -> String {
 
 /// It changes when the feature moves, so that the browser fetches it again.
 pub fn thumbnail_url(state: State, feature: &Feature) -> String {
-    let search = state.search_id.get_untracked().unwrap_or_default();
+    let search = state.open.search_id.get_untracked().unwrap_or_default();
     let [x, y] = feature.position().unwrap_or_default();
     format!("/api/searches/{search}/features/{}/thumbnail?at={x},{y}", feature.id)
 }
@@ -49,9 +49,10 @@ pub fn List() -> impl IntoView {
     let state = State::get();
     let scroller = NodeRef::<html::Div>::new();
     let first = RwSignal::new(0_usize);
-    let count = Memo::new(move |_| state.shown.read().len());
+    let count = Memo::new(move |_| state.open.shown.read().len());
     let rows = move || {
         state
+            .open
             .shown
             .read()
             .iter()
@@ -62,10 +63,10 @@ pub fn List() -> impl IntoView {
             .collect::<Vec<_>>()
     };
     let position = Memo::new(move |_| {
-        let selected = state.selected.get()?;
-        state.shown.read().iter().position(|item| item.id == selected)
+        let selected = state.open.selected.get()?;
+        state.open.shown.read().iter().position(|item| item.id == selected)
     });
-    Effect::new(move |_| position.get().map(|row| state.selected_row.set_value(row)));
+    Effect::new(move |_| position.get().map(|row| state.open.selected_row.set_value(row)));
     Effect::new(move |_| {
         let list = scroller.get()?;
         let top = position.get()? as i32 * ROW_HEIGHT;
@@ -114,7 +115,7 @@ fn Row(index: usize, item: Item, count: Memo<usize>) -> impl IntoView {
     view! {
         <div
             class="find" class:rejected=properties.review == Review::Rejected id=format!("find-{index}") role="option"
-            aria-posinset=index + 1 aria-setsize=count aria-selected=move || (state.selected.read().as_ref() == Some(&id)).to_string()
+            aria-posinset=index + 1 aria-setsize=count aria-selected=move || (state.open.selected.read().as_ref() == Some(&id)).to_string()
             style:top=format!("{}px", index as i32 * ROW_HEIGHT) on:click=move |_| state.go_to_feature(&item)
         >
             <img src=thumbnail alt="" loading="lazy" />
@@ -128,11 +129,11 @@ fn Row(index: usize, item: Item, count: Memo<usize>) -> impl IntoView {
 fn Empty() -> impl IntoView {
     let state = State::get();
     let status =
-        Memo::new(move |_| state.search.read().as_ref().map(|search| search.report.status));
+        Memo::new(move |_| state.open.search.read().as_ref().map(|search| search.report.status));
     move || {
         match status.get() {
-        _ if !state.finds.read().is_empty() => view! {
-            <div class="empty"><p>"Nothing passes the filter."</p><button on:click=move |_| state.filter.set(Filter::default())>"Clear the filter"</button></div>
+        _ if !state.open.finds.read().is_empty() => view! {
+            <div class="empty"><p>"Nothing passes the filter."</p><button on:click=move |_| state.open.filter.set(Filter::default())>"Clear the filter"</button></div>
         }
         .into_any(),
         Some(Status::Running) => view! { <p class="empty">"Finds appear here as they come."</p> }.into_any(),

@@ -24,7 +24,7 @@ pub fn Map() -> impl IntoView {
             drop(serde_json::from_str(&json).map(|event| state.on_map_event(event)));
         });
         match MapView::new(&*container.get()?, &report) {
-            Ok(map) => state.map.set(Some(map)),
+            Ok(map) => state.map.canvas.set(Some(map)),
             Err(_) => state.problem.set(Some(problem("this browser cannot draw the map, which needs WebGL 2. Turn on hardware acceleration, or use another browser"))),
         }
         state.attempt(async move {
@@ -35,23 +35,28 @@ pub fn Map() -> impl IntoView {
         Some(())
     });
     let draw = move |paint: fn(State, &MapView)| {
-        Effect::new(move |_| state.map.get().map(|map| paint(state, &map)))
+        Effect::new(move |_| state.map.canvas.get().map(|map| paint(state, &map)))
     };
     draw(imagery);
     draw(sketch);
     draw(selection);
     draw(looks);
-    draw(|state, map| map.show_outlines(state.outlines.get()));
-    draw(|state, map| map.set_drawing(state.tool.get() != Tool::Select));
+    draw(|state, map| map.show_outlines(state.map.outlines.get()));
+    draw(|state, map| map.set_drawing(state.map.tool.get() != Tool::Select));
     Effect::new(move |drawn: Option<HashMap<_, _>>| {
-        state.map.get().map(|map| finds(state, &map, drawn.unwrap_or_default())).unwrap_or_default()
+        state
+            .map
+            .canvas
+            .get()
+            .map(|map| finds(state, &map, drawn.unwrap_or_default()))
+            .unwrap_or_default()
     });
     view! { <div class="map" class:staged=move || state.is_on_stage() node_ref=container></div><Card /> }
 }
 
 fn imagery(state: State, map: &MapView) {
-    let all = state.sources.read();
-    let source = state.source.get();
+    let all = state.map.sources.read();
+    let source = state.map.source.get();
     let is_beneath = |other: &&SourceInfo| {
         other.id == sources::WORLD && !state.is_on_stage() && source.as_ref() != Some(other)
     };
@@ -67,27 +72,27 @@ fn imagery(state: State, map: &MapView) {
 
 /// The area to search, or as much of it as is drawn; the examples; and the pin.
 fn sketch(state: State, map: &MapView) {
-    let mut corners = state.sketch.get();
+    let mut corners = state.map.sketch.get();
     let clicked: Vec<_> = corners
         .iter()
         .map(|corner| drawing::geometry(&geo::Point::new(corner.lon, corner.lat)))
         .collect();
-    match (corners.first().copied(), state.tool.get()) {
+    match (corners.first().copied(), state.map.tool.get()) {
         (Some(first), Tool::Rectangle | Tool::Example) => {
-            corners = drawing::rectangle(first, state.pointer.get().unwrap_or(first));
+            corners = drawing::rectangle(first, state.map.pointer.get().unwrap_or(first));
         }
-        (Some(_), _) => corners.extend(state.pointer.get()),
+        (Some(_), _) => corners.extend(state.map.pointer.get()),
         (None, _) => {}
     }
     let shape = if corners.is_empty() {
-        state.area.get().filter(|_| !state.is_on_stage())
+        state.next.area.get().filter(|_| !state.is_on_stage())
     } else {
         Some(drawing::geometry(drawing::polygon(&corners).exterior()))
     };
-    let pin = state.pin.get().filter(|_| state.selected.read().is_none());
+    let pin = state.map.pin.get().filter(|_| state.open.selected.read().is_none());
     let pin = pin.map(|pin| circle(pin.at, pin.radius_m, 48));
     let marks =
-        state.examples.get().into_iter().map(|example| example.corners().to_vec()).chain(pin);
+        state.next.examples.get().into_iter().map(|example| example.corners().to_vec()).chain(pin);
     let marks = marks.map(|corners| drawing::geometry(&drawing::polygon(&corners)));
     let shapes = shape.into_iter().chain(clicked).chain(marks);
     map.set_overlay(
@@ -105,14 +110,15 @@ fn selection(state: State, map: &MapView) {
 }
 
 fn looks(state: State, map: &MapView) {
-    let progress = state.progress.read();
-    let area = state.searched_area.read().as_ref().and_then(polygons);
+    let progress = state.open.progress.read();
+    let area = state.open.searched_area.read().as_ref().and_then(polygons);
     map.set_overlay("regions", &drawing::regions(&progress, state.is_running()));
     let unseen = state
+        .open
         .search
         .read()
         .as_ref()
-        .filter(|_| state.shading.get())
+        .filter(|_| state.map.shading.get())
         .and_then(|search| drawing::unseen(search, &progress, area.as_ref()));
     map.set_overlay(
         "unseen",
@@ -126,8 +132,8 @@ fn finds(
     map: &MapView,
     mut drawn: HashMap<usize, (String, Item)>,
 ) -> HashMap<usize, (String, Item)> {
-    let open = state.search_id.get().unwrap_or_default();
-    let shown = state.shown.read();
+    let open = state.open.search_id.get().unwrap_or_default();
+    let shown = state.open.shown.read();
     let layers = state.layers.read();
     let others = layers.iter().filter(|layer| layer.id != open);
     let others = others.flat_map(|layer| layer.finds.values().map(|item| (&layer.id, item)));

@@ -37,7 +37,7 @@ pub fn ModelDialog() -> impl IntoView {
     let adopt = move |answer: Answer<Setup>| match answer {
         Ok(setup) => {
             if setup.model.is_none() {
-                state.draft.write().analyst = None;
+                state.next.draft.write().analyst = None;
             }
             state.setup.set(setup);
             state.problem.set(None);

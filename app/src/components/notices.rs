@@ -19,18 +19,21 @@ pub fn Notices() -> impl IntoView {
         {move || state.note.get().map(|text| view! {
             <div class="notice" role="status"><IconButton icon=icons::CLOSE label="Dismiss" on:click=move |_| state.note.set(None) /><p>{text}</p></div>
         })}
-        {move || state.pending.get().map(|question| view! { <Confirmation question /> })}
+        {move || state.next.pending.get().map(|question| view! { <Confirmation question /> })}
         {move || advice.get().map(|text| view! { <p class="notice">{text}</p> })}
     }
 }
 
 fn advice(state: State) -> Option<String> {
-    let view =
-        state.view.get().filter(|_| !state.sources.read().is_empty() && !state.is_on_stage())?;
-    let Some(source) = state.source.get() else {
+    let view = state
+        .map
+        .view
+        .get()
+        .filter(|_| !state.map.sources.read().is_empty() && !state.is_on_stage())?;
+    let Some(source) = state.map.source.get() else {
         return Some("There is no imagery here. Pick a source at the top of the map, or drop a GeoTIFF on it.".to_owned());
     };
-    let draft = state.draft.read();
+    let draft = state.next.draft.read();
     let is_for_model = state.setup.read().model.is_some()
         && !draft.thorough
         && matches!(draft.analyst, None | Some(AnalystChoice::Auto | AnalystChoice::Vision));
@@ -38,7 +41,7 @@ fn advice(state: State) -> Option<String> {
         Some(metres) if metres > SHARP_METRES_PER_PIXEL => {
             Some(format!("The imagery here has {metres:.0} m pixels, too coarse for roofs and cars. Pick another source, or drop your own on the map."))
         }
-        _ if is_for_model && state.area.read().is_none() && view.metres() > SHARP_METRES_PER_PIXEL * MODEL_IMAGE_SIDE => {
+        _ if is_for_model && state.next.area.read().is_none() && view.metres() > SHARP_METRES_PER_PIXEL * MODEL_IMAGE_SIDE => {
             Some("This view is too wide for a model to see small things. Zoom in, or choose Thorough.".to_owned())
         }
         _ => source.terms,
@@ -101,7 +104,7 @@ fn Confirmation(question: CostQuestion) -> impl IntoView {
             <p>{text}</p>
             <div class="row">
                 <button class="primary" on:click=go_on>{move || if stands.get() { "Start" } else { "Ask again" }}</button>
-                <button on:click=move |_| state.pending.set(None)>"Cancel"</button>
+                <button on:click=move |_| state.next.pending.set(None)>"Cancel"</button>
             </div>
         </div>
     }

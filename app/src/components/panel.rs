@@ -17,7 +17,7 @@ use crate::state::{Dialog, State, Tab};
 #[component]
 pub fn Panel() -> impl IntoView {
     let state = State::get();
-    let is_open = Memo::new(move |_| state.search_id.read().is_some());
+    let is_open = Memo::new(move |_| state.open.search_id.read().is_some());
     let tab = Memo::new(move |_| {
         Some(state.tab.get()).filter(|tab| is_open.get() || *tab == Tab::History)
     });

@@ -20,8 +20,8 @@ pub fn Passes() -> impl IntoView {
     let state = State::get();
     view! {
         <div class="passes">
-            <Check label="Shade what was not searched" checked=state.shading change=move |on| state.shading.set(on) />
-            <ol>{move || state.search_id.get().map(|search| node(state, &search, (1, 1)))}</ol>
+            <Check label="Shade what was not searched" checked=state.map.shading change=move |on| state.map.shading.set(on) />
+            <ol>{move || state.open.search_id.get().map(|search| node(state, &search, (1, 1)))}</ol>
             {move || cells(state)}
         </div>
     }
@@ -29,8 +29,8 @@ pub fn Passes() -> impl IntoView {
 
 /// In a search that is cut into cells, those that failed stand in for the crops.
 fn cells(state: State) -> Option<impl IntoView> {
-    let cells = state.search.read().as_ref()?.report.cells?;
-    let progress = state.progress.read();
+    let cells = state.open.search.read().as_ref()?.report.cells?;
+    let progress = state.open.progress.read();
     let failed = progress.cells.values().filter_map(|cell| {
         let text = sentence(cell.error.as_ref()?);
         let bbox = cell.footprint.and_then(Bbox::enclosing);
@@ -48,8 +48,8 @@ fn cells(state: State) -> Option<impl IntoView> {
 
 fn node(state: State, search: &str, key: (u8, usize)) -> AnyView {
     let search = StoredValue::new(search.to_owned());
-    let region = Memo::new(move |_| state.progress.read().regions.get(&key).cloned());
-    let children = Memo::new(move |_| state.progress.read().children(key));
+    let region = Memo::new(move |_| state.open.progress.read().regions.get(&key).cloned());
+    let children = Memo::new(move |_| state.open.progress.read().children(key));
     let entry = move || {
         let crate::model::Region { progress, text } = region.get()?;
         let outcome = match (progress.state, &progress.error) {

@@ -71,7 +71,7 @@ pub fn PlacingDialog() -> impl IntoView {
     ];
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        let id = state.source.get().map(|source| source.id).unwrap_or_default();
+        let id = state.map.source.get().map(|source| source.id).unwrap_or_default();
         match way.get().read(&texts.map(|text| text.get())) {
             Err(text) => error.set(Some(text)),
             Ok(placement) => spawn_local(async move {

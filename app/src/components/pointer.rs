@@ -15,13 +15,14 @@ use crate::state::State;
 
 #[component]
 pub fn Pointer() -> impl IntoView {
-    let state @ State { hint, .. } = State::get();
+    let state = State::get();
+    let hint = state.map.hint;
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         state.point_out(hint.get_untracked());
     };
     let choice = move |id: String| {
-        let item = state.finds.read_untracked().get(&id)?.clone();
+        let item = state.open.finds.read_untracked().get(&id)?.clone();
         Some(view! {
             <button class="crop" on:click=move |_| state.choose(id.clone())>
                 <img src=thumbnail_url(state, &item) alt="" />
@@ -30,7 +31,7 @@ pub fn Pointer() -> impl IntoView {
         })
     };
     let answer = move || {
-        let ids = if let Resolution::Ambiguous { ids } = state.resolution.get()? {
+        let ids = if let Resolution::Ambiguous { ids } = state.map.resolution.get()? {
             ids
         } else {
             Vec::new()
@@ -46,9 +47,9 @@ pub fn Pointer() -> impl IntoView {
             <button on:click=move |_| state.look_closer()>"Look closer here"</button>
         })
     };
-    let is_open = move || state.pin.read().is_some() && state.selected.read().is_none();
+    let is_open = move || state.map.pin.read().is_some() && state.open.selected.read().is_none();
     let field = NodeRef::<html::Input>::new();
-    let place = Memo::new(move |_| state.pin.read().as_ref().map(|pin| pin.at));
+    let place = Memo::new(move |_| state.map.pin.read().as_ref().map(|pin| pin.at));
     // On a touch screen the focus would bring up a keyboard over the map.
     let is_touched =
         || matches!(window().match_media("(pointer: coarse)"), Ok(Some(query)) if query.matches());

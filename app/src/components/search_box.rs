@@ -15,16 +15,16 @@ pub fn SearchBox() -> impl IntoView {
         state.submit();
     };
     let placeholder = move || {
-        if !state.examples.read().is_empty() {
+        if !state.next.examples.read().is_empty() {
             "What are these?"
-        } else if state.search_id.read().is_some() {
+        } else if state.open.search_id.read().is_some() {
             "Follow up, or find something else"
         } else {
             "Find solar panels"
         }
     };
     let target = move || {
-        if state.area.read().is_some() && !state.is_on_stage() {
+        if state.next.area.read().is_some() && !state.is_on_stage() {
             "Search area"
         } else {
             "Search view"
@@ -36,10 +36,10 @@ pub fn SearchBox() -> impl IntoView {
                 <Icon path=icons::SEARCH />
                 <input
                     id="query" type="search" aria-label="What to find" autocomplete="off" maxlength="1000" placeholder=placeholder
-                    prop:value=move || state.draft.read().query.clone()
-                    on:input=move |event| state.draft.write().query = event_target_value(&event)
+                    prop:value=move || state.next.draft.read().query.clone()
+                    on:input=move |event| state.next.draft.write().query = event_target_value(&event)
                 />
-                <button class="primary" disabled=move || state.is_starting.get() || state.sources.read().is_empty()>{target}</button>
+                <button class="primary" disabled=move || state.next.is_starting.get() || state.map.sources.read().is_empty()>{target}</button>
             </div>
             <Show when=move || state.setup.read().model.is_some()><Options /></Show>
             <KnownOptions />
@@ -50,7 +50,9 @@ pub fn SearchBox() -> impl IntoView {
 /// They all bear on a model.
 #[component]
 fn Options() -> impl IntoView {
-    let State { draft, setup, .. } = State::get();
+    let state = State::get();
+    let draft = state.next.draft;
+    let setup = state.setup;
     let analyst = move || draft.read().analyst.unwrap_or(setup.read().analyst);
     let analysts = vec![
         (AnalystChoice::Auto, "Automatic"),

@@ -35,16 +35,16 @@ pub fn Badge(status: Status) -> impl IntoView {
 #[component]
 pub fn SearchStatus() -> impl IntoView {
     let state = State::get();
-    let search = Memo::new(move |_| state.search.get().unwrap_or_default());
+    let search = Memo::new(move |_| state.open.search.get().unwrap_or_default());
     let status = Memo::new(move |_| search.read().report.status);
     let has_examples = Memo::new(move |_| {
         search.read().report.analyst_kind() == Some(AnalystKind::Example)
-            && !state.finds.read().is_empty()
+            && !state.open.finds.read().is_empty()
     });
     let close = move |_| {
         State::push_address(None);
         state.close_search();
-        state.draft.write().query.clear();
+        state.next.draft.write().query.clear();
     };
     let warnings = move || {
         search
@@ -72,17 +72,17 @@ pub fn SearchStatus() -> impl IntoView {
 #[component]
 fn Running() -> impl IntoView {
     let state = State::get();
-    let region = Memo::new(move |_| state.progress.read().current().cloned());
+    let region = Memo::new(move |_| state.open.progress.read().current().cloned());
     let crop = Memo::new(move |_| {
-        Some(crop_url(&state.search_id.get()?, &region.read().as_ref()?.progress))
+        Some(crop_url(&state.open.search_id.get()?, &region.read().as_ref()?.progress))
     });
     let heading = move || {
-        let headline = state.progress.read().headline.clone().map(|(text, _)| text);
+        let headline = state.open.progress.read().headline.clone().map(|(text, _)| text);
         headline
             .or_else(|| Some(region.get()?.progress.heading()))
             .unwrap_or_else(|| "Starting…".to_owned())
     };
-    let usage = move || state.search.read().as_ref().and_then(|search| search.report.usage());
+    let usage = move || state.open.search.read().as_ref().and_then(|search| search.report.usage());
     view! {
         <div class="looking">
             {move || crop.get().map(|url| view! { <img src=url alt="The crop being looked at" /> })}
@@ -93,11 +93,11 @@ fn Running() -> impl IntoView {
             </div>
         </div>
         <div class="row">
-            <progress aria-label="Progress" value=move || state.progress.read().share_done()></progress>
+            <progress aria-label="Progress" value=move || state.open.progress.read().share_done()></progress>
             <button on:click=move |_| state.stop()>"Stop"</button>
         </div>
         <p class="quiet">{usage}</p>
-        <Show when=move || !state.is_connected.get()>
+        <Show when=move || !state.open.is_connected.get()>
             <p class="notice" role="alert">"The connection to the server is lost. This page will pick the search up when it is back."</p>
         </Show>
     }
@@ -139,12 +139,16 @@ fn Ended(search: SearchInfo) -> impl IntoView {
     let is_hybrid = report.analyst_kind() == Some(AnalystKind::Hybrid);
     let model_failed = report.status == Status::Failed && report.model.is_some();
     let summary = move || {
-        let filter = state.filter.read();
+        let filter = state.open.filter.read();
         let report = &search.read_value().report;
         if *filter == Filter::default() {
             return report.summary.clone();
         }
-        summary::restated(report, state.finds.read().values().map(|item| &item.properties), &filter)
+        summary::restated(
+            report,
+            state.open.finds.read().values().map(|item| &item.properties),
+            &filter,
+        )
     };
     view! {
         <p>{summary}</p>
@@ -155,7 +159,7 @@ fn Ended(search: SearchInfo) -> impl IntoView {
             {resume}
             {(report.status != Status::Complete).then(|| view! { <button on:click=rerun(None)>"Run again"</button> })}
             {model_failed.then(|| view! { <button on:click=move |_| state.dialog.set(Some(Dialog::Model))>"Check the model"</button> })}
-            <Show when=move || state.suits_hybrid.get() && !is_hybrid && !model_failed>
+            <Show when=move || state.next.suits_hybrid.get() && !is_hybrid && !model_failed>
                 <button on:click=rerun(Some(AnalystChoice::Hybrid))>"Hybrid: detect, then let the model check"</button>
             </Show>
         </div>

@@ -20,7 +20,7 @@ pub fn Toolbar() -> impl IntoView {
     let state = State::get();
     let picker = NodeRef::<html::Input>::new();
     let tool = move |tool: Tool, icon: &'static str, label: &'static str| {
-        let is_in_use = move || state.tool.get() == tool;
+        let is_in_use = move || state.map.tool.get() == tool;
         view! {
             <IconButton icon label attr:aria-pressed=move || is_in_use().to_string() attr:disabled=move || state.is_on_stage() && tool != Tool::Example
                 on:click=move |_| state.use_tool(if is_in_use() { Tool::Select } else { tool }) />
@@ -58,27 +58,27 @@ fn SourcePicker() -> impl IntoView {
     let state = State::get();
     let pick = move |event| {
         let id = event_target_value(&event);
-        let source = state.sources.read().iter().find(|source| source.id == id).cloned();
-        State::push_address(state.search_id.get());
+        let source = state.map.sources.read().iter().find(|source| source.id == id).cloned();
+        State::push_address(state.open.search_id.get());
         if let Some(source) = &source {
             state.visit(source);
         }
-        state.chosen_source.set(source.map(|source| source.id));
+        state.map.chosen_source.set(source.map(|source| source.id));
     };
-    let automatic = move || match (state.chosen_source.get(), state.source.get()) {
+    let automatic = move || match (state.map.chosen_source.get(), state.map.source.get()) {
         (None, Some(source)) => format!("Auto: {}", source.name),
         _ => "Auto: the sharpest here".to_owned(),
     };
     let options = move || {
         let option = |source: geoloupe_core::api::SourceInfo| {
             let id = source.id.clone();
-            view! { <option value=source.id prop:selected=move || state.chosen_source.read().as_ref() == Some(&id)>{source.name}</option> }
+            view! { <option value=source.id prop:selected=move || state.map.chosen_source.read().as_ref() == Some(&id)>{source.name}</option> }
         };
-        state.sources.get().into_iter().map(option).collect_view()
+        state.map.sources.get().into_iter().map(option).collect_view()
     };
     view! {
         <select class="float" aria-label="Imagery" on:change=pick>
-            <option value="" prop:selected=move || state.chosen_source.read().is_none()>{automatic}</option>
+            <option value="" prop:selected=move || state.map.chosen_source.read().is_none()>{automatic}</option>
             {options}
         </select>
     }
@@ -92,18 +92,20 @@ fn Resolution() -> impl IntoView {
     };
     let text = move || {
         let screen = state
+            .map
             .view
             .get()
             .filter(|_| !state.is_on_stage())
             .map(|view| format!("Screen {}", metres(view.metres_per_pixel())));
         let imagery = state
+            .map
             .source
             .get()
             .and_then(|source| source.metres_per_pixel)
             .map(|resolution| format!("Imagery {}", metres(resolution)));
         screen.into_iter().chain(imagery).collect::<Vec<_>>().join(" · ")
     };
-    let upload = move || state.source.get().filter(is_upload).map(|source| source.id);
+    let upload = move || state.map.source.get().filter(is_upload).map(|source| source.id);
     let remove = move |_| {
         let question =
             "Remove this upload from the server? Its searches are kept, without their imagery.";

@@ -8,9 +8,9 @@ use crate::{glue::confirm, state::State};
 #[component]
 pub fn UnsavedNotice() -> impl IntoView {
     let state = State::get();
-    let changes = Memo::new(move |_| counted(state.outbox.read().len(), "change"));
+    let changes = Memo::new(move |_| counted(state.saving.outbox.read().len(), "change"));
     // Only the first sentence, since any advice to try again is not needed here.
-    let cause = Memo::new(move |_| state.stalled.get()?.split(". ").next().map(sentence));
+    let cause = Memo::new(move |_| state.saving.stalled.get()?.split(". ").next().map(sentence));
     let discard = move |_| {
         if confirm(&format!("Discard {}?", changes.get_untracked())) {
             state.discard_unsaved();

@@ -37,7 +37,7 @@ pub fn Welcome() -> impl IntoView {
     };
     let leaves = move || {
         let setup = state.setup.get();
-        let source = state.source.get();
+        let source = state.map.source.get();
         let fetched =
             source.filter(|source| source.size.is_none() && source.kind != SourceKind::Synthetic);
         let all = [

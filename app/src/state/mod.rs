@@ -1,0 +1,140 @@
+//! The page's signals, shared through context.
+
+mod map;
+mod next;
+mod open;
+mod saving;
+
+use geoloupe_core::api::{Problem, SavedExamples, SearchInfo, Setup};
+use leptos::prelude::*;
+pub use map::{MapState, Tool};
+pub use next::{Choices, CostQuestion, NextSearch};
+pub use open::OpenSearch;
+use saving::Saving;
+
+use crate::{
+    glue::MapView,
+    model::{Finds, Item, sources},
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tab {
+    #[default]
+    Results,
+    Passes,
+    History,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialog {
+    Model,
+    Placing,
+    Export,
+    Keys,
+}
+
+/// Another search that is kept on the map.
+#[derive(Clone, Debug)]
+pub struct KeptSearch {
+    pub id: String,
+    /// Its changes are known up to this.
+    pub revision: u32,
+    pub finds: Finds,
+}
+
+#[derive(Clone, Copy)]
+pub struct State {
+    pub map: MapState,
+    pub next: NextSearch,
+    pub open: OpenSearch,
+    pub saving: Saving,
+    pub setup: RwSignal<Setup>,
+    pub saved_examples: RwSignal<Vec<SavedExamples>>,
+    pub problem: RwSignal<Option<Problem>>,
+    /// Something that the user should know, and that is no failure.
+    pub note: RwSignal<Option<String>>,
+    /// For screen readers.
+    pub announcement: RwSignal<String>,
+    pub history: RwSignal<Vec<SearchInfo>>,
+    pub layers: RwSignal<Vec<KeptSearch>>,
+    pub tab: RwSignal<Tab>,
+    pub dialog: RwSignal<Option<Dialog>>,
+}
+
+impl State {
+    pub fn provide() -> Self {
+        let state = Self {
+            map: MapState::new(),
+            next: NextSearch::default(),
+            open: OpenSearch::new(),
+            saving: Saving::default(),
+            setup: RwSignal::default(),
+            saved_examples: RwSignal::default(),
+            problem: RwSignal::default(),
+            note: RwSignal::default(),
+            announcement: RwSignal::default(),
+            history: RwSignal::default(),
+            layers: RwSignal::default(),
+            tab: RwSignal::default(),
+            dialog: RwSignal::default(),
+        };
+        provide_context(state);
+        state
+    }
+
+    pub fn get() -> Self {
+        expect_context()
+    }
+
+    /// Whether the map shows an image that has no position.
+    pub fn is_on_stage(self) -> bool {
+        self.map.source.read().as_ref().is_some_and(sources::is_unplaced)
+    }
+
+    pub fn is_running(self) -> bool {
+        self.open
+            .search
+            .read()
+            .as_ref()
+            .is_some_and(|search| search.report.status == geoloupe_core::Status::Running)
+    }
+
+    pub fn colour(self, category: &str) -> &'static str {
+        self.map.palette.write_value().colour(category)
+    }
+
+    pub fn is_open(self, search: &str) -> bool {
+        self.open.search_id.read_untracked().as_deref() == Some(search)
+    }
+
+    /// Whether verdicts rank the open search's other finds again.
+    pub fn is_ranked(self) -> bool {
+        self.open.search.read().as_ref().is_some_and(|search| search.report.threshold.is_some())
+    }
+
+    pub fn item(self, id: &str) -> Option<Item> {
+        self.open
+            .finds
+            .read()
+            .get(id)
+            .cloned()
+            .or_else(|| self.open.held.get().filter(|held| held.id == id))
+    }
+
+    pub fn selection(self) -> Option<Item> {
+        self.item(self.open.selected.read().as_ref()?)
+    }
+
+    /// Runs a task, and shows its problem if it has one.
+    pub fn attempt(self, task: impl Future<Output = Result<(), Problem>> + 'static) {
+        leptos::task::spawn_local(async move {
+            if let Err(problem) = task.await {
+                self.problem.set(Some(problem));
+            }
+        });
+    }
+
+    pub fn with_map(self, act: impl FnOnce(&MapView)) {
+        self.map.canvas.get_untracked().as_ref().map(act);
+    }
+}

@@ -1,0 +1,56 @@
+use geojson::Geometry;
+use geoloupe_core::{Filter, api::SearchInfo};
+use leptos::prelude::*;
+
+use crate::{
+    glue::Listener,
+    model::{Finds, Item, Progress, Sort, listing},
+};
+
+/// The search that is open, and its list of features.
+#[derive(Clone, Copy)]
+pub struct OpenSearch {
+    pub search: RwSignal<Option<SearchInfo>>,
+    pub search_id: Memo<Option<String>>,
+    pub searched_area: RwSignal<Option<Geometry>>,
+    pub progress: RwSignal<Progress>,
+    pub finds: RwSignal<Finds>,
+    pub listener: StoredValue<Option<Listener>, LocalStorage>,
+    /// Once it has ended and is loaded: its changes are known up to this.
+    pub revision: StoredValue<Option<u32>>,
+    pub is_connected: RwSignal<bool>,
+    pub filter: RwSignal<Filter>,
+    pub sort: RwSignal<Sort>,
+    /// Filtered and sorted.
+    pub shown: Memo<Vec<Item>>,
+    pub selected: RwSignal<Option<String>>,
+    /// Where in the list the selected feature was last seen.
+    pub selected_row: StoredValue<usize>,
+    /// The selected feature, in case ranking again has taken it out. It can still be judged.
+    pub held: RwSignal<Option<Item>>,
+}
+
+impl OpenSearch {
+    pub fn new() -> Self {
+        let search = RwSignal::<Option<SearchInfo>>::default();
+        let finds = RwSignal::<Finds>::default();
+        let filter = RwSignal::<Filter>::default();
+        let sort = RwSignal::<Sort>::default();
+        Self {
+            search_id: Memo::new(move |_| search.read().as_ref().map(|search| search.id.clone())),
+            shown: Memo::new(move |_| listing::arrange(&finds.read(), &filter.read(), sort.get())),
+            search,
+            finds,
+            filter,
+            sort,
+            listener: StoredValue::new_local(None),
+            is_connected: RwSignal::new(true),
+            searched_area: RwSignal::default(),
+            progress: RwSignal::default(),
+            revision: StoredValue::default(),
+            selected: RwSignal::default(),
+            selected_row: StoredValue::default(),
+            held: RwSignal::default(),
+        }
+    }
+}
