@@ -35,8 +35,14 @@ pub fn shell(has_wasm: bool) -> AnyView {
         "/style/results.css",
         "/style/map.css",
     ];
-    let without =
-        || view! { <main class="alone"><h1>"geoloupe"</h1><p>{HOW_TO_GET_THE_PAGE}</p></main> };
+    let without = || {
+        view! {
+            <main class="alone">
+                <h1>"geoloupe"</h1>
+                <p>{HOW_TO_GET_THE_PAGE}</p>
+            </main>
+        }
+    };
     view! {
         <!DOCTYPE html>
         <html lang="en">

@@ -61,5 +61,19 @@ pub fn Banner() -> impl IntoView {
             _ => return None,
         })
     };
-    view! { <div role="status">{move || content().map(|(text, controls)| view! { <div class="row float banner"><span>{text}</span>{controls}</div> })}</div> }
+    view! {
+        <div role="status">
+            {move || {
+                content()
+                    .map(|(text, controls)| {
+                        view! {
+                            <div class="row float banner">
+                                <span>{text}</span>
+                                {controls}
+                            </div>
+                        }
+                    })
+            }}
+        </div>
+    }
 }

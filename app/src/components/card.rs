@@ -31,7 +31,11 @@ pub fn Card() -> impl IntoView {
         <div hidden>
             <section class="card" node_ref=element aria-label="Selected feature">
                 // Keyed, so that each feature gets new fields, and keeps them while it is saved.
-                <For each=move || selection.get() key=|item| item.id.clone() children=|item| view! { <Details first=item /> } />
+                <For
+                    each=move || selection.get()
+                    key=|item| item.id.clone()
+                    children=|item| view! { <Details first=item /> }
+                />
             </section>
         </div>
     }
@@ -56,23 +60,53 @@ fn Details(first: Item) -> impl IntoView {
             }
         };
         view! {
-            <button aria-pressed=move || is_given().to_string() disabled=move || state.saving.stalled.read().is_some() on:click=decide><Icon path=icon />{label}</button>
+            <button
+                aria-pressed=move || is_given().to_string()
+                disabled=move || state.saving.stalled.read().is_some()
+                on:click=decide
+            >
+                <Icon path=icon />
+                {label}
+            </button>
         }
     };
     let is_withdrawn = move || !state.open.finds.read().contains_key(&item.read().id);
     view! {
         <div class="row">
-            <Field id="find-name" label="Name" feature=id.clone() text=name edit=|name| Edit { name, ..Edit::default() } />
-            <IconButton icon=icons::CLOSE label="Close" on:click=move |_| state.open.selected.set(None) />
+            <Field
+                id="find-name"
+                label="Name"
+                feature=id.clone()
+                text=name
+                edit=|name| Edit { name, ..Edit::default() }
+            />
+            <IconButton
+                icon=icons::CLOSE
+                label="Close"
+                on:click=move |_| state.open.selected.set(None)
+            />
         </div>
         <div class="row">
-            <Field id="find-category" label="Category" feature=id text=category edit=|category| Edit { category, ..Edit::default() } />
+            <Field
+                id="find-category"
+                label="Category"
+                feature=id
+                text=category
+                edit=|category| Edit {
+                    category,
+                    ..Edit::default()
+                }
+            />
             <span>{move || measures(&item.read())}</span>
         </div>
         <p class="quiet">{move || notes(&item.read().properties)}</p>
-        <Show when=is_withdrawn><div class="notice">"Now ranked below the threshold. Accept it to keep it."</div></Show>
+        <Show when=is_withdrawn>
+            <div class="notice">"Now ranked below the threshold. Accept it to keep it."</div>
+        </Show>
         <Show when=move || State::can_be_example(&item.read())>
-            <button class="link" on:click=move |_| state.find_more_like(&item.get_untracked())>"More like this"</button>
+            <button class="link" on:click=move |_| state.find_more_like(&item.get_untracked())>
+                "More like this"
+            </button>
         </Show>
         <div class="row">
             {verdict(Review::Accepted, icons::CHECK, "Accept")}

@@ -26,12 +26,20 @@ pub mod icons {
 
 #[component]
 pub fn Icon(path: &'static str) -> impl IntoView {
-    view! { <svg class="icon" viewBox="0 0 20 20" aria-hidden="true"><path d=path /></svg> }
+    view! {
+        <svg class="icon" viewBox="0 0 20 20" aria-hidden="true">
+            <path d=path />
+        </svg>
+    }
 }
 
 #[component]
 pub fn IconButton(icon: &'static str, #[prop(into)] label: String) -> impl IntoView {
-    view! { <button type="button" class="plain" aria-label=label.clone() title=label><Icon path=icon /></button> }
+    view! {
+        <button type="button" class="plain" aria-label=label.clone() title=label>
+            <Icon path=icon />
+        </button>
+    }
 }
 
 #[component]
@@ -42,7 +50,11 @@ pub fn Check(
 ) -> impl IntoView {
     view! {
         <label class="check">
-            <input type="checkbox" prop:checked=checked on:change=move |event| change.run(event_target_checked(&event)) />
+            <input
+                type="checkbox"
+                prop:checked=checked
+                on:change=move |event| change.run(event_target_checked(&event))
+            />
             {label}
         </label>
     }
@@ -82,10 +94,18 @@ pub fn Modal(title: &'static str, children: Children) -> impl IntoView {
     let element = NodeRef::<html::Dialog>::new();
     Effect::new(move |_| element.get().map(|dialog| dialog.show_modal()));
     view! {
-        <dialog node_ref=element aria-labelledby="dialog-title" on:close=move |_| state.dialog.set(None)>
+        <dialog
+            node_ref=element
+            aria-labelledby="dialog-title"
+            on:close=move |_| state.dialog.set(None)
+        >
             <h2 id="dialog-title">{title}</h2>
             {children()}
-            <IconButton icon=icons::CLOSE label="Close" on:click=move |_| element.get().iter().for_each(web_sys::HtmlDialogElement::close) />
+            <IconButton
+                icon=icons::CLOSE
+                label="Close"
+                on:click=move |_| element.get().iter().for_each(web_sys::HtmlDialogElement::close)
+            />
         </dialog>
     }
 }

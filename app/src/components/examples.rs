@@ -33,16 +33,39 @@ pub fn Tuning() -> impl IntoView {
         });
     };
     view! {
-        <Show when=move || threshold.get().is_some() fallback=|| view! { <p class="quiet">"This area is too large to rank again. Saving the examples takes in those that you accept."</p> }>
+        <Show
+            when=move || threshold.get().is_some()
+            fallback=|| {
+                view! {
+                    <p class="quiet">
+                        "This area is too large to rank again. Saving the examples takes in those that you accept."
+                    </p>
+                }
+            }
+        >
             <label class="row slider">
                 "More"
-                <input type="range" min="0.1" max="0.9" step="0.05" aria-label="Threshold" prop:value=threshold on:change=slide />
-                "Surer"
+                <input
+                    type="range"
+                    min="0.1"
+                    max="0.9"
+                    step="0.05"
+                    aria-label="Threshold"
+                    prop:value=threshold
+                    on:change=slide
+                /> "Surer"
             </label>
             <p class="quiet">"Accept or reject a few, and the rest are ranked again."</p>
         </Show>
         <form class="row" on:submit=save>
-            <input class="grow" aria-label="Name for these examples" placeholder="A name for these examples" required maxlength="60" bind:value=name />
+            <input
+                class="grow"
+                aria-label="Name for these examples"
+                placeholder="A name for these examples"
+                required
+                maxlength="60"
+                bind:value=name
+            />
             <button>"Save examples"</button>
         </form>
         <p role="status">{note}</p>
@@ -56,10 +79,20 @@ pub fn Saved() -> impl IntoView {
         let stored_name = StoredValue::new(name.clone());
         view! {
             <li class="row">
-                <button class="chip" on:click=move |_| state.submit_words(stored_name.get_value())>{format!("Find {name}")}</button>
-                <IconButton icon=icons::BIN label=format!("Forget {name}") on:click=move |_| state.forget_examples(stored_name.get_value()) />
+                <button class="chip" on:click=move |_| state.submit_words(stored_name.get_value())>
+                    {format!("Find {name}")}
+                </button>
+                <IconButton
+                    icon=icons::BIN
+                    label=format!("Forget {name}")
+                    on:click=move |_| state.forget_examples(stored_name.get_value())
+                />
             </li>
         }
     };
-    view! { <ul class="row wrap" aria-label="Saved examples">{move || state.saved_examples.get().into_iter().map(entry).collect_view()}</ul> }
+    view! {
+        <ul class="row wrap" aria-label="Saved examples">
+            {move || state.saved_examples.get().into_iter().map(entry).collect_view()}
+        </ul>
+    }
 }

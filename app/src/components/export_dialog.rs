@@ -42,7 +42,14 @@ pub fn ExportDialog() -> impl IntoView {
                 as_query(&filter())
             )
         };
-        view! { <li><a href=href download><strong>{name}</strong><span class="quiet">{hint}</span></a></li> }
+        view! {
+            <li>
+                <a href=href download>
+                    <strong>{name}</strong>
+                    <span class="quiet">{hint}</span>
+                </a>
+            </li>
+        }
     };
     let count = move || {
         let filter = filter();
@@ -62,9 +69,17 @@ pub fn ExportDialog() -> impl IntoView {
         <Modal title="Export">
             <div class="stack">
                 <p role="status">{count}</p>
-                <Check label="Outlines rather than points" checked=outlines change=move |on| outlines.set(on) />
+                <Check
+                    label="Outlines rather than points"
+                    checked=outlines
+                    change=move |on| outlines.set(on)
+                />
                 <Show when=move || state.open.filter.get() != Filter::default()>
-                    <Check label="Only those that pass the filter" checked=is_filtered change=move |on| is_filtered.set(on) />
+                    <Check
+                        label="Only those that pass the filter"
+                        checked=is_filtered
+                        change=move |on| is_filtered.set(on)
+                    />
                 </Show>
                 <ul class="formats">{FORMATS.map(link)}</ul>
             </div>

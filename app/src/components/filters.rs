@@ -25,12 +25,30 @@ pub fn Filters() -> impl IntoView {
     view! {
         <div class="filters">
             <Legend />
-            <Show when=move || has_finds.get()><Sieve /></Show>
+            <Show when=move || has_finds.get()>
+                <Sieve />
+            </Show>
             <div class="row actions">
-                <button disabled=move || pending.get() == 0 || state.saving.stalled.read().is_some() on:click=move |_| state.accept_shown()>{move || format!("Accept {} shown", pending.get())}</button>
-                <IconButton icon=icons::PLUS label="Add a missed one" on:click=move |_| state.use_tool(Tool::Add) />
-                <IconButton icon=icons::UNDO label="Undo" attr:disabled=move || state.saving.undo.read().is_empty() on:click=move |_| state.undo_last() />
-                <button class="primary" on:click=move |_| state.dialog.set(Some(Dialog::Export))>"Export…"</button>
+                <button
+                    disabled=move || pending.get() == 0 || state.saving.stalled.read().is_some()
+                    on:click=move |_| state.accept_shown()
+                >
+                    {move || format!("Accept {} shown", pending.get())}
+                </button>
+                <IconButton
+                    icon=icons::PLUS
+                    label="Add a missed one"
+                    on:click=move |_| state.use_tool(Tool::Add)
+                />
+                <IconButton
+                    icon=icons::UNDO
+                    label="Undo"
+                    attr:disabled=move || state.saving.undo.read().is_empty()
+                    on:click=move |_| state.undo_last()
+                />
+                <button class="primary" on:click=move |_| state.dialog.set(Some(Dialog::Export))>
+                    "Export…"
+                </button>
             </div>
         </div>
     }
@@ -63,18 +81,33 @@ fn Legend() -> impl IntoView {
             let category = (!is_chosen()).then(|| entry_category.get_value());
             filter.write().category = category;
         };
-        view! { <li><button class="chip" aria-pressed=move || is_chosen().to_string() on:click=toggle><Dot colour />{text}</button></li> }
+        view! {
+            <li>
+                <button class="chip" aria-pressed=move || is_chosen().to_string() on:click=toggle>
+                    <Dot colour />
+                    {text}
+                </button>
+            </li>
+        }
     };
     view! {
         <ul class="row wrap legend" aria-label="Legend">
-            <For each=move || totals.get().into_iter().map(|(category, _)| category) key=Clone::clone children=entry />
+            <For
+                each=move || totals.get().into_iter().map(|(category, _)| category)
+                key=Clone::clone
+                children=entry
+            />
         </ul>
     }
 }
 
 #[component]
 pub fn Dot(colour: &'static str) -> impl IntoView {
-    view! { <svg class="dot" viewBox="0 0 12 12" aria-hidden="true"><circle cx="6" cy="6" r="5" fill=colour /></svg> }
+    view! {
+        <svg class="dot" viewBox="0 0 12 12" aria-hidden="true">
+            <circle cx="6" cy="6" r="5" fill=colour />
+        </svg>
+    }
 }
 
 #[component]
@@ -99,20 +132,31 @@ fn Sieve() -> impl IntoView {
         (Some(Review::Accepted), "Accepted"),
         (Some(Review::Rejected), "Rejected"),
     ];
-    let limit = move |label: &'static str,
-                      per_unit: f64,
-                      field: fn(&mut Filter) -> &mut Option<f64>| {
-        let value = Memo::new(move |_| {
-            field(&mut filter.get())
-                .map(|value| geoloupe_core::rounded(value * per_unit, 4).to_string())
-                .unwrap_or_default()
-        });
-        let set = move |event| {
-            *field(&mut filter.write()) =
-                event_target_value(&event).parse().ok().map(|value: f64| value / per_unit);
+    let limit =
+        move |label: &'static str, per_unit: f64, field: fn(&mut Filter) -> &mut Option<f64>| {
+            let value = Memo::new(move |_| {
+                field(&mut filter.get())
+                    .map(|value| geoloupe_core::rounded(value * per_unit, 4).to_string())
+                    .unwrap_or_default()
+            });
+            let set = move |event| {
+                *field(&mut filter.write()) =
+                    event_target_value(&event).parse().ok().map(|value: f64| value / per_unit);
+            };
+            view! {
+                <label>
+                    {label}
+                    <input
+                        type="number"
+                        min="0"
+                        step="any"
+                        prop:value=value
+                        on:keydown=move |event| revert_on_escape(&event, &value.get_untracked())
+                        on:change=set
+                    />
+                </label>
+            }
         };
-        view! { <label>{label}<input type="number" min="0" step="any" prop:value=value on:keydown=move |event| revert_on_escape(&event, &value.get_untracked()) on:change=set /></label> }
-    };
     let standing = move |label: &'static str,
                          names: [&'static str; 3],
                          has: fn(&Properties) -> bool,
@@ -123,23 +167,62 @@ fn Sieve() -> impl IntoView {
             [Known::Unmatched, Known::Ambiguous, Known::Matched].map(Some).into_iter().zip(names);
         let options: Vec<_> = [(None, "All")].into_iter().chain(all).collect();
         move || {
-            is_compared.get().then(|| view! {
-            <Choice label options=options.clone() value=Signal::derive(move || *field(&mut filter.get())) change=Callback::new(move |choice| *field(&mut filter.write()) = choice) />
-        })
+            is_compared.get().then(|| {
+                view! {
+                    <Choice
+                        label
+                        options=options.clone()
+                        value=Signal::derive(move || *field(&mut filter.get()))
+                        change=Callback::new(move |choice| *field(&mut filter.write()) = choice)
+                    />
+                }
+            })
         }
     };
     view! {
         <details class="options">
-            <summary>{move || format!("Sort and filter · {} of {} shown", shown.read().len(), finds.read().len())}</summary>
+            <summary>
+                {move || {
+                    format!(
+                        "Sort and filter · {} of {} shown",
+                        shown.read().len(),
+                        finds.read().len(),
+                    )
+                }}
+            </summary>
             <div class="sieve">
-                <Choice label="Order" options=sorts value=sort change=Callback::new(move |choice| sort.set(choice)) />
-                <Choice label="Review" options=reviews value=Signal::derive(move || filter.read().review) change=Callback::new(move |choice| filter.write().review = choice) />
-                {standing("Register", ["Not in the register", "Ambiguous", "In the register"], |properties| properties.known.is_some(), |filter| &mut filter.known)}
-                {standing("Mapped", ["Not in OSM", "Ambiguous", "In OSM"], |properties| properties.osm.is_some(), |filter| &mut filter.osm)}
+                <Choice
+                    label="Order"
+                    options=sorts
+                    value=sort
+                    change=Callback::new(move |choice| sort.set(choice))
+                />
+                <Choice
+                    label="Review"
+                    options=reviews
+                    value=Signal::derive(move || filter.read().review)
+                    change=Callback::new(move |choice| filter.write().review = choice)
+                />
+                {standing(
+                    "Register",
+                    ["Not in the register", "Ambiguous", "In the register"],
+                    |properties| properties.known.is_some(),
+                    |filter| &mut filter.known,
+                )}
+                {standing(
+                    "Mapped",
+                    ["Not in OSM", "Ambiguous", "In OSM"],
+                    |properties| properties.osm.is_some(),
+                    |filter| &mut filter.osm,
+                )}
                 {limit("Least area, m²", 1.0, |filter| &mut filter.min_area)}
                 {limit("Most area, m²", 1.0, |filter| &mut filter.max_area)}
                 {limit("Least confidence, %", 100.0, |filter| &mut filter.min_confidence)}
-                <Check label="Outlines on the map" checked=outlines change=move |on| outlines.set(on) />
+                <Check
+                    label="Outlines on the map"
+                    checked=outlines
+                    change=move |on| outlines.set(on)
+                />
             </div>
         </details>
     }

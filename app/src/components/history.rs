@@ -21,9 +21,22 @@ pub fn History() -> impl IntoView {
     let state = State::get();
     state.attempt(state.load_history());
     view! {
-        <Show when=move || !state.history.read().is_empty() fallback=|| view! { <p class="empty">"Searches and their reviews are kept here. Type what to find above to make the first."</p> }>
+        <Show
+            when=move || !state.history.read().is_empty()
+            fallback=|| {
+                view! {
+                    <p class="empty">
+                        "Searches and their reviews are kept here. Type what to find above to make the first."
+                    </p>
+                }
+            }
+        >
             <ul class="history">
-                <For each=move || state.history.get() key=|search| (search.id.clone(), search.title.clone(), search.revision) children=|search| view! { <Entry search /> } />
+                <For
+                    each=move || state.history.get()
+                    key=|search| (search.id.clone(), search.title.clone(), search.revision)
+                    children=|search| view! { <Entry search /> }
+                />
             </ul>
         </Show>
     }
@@ -48,31 +61,66 @@ fn Entry(search: SearchInfo) -> impl IntoView {
         state.rename(id(), field.get().map(|field| field.value()).unwrap_or_default());
         mode.set(Mode::Showing);
     };
-    let cancel = move || view! { <button type="button" on:click=move |_| mode.set(Mode::Showing)>"Cancel"</button> };
-    let controls = move || {
-        match mode.get() {
+    let cancel = move || {
+        view! {
+            <button type="button" on:click=move |_| mode.set(Mode::Showing)>
+                "Cancel"
+            </button>
+        }
+    };
+    let controls = move || match mode.get() {
         Mode::Showing => view! {
             <div class="row">
-                <Check label="Keep on the map" checked=move || state.layers.read().iter().any(|layer| layer.id == id()) change=move |on| state.set_layer(id(), on) />
-                <IconButton icon=icons::PENCIL label="Rename" on:click=move |_| mode.set(Mode::Renaming) />
-                <IconButton icon=icons::AGAIN label="Run again" on:click=move |_| state.rerun(search.get_value(), None) />
-                <IconButton icon=icons::BIN label="Delete" on:click=move |_| mode.set(Mode::Deleting) />
+                <Check
+                    label="Keep on the map"
+                    checked=move || state.layers.read().iter().any(|layer| layer.id == id())
+                    change=move |on| state.set_layer(id(), on)
+                />
+                <IconButton
+                    icon=icons::PENCIL
+                    label="Rename"
+                    on:click=move |_| mode.set(Mode::Renaming)
+                />
+                <IconButton
+                    icon=icons::AGAIN
+                    label="Run again"
+                    on:click=move |_| state.rerun(search.get_value(), None)
+                />
+                <IconButton
+                    icon=icons::BIN
+                    label="Delete"
+                    on:click=move |_| mode.set(Mode::Deleting)
+                />
             </div>
         }
         .into_any(),
         Mode::Renaming => view! {
-            <form class="row" on:submit=rename><input node_ref=field aria-label="New name" required value=title() /><button class="primary">"Save"</button>{cancel()}</form>
+            <form class="row" on:submit=rename>
+                <input node_ref=field aria-label="New name" required value=title() />
+                <button class="primary">"Save"</button>
+                {cancel()}
+            </form>
         }
         .into_any(),
         Mode::Deleting => view! {
-            <div class="row"><span role="alert">"Its reviews go with it."</span><button class="primary" on:click=move |_| state.delete(id())>"Delete for good"</button>{cancel()}</div>
+            <div class="row">
+                <span role="alert">"Its reviews go with it."</span>
+                <button class="primary" on:click=move |_| state.delete(id())>
+                    "Delete for good"
+                </button>
+                {cancel()}
+            </div>
         }
         .into_any(),
-    }
     };
     view! {
         <li>
-            <div class="row"><button class="link" on:click=move |_| state.reopen(id())>{title()}</button><Badge status /></div>
+            <div class="row">
+                <button class="link" on:click=move |_| state.reopen(id())>
+                    {title()}
+                </button>
+                <Badge status />
+            </div>
             <p class="quiet">{when}" · "{summary}</p>
             {controls}
         </li>

@@ -22,7 +22,17 @@ const KEYS: [(&str, &str); 13] = [
 pub fn KeysDialog() -> impl IntoView {
     view! {
         <Modal title="Keyboard shortcuts">
-            <dl class="keys">{KEYS.map(|(key, effect)| view! { <dt><kbd>{key}</kbd></dt><dd>{effect}</dd> })}</dl>
+            <dl class="keys">
+                {KEYS
+                    .map(|(key, effect)| {
+                        view! {
+                            <dt>
+                                <kbd>{key}</kbd>
+                            </dt>
+                            <dd>{effect}</dd>
+                        }
+                    })}
+            </dl>
         </Modal>
     }
 }

@@ -32,30 +32,86 @@ pub fn KnownOptions() -> impl IntoView {
             input.set_value("");
         }
     };
+    view! {
+        <details class="options">
+            <summary>{summary}</summary>
+            <div class="stack">
+                {move || {
+                    setup
+                        .get()
+                        .osm_from
+                        .map(|from| {
+                            view! {
+                                <Check
+                                    label="OpenStreetMap"
+                                    checked=asks_osm
+                                    change=move |on| draft.write().osm = Some(on)
+                                />
+                                <p class="quiet">
+                                    {format!(
+                                        "The kind of thing and the area are looked up in {from}.",
+                                    )}
+                                </p>
+                            }
+                        })
+                }} <div class="row wrap">
+                    <button
+                        type="button"
+                        on:click=move |_| picker.get().iter().for_each(|input| input.click())
+                    >
+                        "Open a register…"
+                    </button>
+                    <input
+                        type="file"
+                        hidden
+                        aria-label="Register"
+                        node_ref=picker
+                        on:change=take
+                    />
+                    <Show when=move || register.read().is_some()>
+                        <button type="button" on:click=move |_| state.remove_register()>
+                            "Remove"
+                        </button>
+                    </Show>
+                </div>
+                <Show
+                    when=move || register.read().is_some()
+                    fallback=|| {
+                        view! {
+                            <p class="quiet">
+                                "Your own list: a CSV of coordinates, or parcels in any area format."
+                            </p>
+                        }
+                    }
+                >
+                    <DistanceField />
+                </Show>
+            </div>
+        </details>
+    }
+}
+
+#[component]
+fn DistanceField() -> impl IntoView {
+    let draft = State::get().next.draft;
     let distance = Memo::new(move |_| {
         draft.read().known_within.map(|metres| metres.to_string()).unwrap_or_default()
     });
     let set_distance =
         move |event| draft.write().known_within = event_target_value(&event).parse().ok();
     view! {
-        <details class="options">
-            <summary>{summary}</summary>
-            <div class="stack">
-                {move || setup.get().osm_from.map(|from| view! {
-                    <Check label="OpenStreetMap" checked=asks_osm change=move |on| draft.write().osm = Some(on) />
-                    <p class="quiet">{format!("The kind of thing and the area are looked up in {from}.")}</p>
-                })}
-                <div class="row wrap">
-                    <button type="button" on:click=move |_| picker.get().iter().for_each(|input| input.click())>"Open a register…"</button>
-                    <input type="file" hidden aria-label="Register" node_ref=picker on:change=take />
-                    <Show when=move || register.read().is_some()>
-                        <button type="button" on:click=move |_| state.remove_register()>"Remove"</button>
-                    </Show>
-                </div>
-                <Show when=move || register.read().is_some() fallback=|| view! { <p class="quiet">"Your own list: a CSV of coordinates, or parcels in any area format."</p> }>
-                    <label>"A record may lie this many metres away"<input type="number" min="0" max="500" step="any" placeholder="25" prop:value=distance on:keydown=move |event| revert_on_escape(&event, &distance.get_untracked()) on:change=set_distance /></label>
-                </Show>
-            </div>
-        </details>
+        <label>
+            "A record may lie this many metres away"
+            <input
+                type="number"
+                min="0"
+                max="500"
+                step="any"
+                placeholder="25"
+                prop:value=distance
+                on:keydown=move |event| revert_on_escape(&event, &distance.get_untracked())
+                on:change=set_distance
+            />
+        </label>
     }
 }

@@ -90,12 +90,35 @@ pub fn List() -> impl IntoView {
     };
     view! {
         <Show when=move || { count.get() > 0 } fallback=Empty>
-            <div class="finds" node_ref=scroller role="listbox" aria-label="Features" tabindex="0" aria-activedescendant=active on:scroll=move |_| follow_scroll()>
+            <div
+                class="finds"
+                node_ref=scroller
+                role="listbox"
+                aria-label="Features"
+                tabindex="0"
+                aria-activedescendant=active
+                on:scroll=move |_| follow_scroll()
+            >
                 <div style:height=move || format!("{}px", count.get() as i32 * ROW_HEIGHT)>
-                    <For each=rows key=|(index, item)| (*index, item.version()) children=move |(index, item)| view! { <Row index item count /> } />
+                    <For
+                        each=rows
+                        key=|(index, item)| (*index, item.version())
+                        children=move |(index, item)| view! { <Row index item count /> }
+                    />
                 </div>
             </div>
-            <p class="quiet hint"><kbd>"J"</kbd>" "<kbd>"K"</kbd>" step · "<kbd>"A"</kbd>" accept · "<kbd>"R"</kbd>" reject · "<kbd>"U"</kbd>" undo"</p>
+            <p class="quiet hint">
+                <kbd>"J"</kbd>
+                " "
+                <kbd>"K"</kbd>
+                " step · "
+                <kbd>"A"</kbd>
+                " accept · "
+                <kbd>"R"</kbd>
+                " reject · "
+                <kbd>"U"</kbd>
+                " undo"
+            </p>
         </Show>
     }
 }
@@ -114,12 +137,24 @@ fn Row(index: usize, item: Item, count: Memo<usize>) -> impl IntoView {
     let detail = measures(&item);
     view! {
         <div
-            class="find" class:rejected=properties.review == Review::Rejected id=format!("find-{index}") role="option"
-            aria-posinset=index + 1 aria-setsize=count aria-selected=move || (state.open.selected.read().as_ref() == Some(&id)).to_string()
-            style:top=format!("{}px", index as i32 * ROW_HEIGHT) on:click=move |_| state.go_to_feature(&item)
+            class="find"
+            class:rejected=properties.review == Review::Rejected
+            id=format!("find-{index}")
+            role="option"
+            aria-posinset=index + 1
+            aria-setsize=count
+            aria-selected=move || (state.open.selected.read().as_ref() == Some(&id)).to_string()
+            style:top=format!("{}px", index as i32 * ROW_HEIGHT)
+            on:click=move |_| state.go_to_feature(&item)
         >
             <img src=thumbnail alt="" loading="lazy" />
-            <span><strong><Dot colour=state.colour(&properties.category) />{properties.name}</strong><span class="quiet">{detail}</span></span>
+            <span>
+                <strong>
+                    <Dot colour=state.colour(&properties.category) />
+                    {properties.name}
+                </strong>
+                <span class="quiet">{detail}</span>
+            </span>
             {verdict}
         </div>
     }
@@ -130,15 +165,25 @@ fn Empty() -> impl IntoView {
     let state = State::get();
     let status =
         Memo::new(move |_| state.open.search.read().as_ref().map(|search| search.report.status));
-    move || {
-        match status.get() {
+    move || match status.get() {
         _ if !state.open.finds.read().is_empty() => view! {
-            <div class="empty"><p>"Nothing passes the filter."</p><button on:click=move |_| state.open.filter.set(Filter::default())>"Clear the filter"</button></div>
+            <div class="empty">
+                <p>"Nothing passes the filter."</p>
+                <button on:click=move |_| {
+                    state.open.filter.set(Filter::default());
+                }>"Clear the filter"</button>
+            </div>
         }
         .into_any(),
-        Some(Status::Running) => view! { <p class="empty">"Finds appear here as they come."</p> }.into_any(),
-        Some(Status::Complete) => view! { <p class="empty">"Try another place or other words, or add what you see with the + button."</p> }.into_any(),
+        Some(Status::Running) => {
+            view! { <p class="empty">"Finds appear here as they come."</p> }.into_any()
+        }
+        Some(Status::Complete) => view! {
+            <p class="empty">
+                "Try another place or other words, or add what you see with the + button."
+            </p>
+        }
+        .into_any(),
         _ => ().into_any(),
-    }
     }
 }

@@ -51,7 +51,10 @@ pub fn Map() -> impl IntoView {
             .map(|map| finds(state, &map, drawn.unwrap_or_default()))
             .unwrap_or_default()
     });
-    view! { <div class="map" class:staged=move || state.is_on_stage() node_ref=container></div><Card /> }
+    view! {
+        <div class="map" class:staged=move || state.is_on_stage() node_ref=container></div>
+        <Card />
+    }
 }
 
 fn imagery(state: State, map: &MapView) {

@@ -63,7 +63,9 @@ pub fn App() -> impl IntoView {
             <toolbar::Toolbar />
             <map::Map />
             {dialog}
-            <p class="unseen" role="status">{move || state.announcement.get()}</p>
+            <p class="unseen" role="status">
+                {move || state.announcement.get()}
+            </p>
         </main>
     }
 }

@@ -69,20 +69,86 @@ pub fn ModelDialog() -> impl IntoView {
     view! {
         <Modal title="Connect a vision model">
             <form class="stack" on:submit=save>
-                <p class="quiet">"Any OpenAI-compatible model that takes images. It is sent your words and images of the areas that you search."</p>
-                <label>"Model"<input required bind:value=model placeholder="gpt-5.4, gemini-2.5-flash, qwen3-vl…" spellcheck="false" /></label>
-                <label>"Base URL"<input type="url" list="servers" bind:value=base_url placeholder="Empty for OpenAI, Gemini, Claude and Grok" /></label>
-                <datalist id="servers">{SERVERS.map(|(name, url)| view! { <option value=url>{name}</option> })}</datalist>
-                <label>"API key"<input type="password" autocomplete="off" bind:value=key placeholder="Empty keeps the key, if the URL is the same" /></label>
-                <p class="quiet">"The key is kept on the server, in a file that only its owner can read. It is never sent back to this page."</p>
-                <div role="status">{move || result.get().map(|Diagnosis { is_ready, text }| view! { <p class="notice" class:error=!is_ready class:good=is_ready>{text}</p> })}</div>
+                <Fields model base_url api_key=key />
+                <div role="status">
+                    {move || {
+                        result
+                            .get()
+                            .map(|Diagnosis { is_ready, text }| {
+                                view! {
+                                    <p class="notice" class:error=!is_ready class:good=is_ready>
+                                        {text}
+                                    </p>
+                                }
+                            })
+                    }}
+                </div>
                 <div class="row">
                     // A disabled button would drop the focus out of the dialog.
-                    <button type="button" aria-disabled=move || is_busy.get().to_string() on:click=test>{move || if is_busy.get() { "Testing…" } else { "Test" }}</button>
+                    <button
+                        type="button"
+                        aria-disabled=move || is_busy.get().to_string()
+                        on:click=test
+                    >
+                        {move || if is_busy.get() { "Testing…" } else { "Test" }}
+                    </button>
                     <button class="primary">"Save"</button>
-                    {has_model.then(|| view! { <button type="button" class="link" on:click=forget>"Disconnect"</button> })}
+                    {has_model
+                        .then(|| {
+                            view! {
+                                <button type="button" class="link" on:click=forget>
+                                    "Disconnect"
+                                </button>
+                            }
+                        })}
                 </div>
             </form>
         </Modal>
+    }
+}
+
+#[component]
+fn Fields(
+    model: RwSignal<String>,
+    base_url: RwSignal<String>,
+    api_key: RwSignal<String>,
+) -> impl IntoView {
+    view! {
+        <p class="quiet">
+            "Any OpenAI-compatible model that takes images. It is sent your words and images of the areas that you search."
+        </p>
+        <label>
+            "Model"
+            <input
+                required
+                bind:value=model
+                placeholder="gpt-5.4, gemini-2.5-flash, qwen3-vl…"
+                spellcheck="false"
+            />
+        </label>
+        <label>
+            "Base URL"
+            <input
+                type="url"
+                list="servers"
+                bind:value=base_url
+                placeholder="Empty for OpenAI, Gemini, Claude and Grok"
+            />
+        </label>
+        <datalist id="servers">
+            {SERVERS.map(|(name, url)| view! { <option value=url>{name}</option> })}
+        </datalist>
+        <label>
+            "API key"
+            <input
+                type="password"
+                autocomplete="off"
+                bind:value=api_key
+                placeholder="Empty keeps the key, if the URL is the same"
+            />
+        </label>
+        <p class="quiet">
+            "The key is kept on the server, in a file that only its owner can read. It is never sent back to this page."
+        </p>
     }
 }

@@ -16,9 +16,23 @@ pub fn Notices() -> impl IntoView {
     let advice = Memo::new(move |_| advice(state));
     view! {
         {move || state.problem.get().map(|problem| view! { <ProblemNotice problem /> })}
-        {move || state.note.get().map(|text| view! {
-            <div class="notice" role="status"><IconButton icon=icons::CLOSE label="Dismiss" on:click=move |_| state.note.set(None) /><p>{text}</p></div>
-        })}
+        {move || {
+            state
+                .note
+                .get()
+                .map(|text| {
+                    view! {
+                        <div class="notice" role="status">
+                            <IconButton
+                                icon=icons::CLOSE
+                                label="Dismiss"
+                                on:click=move |_| state.note.set(None)
+                            />
+                            <p>{text}</p>
+                        </div>
+                    }
+                })
+        }}
         {move || state.next.pending.get().map(|question| view! { <Confirmation question /> })}
         {move || advice.get().map(|text| view! { <p class="notice">{text}</p> })}
     }
@@ -57,7 +71,11 @@ fn ProblemNotice(problem: Problem) -> impl IntoView {
             state.problem.set(None);
             state.use_tool(Tool::Example);
         };
-        view! { <button class="primary" on:click=mark>"Mark an example"</button> }
+        view! {
+            <button class="primary" on:click=mark>
+                "Mark an example"
+            </button>
+        }
     });
 
     let plain = problem.suggestion.map(|query| {
@@ -70,7 +88,11 @@ fn ProblemNotice(problem: Problem) -> impl IntoView {
     Effect::new(move |_| element.get().map(|notice| notice.scroll_into_view_with_bool(false)));
     view! {
         <div class="notice error" role="alert" node_ref=element>
-            <IconButton icon=icons::CLOSE label="Dismiss" on:click=move |_| state.problem.set(None) />
+            <IconButton
+                icon=icons::CLOSE
+                label="Dismiss"
+                on:click=move |_| state.problem.set(None)
+            />
             <p>{sentence(&cause)}</p>
             <div class="row wrap">{plain}{example}{connect}</div>
         </div>
@@ -103,7 +125,9 @@ fn Confirmation(question: CostQuestion) -> impl IntoView {
         <div class="notice" role="alert">
             <p>{text}</p>
             <div class="row">
-                <button class="primary" on:click=go_on>{move || if stands.get() { "Start" } else { "Ask again" }}</button>
+                <button class="primary" on:click=go_on>
+                    {move || if stands.get() { "Start" } else { "Ask again" }}
+                </button>
                 <button on:click=move |_| state.next.pending.set(None)>"Cancel"</button>
             </div>
         </div>

@@ -24,26 +24,60 @@ pub fn Panel() -> impl IntoView {
     let button = move |target: Tab, name: &'static str| {
         let is_current = move || (tab.get().unwrap_or_default() == target).to_string();
         let disabled = move || target == Tab::Passes && !is_open.get();
-        view! { <button aria-pressed=is_current disabled=disabled on:click=move |_| state.tab.set(target)>{name}</button> }
+        view! {
+            <button
+                aria-pressed=is_current
+                disabled=disabled
+                on:click=move |_| state.tab.set(target)
+            >
+                {name}
+            </button>
+        }
     };
     let body = move || match tab.get() {
         None => Welcome().into_any(),
-        Some(Tab::Results) => view! { <SearchStatus /><Filters /><List /> }.into_any(),
-        Some(Tab::Passes) => view! { <SearchStatus /><Passes /> }.into_any(),
+        Some(Tab::Results) => view! {
+            <SearchStatus />
+            <Filters />
+            <List />
+        }
+        .into_any(),
+        Some(Tab::Passes) => view! {
+            <SearchStatus />
+            <Passes />
+        }
+        .into_any(),
         Some(Tab::History) => History().into_any(),
     };
     view! {
         <section class="panel" id="panel" aria-label="Search and results">
             <header class="row">
-                <h1><img src="/icon.svg" alt="" />"geoloupe"</h1>
-                <IconButton icon=icons::KEYS label="Keyboard shortcuts" on:click=move |_| state.dialog.set(Some(Dialog::Keys)) />
+                <h1>
+                    <img src="/icon.svg" alt="" />
+                    "geoloupe"
+                </h1>
+                <IconButton
+                    icon=icons::KEYS
+                    label="Keyboard shortcuts"
+                    on:click=move |_| state.dialog.set(Some(Dialog::Keys))
+                />
                 <ThemeButton />
-                <IconButton icon=icons::SLIDERS label="Model settings" on:click=move |_| state.dialog.set(Some(Dialog::Model)) />
+                <IconButton
+                    icon=icons::SLIDERS
+                    label="Model settings"
+                    on:click=move |_| state.dialog.set(Some(Dialog::Model))
+                />
             </header>
             <SearchBox />
             <Notices />
-            <nav class="tabs" aria-label="Views">{button(Tab::Results, "Results")}{button(Tab::Passes, "Passes")}{button(Tab::History, "History")}</nav>
-            <div class="body" id="results" tabindex="-1">{body}</div>
+            <nav class="tabs" aria-label="Views">
+                {button(Tab::Results, "Results")}
+                {button(Tab::Passes, "Passes")}
+                {button(Tab::History, "History")}
+            </nav>
+            <div class="body" id="results" tabindex="-1">
+                {body}
+            </div>
         </section>
     }
 }

@@ -20,7 +20,11 @@ pub fn Passes() -> impl IntoView {
     let state = State::get();
     view! {
         <div class="passes">
-            <Check label="Shade what was not searched" checked=state.map.shading change=move |on| state.map.shading.set(on) />
+            <Check
+                label="Shade what was not searched"
+                checked=state.map.shading
+                change=move |on| state.map.shading.set(on)
+            />
             <ol>{move || state.open.search_id.get().map(|search| node(state, &search, (1, 1)))}</ol>
             {move || cells(state)}
         </div>
@@ -36,14 +40,23 @@ fn cells(state: State) -> Option<impl IntoView> {
         let bbox = cell.footprint.and_then(Bbox::enclosing);
         let heading = format!("Cell {}", cell.index);
         Some(view! {
-            <li><button class="crop failed" on:click=move |_| bbox.into_iter().for_each(|bbox| state.fit(bbox))>
-                <span><strong>{heading}</strong><span class="quiet">{text}</span></span>
-            </button></li>
+            <li>
+                <button
+                    class="crop failed"
+                    on:click=move |_| bbox.into_iter().for_each(|bbox| state.fit(bbox))
+                >
+                    <span>
+                        <strong>{heading}</strong>
+                        <span class="quiet">{text}</span>
+                    </span>
+                </button>
+            </li>
         })
     });
-    Some(
-        view! { <p>{format!("Each cell has its own passes. Searched: {cells}.")}</p><ol>{failed.take(MOST_SHOWN).collect_view()}</ol> },
-    )
+    Some(view! {
+        <p>{format!("Each cell has its own passes. Searched: {cells}.")}</p>
+        <ol>{failed.take(MOST_SHOWN).collect_view()}</ol>
+    })
 }
 
 fn node(state: State, search: &str, key: (u8, usize)) -> AnyView {
@@ -62,9 +75,17 @@ fn node(state: State, search: &str, key: (u8, usize)) -> AnyView {
         };
         let bbox = Bbox::from(drawing::footprint(&progress).bounding_rect()?);
         Some(view! {
-            <button class="crop" class:failed=progress.error.is_some() on:click=move |_| state.fit(bbox)>
+            <button
+                class="crop"
+                class:failed=progress.error.is_some()
+                on:click=move |_| state.fit(bbox)
+            >
                 <img src=crop_url(&search.read_value(), &progress) alt="" loading="lazy" />
-                <span><strong>{progress.heading()}</strong><span>{progress.reason}</span><span class="quiet">{text}" "{outcome}</span></span>
+                <span>
+                    <strong>{progress.heading()}</strong>
+                    <span>{progress.reason}</span>
+                    <span class="quiet">{text}" "{outcome}</span>
+                </span>
             </button>
         })
     };
@@ -77,10 +98,13 @@ fn node(state: State, search: &str, key: (u8, usize)) -> AnyView {
     };
     view! {
         <li>
-            {entry}
-            <Show when=move || !children.read().is_empty()>
+            {entry} <Show when=move || !children.read().is_empty()>
                 <ol>
-                    <For each=move || children.get().into_iter().take(MOST_SHOWN) key=|key| *key children=move |key| node(state, &search.read_value(), key) />
+                    <For
+                        each=move || children.get().into_iter().take(MOST_SHOWN)
+                        key=|key| *key
+                        children=move |key| node(state, &search.read_value(), key)
+                    />
                     {more}
                 </ol>
             </Show>

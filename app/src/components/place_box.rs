@@ -42,12 +42,27 @@ pub fn PlaceBox() -> impl IntoView {
     };
     let choice = move |place: Place| {
         let name = place.name.clone();
-        view! { <li><button type="button" class="plain" on:click=move |_| go(&place)>{name}</button></li> }
+        view! {
+            <li>
+                <button type="button" class="plain" on:click=move |_| go(&place)>
+                    {name}
+                </button>
+            </li>
+        }
     };
     view! {
         <form class="place" role="search" aria-label="Go to a place" on:submit=submit>
-            <input id="place" class="float" type="search" required autocomplete="off" aria-label="Place, coordinates or maps link"
-                placeholder="Go to a place or coordinates" bind:value=text on:input=move |_| places.set(Vec::new()) />
+            <input
+                id="place"
+                class="float"
+                type="search"
+                required
+                autocomplete="off"
+                aria-label="Place, coordinates or maps link"
+                placeholder="Go to a place or coordinates"
+                bind:value=text
+                on:input=move |_| places.set(Vec::new())
+            />
             <Show when=move || !places.read().is_empty()>
                 <ul class="float" aria-label="Places">
                     {move || places.get().into_iter().map(choice).collect_view()}

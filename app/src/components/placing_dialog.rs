@@ -93,11 +93,30 @@ pub fn PlacingDialog() -> impl IntoView {
     view! {
         <Modal title="Place this image">
             <form class="stack" on:submit=submit>
-                <Choice label="What you know" options=ways value=way change=Callback::new(move |choice| way.set(choice)) />
+                <Choice
+                    label="What you know"
+                    options=ways
+                    value=way
+                    change=Callback::new(move |choice| way.set(choice))
+                />
                 {fields}
-                <p class="quiet">"Latitude comes first. For a screenshot of a high-density screen, add 1 to the zoom. Searches of this image move with it."</p>
-                {move || error.get().map(|text| view! { <p class="notice error" role="alert">{text}</p> })}
-                <div class="row"><button class="primary">"Place"</button></div>
+                <p class="quiet">
+                    "Latitude comes first. For a screenshot of a high-density screen, add 1 to the zoom. Searches of this image move with it."
+                </p>
+                {move || {
+                    error
+                        .get()
+                        .map(|text| {
+                            view! {
+                                <p class="notice error" role="alert">
+                                    {text}
+                                </p>
+                            }
+                        })
+                }}
+                <div class="row">
+                    <button class="primary">"Place"</button>
+                </div>
             </form>
         </Modal>
     }

@@ -26,7 +26,10 @@ pub fn Pointer() -> impl IntoView {
         Some(view! {
             <button class="crop" on:click=move |_| state.choose(id.clone())>
                 <img src=thumbnail_url(state, &item) alt="" />
-                <span><strong>{item.properties.name.clone()}</strong><span class="quiet">{measures(&item)}</span></span>
+                <span>
+                    <strong>{item.properties.name.clone()}</strong>
+                    <span class="quiet">{measures(&item)}</span>
+                </span>
             </button>
         })
     };
@@ -65,11 +68,26 @@ pub fn Pointer() -> impl IntoView {
         <Show when=is_open>
             <section class="float stack pointer" aria-label="Point something out">
                 <form class="row" on:submit=submit>
-                    <input id="hint" node_ref=field on:keydown=on_key class="grow" aria-label="What you mean" placeholder="this pool, the large building" maxlength="200" bind:value=hint />
+                    <input
+                        id="hint"
+                        node_ref=field
+                        on:keydown=on_key
+                        class="grow"
+                        aria-label="What you mean"
+                        placeholder="this pool, the large building"
+                        maxlength="200"
+                        bind:value=hint
+                    />
                     <button>"Pick"</button>
-                    <IconButton icon=icons::CLOSE label="Remove the pin" on:click=move |_| state.set_pin(None) />
+                    <IconButton
+                        icon=icons::CLOSE
+                        label="Remove the pin"
+                        on:click=move |_| state.set_pin(None)
+                    />
                 </form>
-                <div class="stack" role="status">{answer}</div>
+                <div class="stack" role="status">
+                    {answer}
+                </div>
             </section>
         </Show>
     }

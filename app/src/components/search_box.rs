@@ -35,13 +35,29 @@ pub fn SearchBox() -> impl IntoView {
             <div class="field">
                 <Icon path=icons::SEARCH />
                 <input
-                    id="query" type="search" aria-label="What to find" autocomplete="off" maxlength="1000" placeholder=placeholder
+                    id="query"
+                    type="search"
+                    aria-label="What to find"
+                    autocomplete="off"
+                    maxlength="1000"
+                    placeholder=placeholder
                     prop:value=move || state.next.draft.read().query.clone()
-                    on:input=move |event| state.next.draft.write().query = event_target_value(&event)
+                    on:input=move |event| {
+                        state.next.draft.write().query = event_target_value(&event);
+                    }
                 />
-                <button class="primary" disabled=move || state.next.is_starting.get() || state.map.sources.read().is_empty()>{target}</button>
+                <button
+                    class="primary"
+                    disabled=move || {
+                        state.next.is_starting.get() || state.map.sources.read().is_empty()
+                    }
+                >
+                    {target}
+                </button>
             </div>
-            <Show when=move || state.setup.read().model.is_some()><Options /></Show>
+            <Show when=move || state.setup.read().model.is_some()>
+                <Options />
+            </Show>
             <KnownOptions />
         </form>
     }
@@ -74,13 +90,30 @@ fn Options() -> impl IntoView {
         <details class="options">
             <summary>{who}</summary>
             <div class="stack">
-                <Choice label="Who looks" options=analysts value=Signal::derive(analyst) change=Callback::new(move |choice| draft.write().analyst = Some(choice)) />
-                <Check label="Thorough: sweep everything closely" checked=move || draft.read().thorough change=move |on| draft.write().thorough = on />
+                <Choice
+                    label="Who looks"
+                    options=analysts
+                    value=Signal::derive(analyst)
+                    change=Callback::new(move |choice| draft.write().analyst = Some(choice))
+                />
+                <Check
+                    label="Thorough: sweep everything closely"
+                    checked=move || draft.read().thorough
+                    change=move |on| draft.write().thorough = on
+                />
                 <Show when=move || setup.read().marks>
-                    <Check label="Look closely at every find" checked=move || draft.read().refine change=move |on| draft.write().refine = on />
+                    <Check
+                        label="Look closely at every find"
+                        checked=move || draft.read().refine
+                        change=move |on| draft.write().refine = on
+                    />
                 </Show>
                 <Show when=move || setup.read().scene_summary>
-                    <Check label="Summarise the scene (one more call)" checked=move || draft.read().scene_summary change=move |on| draft.write().scene_summary = on />
+                    <Check
+                        label="Summarise the scene (one more call)"
+                        checked=move || draft.read().scene_summary
+                        change=move |on| draft.write().scene_summary = on
+                    />
                 </Show>
             </div>
         </details>

@@ -29,7 +29,12 @@ pub fn status_name(status: Status) -> &'static str {
 
 #[component]
 pub fn Badge(status: Status) -> impl IntoView {
-    view! { <span class=format!("badge {}", status_name(status).to_lowercase())>{status_name(status)}</span> }
+    view! {
+        <span class=format!(
+            "badge {}",
+            status_name(status).to_lowercase(),
+        )>{status_name(status)}</span>
+    }
 }
 
 #[component]
@@ -62,7 +67,13 @@ pub fn SearchStatus() -> impl IntoView {
                 {move || view! { <Badge status=status.get() /> }}
                 <IconButton icon=icons::CLOSE label="Close this search" on:click=close />
             </div>
-            {move || if status.get() == Status::Running { Running().into_any() } else { view! { <Ended search=search.get() /> }.into_any() }}
+            {move || {
+                if status.get() == Status::Running {
+                    Running().into_any()
+                } else {
+                    view! { <Ended search=search.get() /> }.into_any()
+                }
+            }}
             {warnings}
             {move || (status.get() != Status::Running && has_examples.get()).then(Tuning)}
         </div>
@@ -93,12 +104,17 @@ fn Running() -> impl IntoView {
             </div>
         </div>
         <div class="row">
-            <progress aria-label="Progress" value=move || state.open.progress.read().share_done()></progress>
+            <progress
+                aria-label="Progress"
+                value=move || state.open.progress.read().share_done()
+            ></progress>
             <button on:click=move |_| state.stop()>"Stop"</button>
         </div>
         <p class="quiet">{usage}</p>
         <Show when=move || !state.open.is_connected.get()>
-            <p class="notice" role="alert">"The connection to the server is lost. This page will pick the search up when it is back."</p>
+            <p class="notice" role="alert">
+                "The connection to the server is lost. This page will pick the search up when it is back."
+            </p>
         </Show>
     }
 }
@@ -127,14 +143,34 @@ fn Ended(search: SearchInfo) -> impl IntoView {
     let rerun = move |analyst| move |_| state.rerun(search.get_value(), analyst);
     let chip = |query: String| {
         let label = query.clone();
-        view! { <button class="chip" on:click=move |_| state.submit_words(query.clone())>{label}</button> }
+        view! {
+            <button class="chip" on:click=move |_| state.submit_words(query.clone())>
+                {label}
+            </button>
+        }
     };
-    let scene = report.scene.clone().map(|scene| view! { <p>{scene.kind}</p><div class="row wrap">{scene.suggestions.into_iter().map(chip).collect_view()}</div> });
+    let scene = report.scene.clone().map(|scene| {
+        view! {
+            <p>{scene.kind}</p>
+            <div class="row wrap">{scene.suggestions.into_iter().map(chip).collect_view()}</div>
+        }
+    });
     let resume = report.cells.filter(|cells| cells.done < cells.total).map(|cells| {
-        let label = if cells.done + cells.failed < cells.total { "Resume" } else { "Retry the failed cells" };
-        let cost = cells.calls_needed.map(|calls| format!(" ({})", counted(calls as usize, "more model call")));
+        let label = if cells.done + cells.failed < cells.total {
+            "Resume"
+        } else {
+            "Retry the failed cells"
+        };
+        let cost = cells
+            .calls_needed
+            .map(|calls| format!(" ({})", counted(calls as usize, "more model call")));
         let budget = report.calls + cells.calls_needed.unwrap_or(0);
-        view! { <button class="primary" on:click=move |_| state.resume(search.get_value().id, budget)>{label}{cost}</button> }
+        view! {
+            <button class="primary" on:click=move |_| state.resume(search.get_value().id, budget)>
+                {label}
+                {cost}
+            </button>
+        }
     });
     let is_hybrid = report.analyst_kind() == Some(AnalystKind::Hybrid);
     let model_failed = report.status == Status::Failed && report.model.is_some();
@@ -152,15 +188,33 @@ fn Ended(search: SearchInfo) -> impl IntoView {
     };
     view! {
         <p>{summary}</p>
-        {report.error.filter(|_| report.status == Status::Failed).map(|error| view! { <p class="notice error" role="alert">{sentence(&error)}</p> })}
+        {report
+            .error
+            .filter(|_| report.status == Status::Failed)
+            .map(|error| {
+                view! {
+                    <p class="notice error" role="alert">
+                        {sentence(&error)}
+                    </p>
+                }
+            })}
         <p class="quiet">{facts.join(" · ")}</p>
         {scene}
         <div class="row wrap">
             {resume}
-            {(report.status != Status::Complete).then(|| view! { <button on:click=rerun(None)>"Run again"</button> })}
-            {model_failed.then(|| view! { <button on:click=move |_| state.dialog.set(Some(Dialog::Model))>"Check the model"</button> })}
-            <Show when=move || state.next.suits_hybrid.get() && !is_hybrid && !model_failed>
-                <button on:click=rerun(Some(AnalystChoice::Hybrid))>"Hybrid: detect, then let the model check"</button>
+            {(report.status != Status::Complete)
+                .then(|| view! { <button on:click=rerun(None)>"Run again"</button> })}
+            {model_failed
+                .then(|| {
+                    view! {
+                        <button on:click=move |_| {
+                            state.dialog.set(Some(Dialog::Model));
+                        }>"Check the model"</button>
+                    }
+                })} <Show when=move || state.next.suits_hybrid.get() && !is_hybrid && !model_failed>
+                <button on:click=rerun(
+                    Some(AnalystChoice::Hybrid),
+                )>"Hybrid: detect, then let the model check"</button>
             </Show>
         </div>
     }

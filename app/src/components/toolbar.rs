@@ -22,8 +22,13 @@ pub fn Toolbar() -> impl IntoView {
     let tool = move |tool: Tool, icon: &'static str, label: &'static str| {
         let is_in_use = move || state.map.tool.get() == tool;
         view! {
-            <IconButton icon label attr:aria-pressed=move || is_in_use().to_string() attr:disabled=move || state.is_on_stage() && tool != Tool::Example
-                on:click=move |_| state.use_tool(if is_in_use() { Tool::Select } else { tool }) />
+            <IconButton
+                icon
+                label
+                attr:aria-pressed=move || is_in_use().to_string()
+                attr:disabled=move || state.is_on_stage() && tool != Tool::Example
+                on:click=move |_| state.use_tool(if is_in_use() { Tool::Select } else { tool })
+            />
         }
     };
     let take = move |_| {
@@ -41,8 +46,11 @@ pub fn Toolbar() -> impl IntoView {
                     {tool(Tool::Rectangle, icons::RECTANGLE, "Draw a rectangle to search")}
                     {tool(Tool::Polygon, icons::POLYGON, "Draw a polygon to search")}
                     {tool(Tool::Example, icons::EXAMPLE, "Mark an example to find more of")}
-                    <IconButton icon=icons::UPLOAD label="Open imagery or an area file" on:click=move |_| picker.get().iter().for_each(|input| input.click()) />
-                    <input type="file" multiple hidden node_ref=picker on:change=take />
+                    <IconButton
+                        icon=icons::UPLOAD
+                        label="Open imagery or an area file"
+                        on:click=move |_| picker.get().iter().for_each(|input| input.click())
+                    /> <input type="file" multiple hidden node_ref=picker on:change=take />
                 </div>
             </div>
             <UnsavedNotice />
@@ -72,13 +80,22 @@ fn SourcePicker() -> impl IntoView {
     let options = move || {
         let option = |source: geoloupe_core::api::SourceInfo| {
             let id = source.id.clone();
-            view! { <option value=source.id prop:selected=move || state.map.chosen_source.read().as_ref() == Some(&id)>{source.name}</option> }
+            view! {
+                <option
+                    value=source.id
+                    prop:selected=move || state.map.chosen_source.read().as_ref() == Some(&id)
+                >
+                    {source.name}
+                </option>
+            }
         };
         state.map.sources.get().into_iter().map(option).collect_view()
     };
     view! {
         <select class="float" aria-label="Imagery" on:change=pick>
-            <option value="" prop:selected=move || state.map.chosen_source.read().is_none()>{automatic}</option>
+            <option value="" prop:selected=move || state.map.chosen_source.read().is_none()>
+                {automatic}
+            </option>
             {options}
         </select>
     }
@@ -117,9 +134,15 @@ fn Resolution() -> impl IntoView {
         <p class="resolution">
             <span>{text}</span>
             <Show when=move || upload().is_some() && !state.is_on_stage()>
-                <button class="link" on:click=move |_| state.dialog.set(Some(Dialog::Placing))>"Correct its place"</button>
+                <button class="link" on:click=move |_| state.dialog.set(Some(Dialog::Placing))>
+                    "Correct its place"
+                </button>
             </Show>
-            <Show when=move || upload().is_some()><button class="link" on:click=remove>"Remove upload"</button></Show>
+            <Show when=move || upload().is_some()>
+                <button class="link" on:click=remove>
+                    "Remove upload"
+                </button>
+            </Show>
         </p>
     }
 }

@@ -19,7 +19,11 @@ pub fn UnsavedNotice() -> impl IntoView {
     view! {
         <Show when=move || cause.read().is_some()>
             <div class="float notice error unsaved" role="alert">
-                <p><strong>{changes}" not saved yet. "</strong>{cause}" This page keeps trying, also after a reload. Accepting and rejecting wait until then."</p>
+                <p>
+                    <strong>{changes}" not saved yet. "</strong>
+                    {cause}
+                    " This page keeps trying, also after a reload. Accepting and rejecting wait until then."
+                </p>
                 <button on:click=discard>"Discard"</button>
             </div>
         </Show>

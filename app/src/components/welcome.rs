@@ -20,7 +20,11 @@ pub fn Welcome() -> impl IntoView {
             .chain(FOR_A_MODEL.map(str::to_owned).into_iter().filter(|_| has_model()));
         let chip = |thing: String| {
             let query = format!("find {thing}");
-            view! { <button class="chip" on:click=move |_| state.submit_words(query.clone())>{format!("Find {thing}")}</button> }
+            view! {
+                <button class="chip" on:click=move |_| state.submit_words(query.clone())>
+                    {format!("Find {thing}")}
+                </button>
+            }
         };
         things.map(chip).collect_view()
     };
@@ -64,14 +68,20 @@ pub fn Welcome() -> impl IntoView {
             <h2>"Say what to find in this view"</h2>
             <div class="row wrap">{examples}</div>
             <h3>"Or show it"</h3>
-            <p>"Draw a box around one to three tanks, boats or anything else, and get the rest. It needs no key."</p>
+            <p>
+                "Draw a box around one to three tanks, boats or anything else, and get the rest. It needs no key."
+            </p>
             <button on:click=move |_| state.use_tool(Tool::Example)>"Mark an example"</button>
             <Saved />
             <h3>"Who looks"</h3>
             <p>{who}</p>
-            <button on:click=move |_| state.dialog.set(Some(Dialog::Model))>{move || if has_model() { "Change the model" } else { "Connect a model" }}</button>
+            <button on:click=move |_| {
+                state.dialog.set(Some(Dialog::Model));
+            }>{move || if has_model() { "Change the model" } else { "Connect a model" }}</button>
             <h3>"Your own imagery"</h3>
-            <p>"Drop a GeoTIFF or a screenshot on the map. Drop a GeoJSON, KML, GeoPackage or zipped Shapefile to search only there."</p>
+            <p>
+                "Drop a GeoTIFF or a screenshot on the map. Drop a GeoJSON, KML, GeoPackage or zipped Shapefile to search only there."
+            </p>
             <h3>"What leaves this machine"</h3>
             <p>{leaves}</p>
         </div>
