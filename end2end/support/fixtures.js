@@ -67,6 +67,8 @@ export const test = base.extend({
         writeFileSync(join(data, name), content);
       },
       async search(words) {
+        // The button is disabled until the search before has started.
+        await expect(page.locator(".search .primary")).toBeEnabled();
         await page.getByLabel("What to find").fill(words);
         await page.keyboard.press("Enter");
       },
