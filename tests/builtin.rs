@@ -1,9 +1,10 @@
 //! The built-in detector, on the sample town, whose true places are known.
 
+use geo::{Area, BooleanOps, CoordsIter, MapCoords, MinimumRotatedRect};
 use geoloupe_core::{Pixel, Rect};
 use geoloupe_imagery::{Source, Town};
 use rstest::rstest;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{
     assert_has,
@@ -149,4 +150,40 @@ async fn trees_are_found_where_they_stand_and_no_turbine_is_seen_in_a_town() {
     let found = hits.iter().filter(|count| **count > 0).count();
     assert!(found * 2 >= hits.len() && strays * 5 <= found, "{found} of {}, {strays}", hits.len());
     assert!(features(&result).iter().all(|find| find["properties"]["category"] == "tree"));
+}
+
+#[tokio::test]
+async fn buildings_have_few_corners_and_no_two_overlap() {
+    let result =
+        Sandbox::new().run(&format!("search buildings {BLOCK} --geometry outline")).await.json(0);
+    let in_metres =
+        |at: geo::Coord| geo::coord! { x: (at.x + 30.0) * 91_288.0, y: (at.y - 35.0) * 110_941.0 };
+    let outline = |find: &Value| {
+        let geometry = serde_json::from_value(find["geometry"].clone()).unwrap();
+        geoloupe_core::polygons(&geometry).unwrap().map_coords(in_metres)
+    };
+    let roofs: Vec<_> = features(&result).iter().map(outline).collect();
+    let is_rectangle = |roof: &&geo::MultiPolygon| {
+        let around = roof.minimum_rotated_rect().unwrap();
+        roof.coords_count() == 5 && roof.unsigned_area() > 0.99 * around.unsigned_area()
+    };
+    assert!(roofs.len() > 5 && roofs.iter().filter(is_rectangle).count() * 2 > roofs.len());
+    for (index, roof) in roofs.iter().enumerate() {
+        assert!(roofs[..index].iter().all(|other| roof.intersection(other).unsigned_area() < 0.01));
+    }
+}
+
+#[rstest]
+#[case::sharp(0.2, false)]
+#[case::a_little_coarse(0.47, true)]
+#[tokio::test]
+async fn coarse_imagery_is_searched_with_its_measured_accuracy(
+    #[case] gsd: f64,
+    #[case] warns: bool,
+) {
+    let sandbox = Sandbox::new();
+    lawn(70, 50).save(sandbox.path("lawn.png")).unwrap();
+    let result = sandbox.run(&format!("search cars --imagery lawn.png --gsd {gsd}")).await.json(0);
+    let warnings = result["search"]["warnings"].to_string();
+    assert_eq!(warnings.contains("measured F1 falls from 0."), warns, "{warnings}");
 }

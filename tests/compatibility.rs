@@ -223,16 +223,12 @@ async fn what_format_1_could_get_wrong_is_mended() {
     assert_eq!(boats[0]["geometry"]["coordinates"], json!([2.2945, 48.8584]));
     assert_eq!(boats[1]["properties"]["review"], "rejected");
 
-    // Format 1 did not store the size of the cells, so they cannot be searched with another.
-    let resume = format!("{stopped}/resume");
-    server.send(Method::POST, &resume, &Value::Null).await;
-    assert_has(&server.get(&format!("{stopped}?wait=300")).await["warnings"], "size of its cells");
+    // Its other cells would be searched by other nets, so it keeps its finds and says why.
+    server.send(Method::POST, &format!("{stopped}/resume"), &Value::Null).await;
+    assert_has(&server.get(&format!("{stopped}?wait=300")).await["warnings"], "the weights");
     assert_eq!(features(&server.get(&format!("{stopped}/export")).await).len(), 4);
-    drop(server);
-    let server = Server::start(&sandbox, "--cell-size 100").await;
-    assert_eq!(server.send(Method::POST, &resume, &Value::Null).await.0, 200);
-    assert_eq!(
-        server.get(&format!("{stopped}?wait=300")).await["summary"],
-        "Found 19 swimming pools."
-    );
+    let (status, refusal) =
+        server.send(Method::POST, &format!("{stopped}/rerank"), &json!({})).await;
+    assert_eq!(status, 422, "{refusal}");
+    assert_eq!(features(&server.get(&format!("{stopped}/export")).await).len(), 4);
 }

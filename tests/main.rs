@@ -6,6 +6,7 @@ mod areas;
 mod builtin;
 mod cells;
 mod compatibility;
+mod confidence;
 mod context;
 mod eval;
 mod examples;

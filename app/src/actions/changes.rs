@@ -87,7 +87,7 @@ impl State {
         if changes.events.iter().any(|event| matches!(event, Event::Resumed {})) {
             return self.watch(search).await;
         }
-        self.open.held.set(untrack(|| self.selection().filter(|_| self.is_ranked())));
+        self.open.held.set(untrack(|| self.selection().filter(|_| self.threshold().is_some())));
         self.open
             .finds
             .update(|finds| changes.events.into_iter().for_each(|event| fold_finds(event, finds)));

@@ -10,7 +10,6 @@ use crate::state::State;
 #[component]
 pub fn Tuning() -> impl IntoView {
     let state = State::get();
-    let threshold = Memo::new(move |_| state.open.search.read().as_ref()?.report.threshold);
     let usual = state
         .open
         .finds
@@ -20,7 +19,6 @@ pub fn Tuning() -> impl IntoView {
         .map(|item| plural(&item.properties.category));
     let name = RwSignal::new(usual.unwrap_or_default());
     let note = RwSignal::new(String::new());
-    let slide = move |event| state.attempt(state.rerank(event_target_value(&event).parse().ok()));
     let save = move |event: SubmitEvent| {
         event.prevent_default();
         state.attempt(async move {
@@ -34,7 +32,7 @@ pub fn Tuning() -> impl IntoView {
     };
     view! {
         <Show
-            when=move || threshold.get().is_some()
+            when=move || state.is_ranked()
             fallback=|| {
                 view! {
                     <p class="quiet">
@@ -43,18 +41,6 @@ pub fn Tuning() -> impl IntoView {
                 }
             }
         >
-            <label class="row slider">
-                "More"
-                <input
-                    type="range"
-                    min="0.1"
-                    max="0.9"
-                    step="0.05"
-                    aria-label="Threshold"
-                    prop:value=threshold
-                    on:change=slide
-                /> "Surer"
-            </label>
             <p class="quiet">"Accept or reject a few, and the rest are ranked again."</p>
         </Show>
         <form class="row" on:submit=save>

@@ -16,8 +16,11 @@ const ROWS_KEPT: usize = 24;
 /// Confidence and size, as far as they are known.
 pub fn measures(feature: &Feature) -> String {
     let properties = &feature.properties;
+    // Only the detector's confidence is fitted to how often it is right.
+    let is_calibrated = matches!(properties.source, Finder::Builtin | Finder::Hybrid);
+    let word = if is_calibrated { "sure" } else { "score" };
     let parts = [
-        properties.confidence.map(|confidence| format!("{:.0}% sure", confidence * 100.0)),
+        properties.confidence.map(|confidence| format!("{:.0}% {word}", confidence * 100.0)),
         properties.area_m2.map(listing::area_text),
         (properties.verified == Some(false)).then(|| "unverified".to_owned()),
         (properties.source == Finder::User).then(|| "added by you".to_owned()),

@@ -21,6 +21,7 @@ mod pointer;
 mod search_box;
 mod status;
 mod theme;
+mod threshold;
 mod toolbar;
 mod unsaved;
 mod welcome;

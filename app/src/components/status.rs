@@ -11,6 +11,7 @@ use super::{
     controls::{IconButton, icons, sentence},
     examples::Tuning,
     passes::crop_url,
+    threshold::Threshold,
 };
 use crate::{
     model::wording::for_page,
@@ -75,6 +76,7 @@ pub fn SearchStatus() -> impl IntoView {
                 }
             }}
             {warnings}
+            {move || (status.get() != Status::Running).then(Threshold)}
             {move || (status.get() != Status::Running && has_examples.get()).then(Tuning)}
         </div>
     }

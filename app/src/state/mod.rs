@@ -107,9 +107,15 @@ impl State {
         self.open.search_id.read_untracked().as_deref() == Some(search)
     }
 
+    /// The open search's, if it can be moved.
+    pub fn threshold(self) -> Option<f64> {
+        self.open.search.read().as_ref()?.report.threshold
+    }
+
     /// Whether verdicts rank the open search's other finds again.
     pub fn is_ranked(self) -> bool {
-        self.open.search.read().as_ref().is_some_and(|search| search.report.threshold.is_some())
+        let kind = self.open.search.read().as_ref().and_then(|search| search.report.analyst_kind());
+        kind == Some(geoloupe_core::AnalystKind::Example) && self.threshold().is_some()
     }
 
     pub fn item(self, id: &str) -> Option<Item> {

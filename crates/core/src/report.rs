@@ -126,7 +126,7 @@ pub struct Report {
     /// For a search that is cut into cells.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cells: Option<Cells>,
-    /// For a search by example: the confidence from which a find is in the result.
+    /// The confidence from which a find is in the result, where that can be moved afterwards.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub threshold: Option<f64>,
     /// The register that the finds are compared with, and the distance: `declared.csv, within 25 m`.

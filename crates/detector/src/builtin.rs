@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use geoloupe_core::{AnalystKind, Finding, Pixel, Purpose, Rect, Unit, listed, plural};
+use geoloupe_core::{AnalystKind, Finding, Pixel, Purpose, Rect, Unit, listed, plural, rounded};
 use geoloupe_search::{
     ASSUMED_METRES_PER_PIXEL, Analyst, Brief, Ending, ImageSpec, Outcome, Refusal, Request, Seen,
     Sink, Turn, View, assumed_scale_warning,
@@ -21,6 +21,11 @@ use crate::{
 /// Without a limit in the manifest, imagery may be this many times coarser than the net's own.
 const COARSEST: f64 = 3.0;
 
+/// Finds under the threshold are reported from this confidence up.
+const LEAST_UNSURE: f64 = 0.05;
+/// A loss of F1 to coarse imagery that is worth a warning.
+const NOTABLE_LOSS: f64 = 0.05;
+
 /// Who applies the conditions of a query, such as "on red roofs".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Conditions {
@@ -36,6 +41,9 @@ pub struct Builtin {
     /// Each net that is needed, with the heads that are.
     work: Vec<(Arc<Network>, Vec<Head>)>,
     warnings: Vec<String>,
+    /// In place of each head's own threshold.
+    min_confidence: Option<f64>,
+    reports_unsure: bool,
 }
 
 impl Builtin {
@@ -60,6 +68,8 @@ impl Builtin {
                 if finest > needed * 1.03 {
                     too_coarse.push((&head.category, needed));
                 } else {
+                    warnings
+                        .extend(metres_per_pixel.and_then(|metres| coarse_warning(head, metres)));
                     heads.push(head.clone());
                 }
             }
@@ -84,7 +94,25 @@ impl Builtin {
         }
         warnings.extend(metres_per_pixel.is_none().then(assumed_scale_warning));
         warnings.extend(query.notes.iter().cloned());
-        Ok(Self { query, work, warnings })
+        Ok(Self { query, work, warnings, min_confidence: None, reports_unsure: false })
+    }
+
+    /// With this threshold for every category, if one is given.
+    pub fn with_min_confidence(self, min_confidence: Option<f64>) -> Self {
+        Self { min_confidence, ..self }
+    }
+
+    /// Also reports the finds under its threshold, which a search keeps out of its result.
+    pub fn with_unsure_finds(self) -> Self {
+        Self { reports_unsure: true, ..self }
+    }
+
+    fn heads_of<'a>(&'a self, category: &'a str) -> impl Iterator<Item = &'a Head> {
+        self.work.iter().flat_map(|(_, heads)| heads).filter(move |head| head.category == category)
+    }
+
+    fn threshold_of(&self, head: &Head) -> f64 {
+        self.min_confidence.unwrap_or_else(|| rounded(f64::from(head.threshold), 6))
     }
 
     /// The nets that a view was cut for. Several may find one category, each at its own resolution.
@@ -139,14 +167,16 @@ impl Analyst for Builtin {
         let is_second = brief.purpose == Purpose::Verify;
         let _place = give_way(brief.is_bulk).await;
         for (net, heads) in nets {
-            let metres = net.spec.gsd_m;
             let image = image.clone();
             let detected = match in_turn(move || detect(&net, heads, &image, is_second)).await {
                 Ok(detected) => detected,
                 Err(error) => return Ending::Failed(error.to_string()).into(),
             };
             for detection in detected {
-                detection.report(whole, focus, metres, is_second, sink);
+                let threshold = self.threshold_of(detection.head());
+                let least =
+                    if self.reports_unsure { threshold.min(LEAST_UNSURE) } else { threshold };
+                detection.report(whole, focus, least, is_second, sink);
             }
         }
         let doubted = |finding: &Finding<Unit>| {
@@ -176,4 +206,25 @@ impl Analyst for Builtin {
     fn keeps(&self, finding: &Finding<Pixel>, area_m2: f64) -> bool {
         self.query.allows(&finding.category, area_m2)
     }
+
+    fn threshold(&self, category: &str) -> Option<f64> {
+        self.heads_of(category).map(|head| self.threshold_of(head)).reduce(f64::min)
+    }
+
+    fn squares(&self, category: &str) -> bool {
+        self.heads_of(category).any(|head| head.squared)
+    }
+}
+
+/// What was measured at the resolution nearest to the imagery's, if that is notably worse.
+fn coarse_warning(head: &Head, metres: f64) -> Option<String> {
+    let &[sharp, best] = head.f1_by_gsd.first()?;
+    let misfit = |level: &[f64; 2]| (level[0] - metres).abs();
+    let &[coarse, f1] = head.f1_by_gsd.iter().min_by(|a, b| misfit(a).total_cmp(&misfit(b)))?;
+    (best - f1 >= NOTABLE_LOSS - 1e-9).then(|| {
+        format!(
+            "At {metres:.2} m/px the imagery is coarse for {}, so expect more misses and false finds. The detector's measured F1 falls from {best:.2} at {sharp} m/px to {f1:.2} at {coarse} m/px.",
+            plural(&head.category)
+        )
+    })
 }

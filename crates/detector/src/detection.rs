@@ -14,6 +14,9 @@ use crate::{
 /// A peak's height moves more with the window's position than a mask's mean does.
 const MASK_DOUBT: f64 = 0.05;
 const CENTRE_DOUBT: f64 = 0.12;
+const CALIBRATED_DOUBT: f64 = 0.15;
+/// Lower peaks are noise.
+const LOWEST_PEAK: f32 = 0.1;
 const SECOND_LOOKS_PER_WINDOW: usize = 4;
 /// In pixels. A larger object gains little from a second look, and costs much.
 const LARGEST_DOUBTFUL: f64 = 64.0;
@@ -24,6 +27,8 @@ pub(crate) struct Detection {
     objects: Vec<Finding<Pixel>>,
     /// How near the threshold, on either side, a confidence is doubtful.
     doubt: f64,
+    /// The side of a pixel.
+    metres: f64,
 }
 
 /// `both_ways` also looks at the image turned half round, and takes the mean of the two.
@@ -38,7 +43,7 @@ pub(crate) fn detect(
     let detection = |(head, mut maps): (Head, Maps)| {
         let turned = turned.next();
         if head.kind == Kind::Centres {
-            let floor = head.threshold - (2.0 * CENTRE_DOUBT as f32).min(head.threshold / 2.0);
+            let floor = LOWEST_PEAK.min(head.threshold / 2.0);
             let mut objects = centres::objects(&maps, image, &head.category, floor);
             if let Some(turned) = turned {
                 centres::average(
@@ -46,7 +51,7 @@ pub(crate) fn detect(
                     &centres::objects(&centres::turned_back(turned), image, &head.category, floor),
                 );
             }
-            return Detection { head, objects, doubt: CENTRE_DOUBT };
+            return Detection::new(head, objects, CENTRE_DOUBT, net.spec.gsd_m);
         }
         if let Some(turned) = turned {
             maps.average_with_turned(&turned);
@@ -59,22 +64,41 @@ pub(crate) fn detect(
             *bounds = bounds.grown(margin, margin).intersection(whole).unwrap_or(*bounds);
         }
         // A small crop would split touching roofs differently, so those get no second look.
-        Detection { head, objects, doubt: if maps.channels == 1 { MASK_DOUBT } else { 0.0 } }
+        let detection = Detection::new(head, objects, MASK_DOUBT, net.spec.gsd_m);
+        if maps.channels == 1 { detection } else { Detection { doubt: 0.0, ..detection } }
     };
     Ok(heads.into_iter().zip(straight).map(detection).collect())
 }
 
 impl Detection {
-    /// Sends the objects that belong to `focus`, and asks to see the doubtful ones again.
+    fn new(head: Head, mut objects: Vec<Finding<Pixel>>, doubt: f64, metres: f64) -> Self {
+        let Some(calibration) = head.calibration else {
+            return Self { head, objects, doubt, metres };
+        };
+        for object in &mut objects {
+            let area_m2 = object.area() * metres * metres;
+            object.confidence =
+                object.confidence.map(|score| calibration.confidence(score, area_m2));
+        }
+        Self { head, objects, doubt: CALIBRATED_DOUBT, metres }
+    }
+
+    pub(crate) fn head(&self) -> &Head {
+        &self.head
+    }
+
+    /// Sends the objects from the confidence `least` up that belong to `focus`, and asks to see
+    /// those near the head's own threshold again.
     pub(crate) fn report(
         self,
         whole: Rect<Pixel>,
         focus: Rect<Unit>,
-        metres: f64,
+        least: f64,
         is_second: bool,
         sink: Sink<'_>,
     ) {
         let focus = whole.stitch(focus);
+        let metres = self.metres;
         let threshold = f64::from(self.head.threshold);
         let mut doubtful = Vec::new();
         for mut object in self.objects {
@@ -93,7 +117,7 @@ impl Detection {
             {
                 doubtful.push(((confidence - threshold).abs(), bounds));
             }
-            if is_own && confidence >= threshold {
+            if is_own && confidence >= least {
                 object.description = format!(
                     "Within about {:.0} by {:.0} m",
                     (bounds.width * metres).max(1.0),

@@ -6,6 +6,9 @@ use serde::Deserialize;
 
 use crate::DetectorError;
 
+/// Past this, size says no more about whether a find is right.
+const LARGEST_FITTED_M2: f64 = 100.0;
+
 #[derive(Deserialize)]
 pub(crate) struct Manifest {
     pub(crate) nets: Vec<NetSpec>,
@@ -38,9 +41,38 @@ pub(crate) struct Head {
     pub(crate) box_margin_m: f64,
     /// The coarsest imagery that it may be run on.
     pub(crate) max_gsd_m: Option<f64>,
+    /// The F1 that was measured at each resolution, finest first, as `[gsd_m, f1]`.
+    #[serde(default)]
+    pub(crate) f1_by_gsd: Vec<[f64; 2]>,
+    /// From the net's score to a confidence. Without it they are the same.
+    pub(crate) calibration: Option<Calibration>,
+    /// Whether outlines are redrawn with straight walls and right angles.
+    #[serde(default)]
+    pub(crate) squared: bool,
     /// Other words for the category.
     #[serde(default)]
     pub(crate) synonyms: Vec<String>,
+}
+
+/// A logistic fit of how often a find is right.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct Calibration {
+    /// Times the score's logit.
+    score: f64,
+    /// Times the logarithm of the outline's area in m², or else the box's.
+    #[serde(default)]
+    area: f64,
+    bias: f64,
+}
+
+impl Calibration {
+    pub(crate) fn confidence(self, score: f64, area_m2: f64) -> f64 {
+        let score = score.clamp(0.001, 0.999);
+        let logit = self.score * (score / (1.0 - score)).ln()
+            + self.area * area_m2.clamp(1.0, LARGEST_FITTED_M2).ln()
+            + self.bias;
+        1.0 / (1.0 + (-logit).exp())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -52,6 +84,15 @@ pub(crate) enum Kind {
 
 fn half() -> f32 {
     0.5
+}
+
+impl NetSpec {
+    /// The settings that decide what is found. Members that 0.1 lacked are left out while unused,
+    /// so that a search that it began with the same net can be resumed.
+    pub(crate) fn fingerprint(&self) -> String {
+        format!("{} {:?}", self.gsd_m, self.heads)
+            .replace(" f1_by_gsd: [], calibration: None, squared: false,", "")
+    }
 }
 
 impl Manifest {
@@ -85,5 +126,29 @@ impl Manifest {
             }
         }
         Ok(manifest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_manifest_of_0_1_keeps_its_fingerprint() {
+        let text = r#"{"nets": [{"file": "a", "gsd_m": 0.5, "heads": [{"category": "tank", "kind": "mask"}]}]}"#;
+        assert_eq!(
+            Manifest::parse("a.json", text.as_bytes()).unwrap().nets[0].fingerprint(),
+            r#"0.5 [Head { category: "tank", output: None, kind: Mask, threshold: 0.5, mask_threshold: 0.5, min_area_m2: 0.0, box_margin_m: 0.0, max_gsd_m: None, synonyms: [] }]"#
+        );
+    }
+
+    /// Training fits the calibration with its own code, whose test has the same figures.
+    #[test]
+    fn calibration_weighs_the_score_and_the_area_up_to_a_limit() {
+        let calibration = Calibration { score: 2.0, area: 0.5, bias: -5.0 };
+        for (score, area_m2, wanted) in [(0.9, 16.0, 0.686), (0.9, 5000.0, 0.845), (1.0, 0.0, 1.0)]
+        {
+            assert!((calibration.confidence(score, area_m2) - wanted).abs() < 1e-3);
+        }
     }
 }

@@ -59,7 +59,7 @@ impl Network {
     }
 
     pub(crate) fn digest(&self) -> String {
-        let settings = format!("{} {:?}", self.spec.gsd_m, self.spec.heads);
+        let settings = self.spec.fingerprint();
         match &self.graph {
             Graph::Embedded(bytes) => digest([settings.as_bytes(), bytes]),
             Graph::File(path) => {

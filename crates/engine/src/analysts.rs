@@ -30,13 +30,12 @@ impl Engine {
     pub(crate) fn choose_analyst(&self, order: &Order, scope: &Scope) -> Result<ChosenAnalyst> {
         let detector = |conditions| -> Result<Arc<dyn Analyst>> {
             let finest = scope.finest_metres_per_pixel();
-            Ok(Arc::new(Builtin::new(
-                &self.weights,
-                &order.query,
-                &order.thread,
-                conditions,
-                finest,
-            )?))
+            let builtin =
+                Builtin::new(&self.weights, &order.query, &order.thread, conditions, finest)?
+                    .with_min_confidence(order.min_confidence);
+            // A model would have to be paid for checking finds that nobody may ever see.
+            let is_alone = conditions == Conditions::Refuse;
+            Ok(Arc::new(if is_alone { builtin.with_unsure_finds() } else { builtin }))
         };
         let vision = |need| -> Result<Arc<dyn Analyst>> {
             Ok(Arc::new(Vision::new(self.model_for(need)?, &order.query, order.refine)))
@@ -44,7 +43,8 @@ impl Engine {
         let alone = |analyst| ChosenAnalyst { analyst, fallback: None, examples: None, note: None };
         if let Some(shown) = shown(order)? {
             let category = subject_of(&order.query).unwrap_or_else(|| "object".to_owned());
-            let examples = Arc::new(ByExample::new(self.backbone.clone(), scope, category, shown)?);
+            let examples = ByExample::new(self.backbone.clone(), scope, category, shown)?;
+            let examples = Arc::new(examples.with_min_confidence(order.min_confidence));
             self.backbone.check()?;
             return Ok(ChosenAnalyst { examples: Some(examples.clone()), ..alone(examples) });
         }

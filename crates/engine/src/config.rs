@@ -25,6 +25,8 @@ pub struct Config {
     pub analyst: AnalystChoice,
     /// An ONNX net or its manifest, in place of the built-in detector's.
     pub weights: Option<PathBuf>,
+    /// In place of a local analyst's own threshold, unless an order says otherwise.
+    pub min_confidence: Option<f64>,
     /// A folder with DINOv2's `model.safetensors`. Without one it is downloaded when needed.
     pub example_model: Option<PathBuf>,
     /// The side in metres of the cells that a large area is cut into.
@@ -66,6 +68,7 @@ impl Default for Config {
         Self {
             analyst: AnalystChoice::Auto,
             weights: None,
+            min_confidence: None,
             example_model: None,
             cell_size: None,
             model: None,

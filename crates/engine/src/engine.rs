@@ -60,6 +60,8 @@ pub struct Order {
     pub scene_summary: bool,
     /// Whether a model that answers with marks looks closely at every find.
     pub refine: bool,
+    /// In place of a local analyst's own threshold, from 0 to 1.
+    pub min_confidence: Option<f64>,
     /// The searches that it follows up, oldest first.
     pub thread: Vec<Turn>,
     /// The scene summary of those searches, if one was made.
@@ -124,6 +126,7 @@ impl Engine {
             max_calls: self.config.usual_calls(),
             scene_summary: false,
             refine: false,
+            min_confidence: self.config.min_confidence,
             thread: Vec::new(),
             scene: None,
             like: Vec::new(),
@@ -158,6 +161,12 @@ impl Engine {
         order.note = order.note.or(chosen.note);
         let (references, doubts) = References::of(&order, &scope)?;
         let placing = order.area().and_then(Area::warning).map(str::to_owned);
+        let is_unused = order.min_confidence.is_some() && !chosen.analyst.kind().sweeps_locally();
+        let unused = is_unused.then(|| {
+            "The least confidence was not used: a vision model's confidence is too rough to cut by."
+                .to_owned()
+        });
+        let notes = [order.note.clone(), placing, unused].into_iter().flatten();
         let search = Search {
             narrator: self.narrator(&order)?,
             context: Context {
@@ -173,7 +182,7 @@ impl Engine {
             max_calls: order.max_calls,
             concurrency: self.config.model_settings.concurrency,
             cell_metres: order.cell_metres,
-            warnings: order.note.clone().into_iter().chain(placing).chain(doubts).collect(),
+            warnings: notes.chain(doubts).collect(),
         };
         let (mut plan, search) = blocking(move || Ok((search.plan()?, search))).await?;
         if chosen.examples.is_some() {
@@ -202,6 +211,9 @@ async fn unprobed_scope(order: &Order) -> Result<Scope> {
         return Err(Error::refused(format!(
             "the query is past the limit of {MAX_QUERY_LETTERS} characters. Shorten it"
         )));
+    }
+    if order.min_confidence.is_some_and(|least| !(0.0..=1.0).contains(&least)) {
+        return Err(Error::refused("the least confidence must be from 0 to 1, such as 0.3"));
     }
     let Order { source, extent, .. } = order.clone();
     blocking(move || Ok(Scope::unprobed(source, &extent)?)).await

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use geoloupe_core::{AnalystKind, Bbox, Event, Status, api::AnalystChoice};
+use geoloupe_core::{AnalystKind, Bbox, Event, Report, Status, api::AnalystChoice};
 use geoloupe_detector::{BACKBONE_NAME, ByExample, USUAL_THRESHOLD};
 use geoloupe_geodata::Area;
 use geoloupe_imagery::digest;
@@ -69,6 +69,18 @@ impl Job {
             AnalystKind::Hybrid => AnalystChoice::Hybrid,
             AnalystKind::Vision => AnalystChoice::Vision,
         }
+    }
+
+    /// The threshold of a result, if it can be moved without another search.
+    fn movable_threshold(&self, report: &Report) -> Option<f64> {
+        if let Some(examples) = &self.examples {
+            let threshold = self.order.min_confidence.unwrap_or(USUAL_THRESHOLD);
+            return examples.can_rerank().then_some(threshold);
+        }
+        let analysts = [Some(&self.search.analyst), self.search.fallback.as_ref()];
+        let analyst = analysts.into_iter().flatten().find(|one| one.name() == report.analyst)?;
+        let categories = analyst.sweeps().into_iter().flat_map(|sweep| sweep.categories);
+        categories.filter_map(|category| analyst.threshold(&category)).reduce(f64::min)
     }
 
     /// Refuses a plan that is known to need more model calls than its budget.
@@ -141,8 +153,7 @@ impl Engine {
         }
         job.references.compare(&mut finished.features, listener);
         job.references.report(&finished.features, &mut finished.report, listener);
-        let can_rerank = job.examples.as_ref().is_some_and(|examples| examples.can_rerank());
-        finished.report.threshold = can_rerank.then_some(USUAL_THRESHOLD);
+        finished.report.threshold = job.movable_threshold(&finished.report);
         listener(Event::Done(Box::new(finished.report.clone())));
         let is_over = finished.report.status == Status::Complete || finished.is_off_imagery;
         Ok(Ended { finished, stored: Stored(journal.filter(|_| is_over)) })

@@ -14,6 +14,7 @@ pub struct Settings {
     analyst: AnalystChoice,
     cell_metres: Option<f64>,
     osm: bool,
+    min_confidence: Option<f64>,
     /// Those that its words named.
     saved_examples: Option<LearnedExamples>,
     /// The searches that it follows up may change or be deleted.
@@ -25,8 +26,9 @@ pub struct Settings {
 impl Order {
     /// This order, with the settings that a stored search began with.
     pub fn with_settings(self, settings: Settings) -> Self {
-        let Settings { analyst, cell_metres, osm, saved_examples, thread, note } = settings;
-        Self { analyst, thread, saved_examples, note, cell_metres, osm, ..self }
+        let Settings { analyst, cell_metres, osm, min_confidence, saved_examples, thread, note } =
+            settings;
+        Self { analyst, min_confidence, thread, saved_examples, note, cell_metres, osm, ..self }
     }
 
     /// The settings to store with a search of this order.
@@ -35,6 +37,7 @@ impl Order {
             analyst: self.analyst,
             cell_metres: self.cell_metres,
             osm: self.osm,
+            min_confidence: self.min_confidence,
             saved_examples: self.saved_examples.clone(),
             thread: self.thread.clone(),
             note: self.note.clone(),

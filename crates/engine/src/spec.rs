@@ -29,6 +29,8 @@ pub struct Spec {
     /// The model's name and how it is asked, if one takes part.
     model: Option<String>,
     likeness: Option<TrainedScorer>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    min_confidence: Option<f64>,
 }
 
 impl Engine {
@@ -45,6 +47,7 @@ impl Engine {
             weights: self.weights_for(analyst),
             model: self.model_settings_for(analyst),
             likeness: job.examples.as_ref().and_then(|examples| examples.likeness()),
+            min_confidence: job.order.min_confidence,
         }
     }
 
@@ -68,11 +71,13 @@ impl Engine {
         }
         let analyst = if let Some(likeness) = &spec.likeness {
             self.backbone.load(&|_| {}).await?;
-            Arc::new(ByExample::taught(self.backbone.clone(), &scope, likeness.clone())?)
+            let taught = ByExample::taught(self.backbone.clone(), &scope, likeness.clone())?;
+            Arc::new(taught.with_min_confidence(spec.min_confidence))
         } else {
             let order = Order {
                 analyst: spec.analyst,
                 refine: spec.refine,
+                min_confidence: spec.min_confidence,
                 thread: spec.thread.clone(),
                 ..self.order(&spec.query, scope.source.clone(), Extent::Whole)
             };

@@ -52,6 +52,17 @@ pub trait Analyst: Send + Sync {
     fn keeps(&self, _finding: &Finding<Pixel>, _area_m2: f64) -> bool {
         true
     }
+
+    /// The confidence from which its finds of a category are in the result. The rest are kept
+    /// aside, so that the threshold can be lowered without another search.
+    fn threshold(&self, _category: &str) -> Option<f64> {
+        None
+    }
+
+    /// Whether its outlines of a category are redrawn with straight walls and right angles.
+    fn squares(&self, _category: &str) -> bool {
+        false
+    }
 }
 
 /// How regions are cut and scaled for an analyst.

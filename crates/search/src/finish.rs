@@ -17,6 +17,8 @@ pub struct Finished {
     pub report: Report,
     /// In an order that does not depend on timing.
     pub features: Vec<Feature>,
+    /// The finds under the analyst's threshold, which are no part of the result.
+    pub unsure: Vec<Feature>,
     /// Whether it failed only because the area holds nothing but no-data.
     pub is_off_imagery: bool,
 }
@@ -40,7 +42,7 @@ impl SearchRun<'_> {
         }
         let State { publisher, tally, .. } = self.state.into_inner();
         let status = if is_cancelled { Status::Cancelled } else { tally.status() };
-        let features = publisher.into_features();
+        let (features, unsure) = publisher.into_features();
         let (calls, tokens) = self.budget.used();
         let is_off_imagery = status == Status::Failed && tally.first_failure.is_none();
         let no_data = || {
@@ -65,6 +67,6 @@ impl SearchRun<'_> {
             cells: tally.cells,
             ..self.search.opening_report()
         };
-        Finished { report, features, is_off_imagery }
+        Finished { report, features, unsure, is_off_imagery }
     }
 }

@@ -117,6 +117,10 @@ impl Analyst for Hybrid {
     fn keeps(&self, finding: &Finding<Pixel>, area_m2: f64) -> bool {
         self.detector.keeps(finding, area_m2)
     }
+
+    fn squares(&self, category: &str) -> bool {
+        self.detector.squares(category)
+    }
 }
 
 /// Splits the boxes at the widest gap near their middle, until each group fits a crop.

@@ -22,6 +22,7 @@ mod region;
 mod run;
 mod scope;
 mod shape;
+mod squaring;
 mod verdict;
 
 pub use analyst::{Analyst, Ending, ImageSpec, Narration, Narrator, Outcome, Request, Seen, Sink};

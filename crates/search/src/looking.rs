@@ -13,7 +13,7 @@ use parking_lot::{Mutex, MutexGuard};
 use crate::{
     Analyst, Brief, Budget, Calls, Earlier, Ending, ImageSpec, Request, Search, Seen, View,
     coverage::{CoverageGrid, is_valid_at},
-    publisher::{FeaturePublisher, Listener},
+    publisher::{FeaturePublisher, Listener, is_sure},
     region::Region,
     verdict::RunStats,
 };
@@ -100,7 +100,8 @@ impl<'a> SearchRun<'a> {
                 (RegionState::Failed, Some(cause.clone()))
             }
         };
-        progress(state, sighting.findings.len(), error);
+        let sure = sighting.findings.iter().filter(|finding| is_sure(self.analyst, finding));
+        progress(state, sure.count(), error);
         if matches!(self.analyst.eye(look.pass), ImageSpec::Model(_)) {
             self.report_usage();
         }
@@ -211,7 +212,7 @@ impl<'a> SearchRun<'a> {
         let state = self.state();
         let wholly_in = |entry: &&Entry| {
             region.window.grown(1.0, 1.0).contains(entry.finding.bounds)
-                && state.publisher.is_shown(&entry.id)
+                && state.publisher.is_kept(&entry.id)
         };
         let earlier = |entry: &Entry| Earlier {
             id: entry.id.clone(),

@@ -2,9 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use geoloupe_core::{Entry, Event, Feature, Finder, Finding, Look, MergedFindings, Pixel};
+use geoloupe_core::{Entry, Event, Feature, Finder, Finding, Look, MergedFindings, Pixel, rounded};
 
-use crate::{Analyst, Scope, placing};
+use crate::{Analyst, Scope, placing, squaring};
+
+/// How far squaring may move an outline, in the pixels that it was seen in.
+const NEIGHBOUR_REACH: f64 = 10.0;
 
 /// Takes a search's events.
 pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
@@ -16,11 +19,23 @@ pub(crate) struct FeaturePublisher<'a> {
     /// Merged in order of arrival, so provisional until the pass ends.
     live: MergedFindings,
     shown: HashMap<String, Feature>,
+    /// In the area, but under the analyst's threshold.
+    unsure: HashMap<String, Feature>,
+    /// The finds of both kinds whose outlines were redrawn.
+    squared: HashMap<String, Finding<Pixel>>,
 }
 
 impl<'a> FeaturePublisher<'a> {
     pub(crate) fn new(scope: &'a Scope, analyst: &'a dyn Analyst, listener: Listener<'a>) -> Self {
-        Self { scope, analyst, listener, live: MergedFindings::default(), shown: HashMap::new() }
+        Self {
+            scope,
+            analyst,
+            listener,
+            live: MergedFindings::default(),
+            shown: HashMap::new(),
+            unsure: HashMap::new(),
+            squared: HashMap::new(),
+        }
     }
 
     pub(crate) fn sighted(&mut self, look: Look, position: usize, finding: Finding<Pixel>) {
@@ -67,32 +82,85 @@ impl<'a> FeaturePublisher<'a> {
         }
     }
 
-    /// In order of first sighting.
-    pub(crate) fn into_features(mut self) -> Vec<Feature> {
-        self.live.entries().filter_map(|entry| self.shown.remove(&entry.id)).collect()
+    /// Those in the result, and those under the threshold. Both are in order of first sighting.
+    pub(crate) fn into_features(mut self) -> (Vec<Feature>, Vec<Feature>) {
+        let live = std::mem::take(&mut self.live);
+        for entry in live.entries() {
+            if let Some(finding) = self.clear_of_neighbours(&live, entry) {
+                self.publish(entry, &finding);
+            }
+        }
+        let in_order = |mut features: HashMap<_, _>| {
+            live.entries().filter_map(|entry| features.remove(&entry.id)).collect()
+        };
+        (in_order(self.shown), in_order(self.unsure))
     }
 
-    pub(crate) fn is_shown(&self, id: &str) -> bool {
-        self.shown.contains_key(id)
+    /// Whether it is in the result, or would be at a lower threshold.
+    pub(crate) fn is_kept(&self, id: &str) -> bool {
+        self.shown.contains_key(id) || self.unsure.contains_key(id)
+    }
+
+    /// None if it overlaps none. The surer one keeps its shape, so no threshold changes an outline.
+    fn clear_of_neighbours(&self, live: &MergedFindings, entry: &Entry) -> Option<Finding<Pixel>> {
+        let outline = self.squared.get(&entry.id)?;
+        let reach = NEIGHBOUR_REACH * entry.look.coarseness;
+        let outranks = |other: &&Entry| {
+            other.finding.category == outline.category
+                && self.is_kept(&other.id)
+                && (other.finding.confidence, &other.id) > (outline.confidence, &entry.id)
+        };
+        let surer = live.within(outline.bounds.grown(reach, reach)).filter(outranks);
+        surer.filter_map(|other| self.squared.get(&other.id)).fold(None, |so_far, other| {
+            squaring::cleared(self.scope, entry, so_far.as_ref().unwrap_or(outline), other)
+                .or(so_far)
+        })
     }
 
     fn show(&mut self, entry: &Entry) {
-        let finding = &entry.finding;
+        let is_built = self.analyst.squares(&entry.finding.category);
+        let squared = is_built.then(|| squaring::squared(self.scope, entry)).flatten();
+        self.squared.remove(&entry.id);
+        self.publish(entry, squared.as_ref().unwrap_or(&entry.finding));
+        if let Some(squared) = squared.filter(|_| self.is_kept(&entry.id)) {
+            self.squared.insert(entry.id.clone(), squared);
+        }
+    }
+
+    fn publish(&mut self, entry: &Entry, finding: &Finding<Pixel>) {
         if !self.scope.counts(self.analyst, finding) {
             return self.withdraw(&entry.id);
         }
         let mut feature = placing::feature(self.scope, entry.id.clone(), finding, entry.look.pass);
         feature.properties.verified =
             self.analyst.verifies().then_some(finding.finder != Finder::Builtin);
-        if self.shown.get(&entry.id) != Some(&feature) {
+        if !is_sure(self.analyst, finding) {
+            self.withdraw(&entry.id);
+            self.unsure.insert(entry.id.clone(), feature);
+            return;
+        }
+        self.unsure.remove(&entry.id);
+        let before = self.shown.get(&entry.id);
+        feature.properties.purpose = before.and_then(|before| before.properties.purpose.clone());
+        if before != Some(&feature) {
             self.shown.insert(entry.id.clone(), feature.clone());
             (self.listener)(Event::Feature(Box::new(feature)));
         }
     }
 
     fn withdraw(&mut self, id: &str) {
+        self.unsure.remove(id);
         if self.shown.remove(id).is_some() {
             (self.listener)(Event::Retract { id: id.to_owned() });
         }
     }
+}
+
+/// Whether its confidence, as a feature states it, reaches the analyst's threshold.
+pub(crate) fn is_sure(analyst: &dyn Analyst, finding: &Finding<Pixel>) -> bool {
+    let threshold = analyst.threshold(&finding.category);
+    finding
+        .confidence
+        .zip(threshold)
+        .is_none_or(|(confidence, least)| rounded(confidence, 3) >= least)
 }

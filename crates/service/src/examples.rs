@@ -6,7 +6,7 @@ use geoloupe_core::{
     AnalystKind, Feature, Finder, Pixel, Rect, Review, Status,
     api::{SavedExamples, SearchInfo},
 };
-use geoloupe_detector::{ByExample, USUAL_THRESHOLD, Verdicts};
+use geoloupe_detector::{ByExample, Verdicts};
 use geoloupe_engine::{Error, Job, Result, blocking};
 use geoloupe_imagery::Source;
 use geoloupe_search::Scope;
@@ -21,7 +21,7 @@ pub(crate) struct Studies {
     /// The latest searches by example. An older one is studied again when it is needed.
     jobs: Mutex<LruCache<String, Arc<Job>>>,
     /// Rankings take turns, so that a slow one cannot undo a later one.
-    ranking: tokio::sync::Mutex<()>,
+    pub(crate) ranking: tokio::sync::Mutex<()>,
 }
 
 impl Default for Studies {
@@ -37,15 +37,9 @@ impl Studies {
 }
 
 impl Service {
-    /// Learns from the accepted and rejected finds of a search by example, and replaces the rest.
-    pub async fn rerank(&self, id: &str, threshold: Option<f64>) -> Result<SearchInfo> {
-        if threshold.is_some_and(|threshold| !(0.05..=0.95).contains(&threshold)) {
-            return Err(Error::refused("`threshold` must be from 0.05 to 0.95"));
-        }
+    /// The finds from this confidence up, once the accepted and rejected ones are learned from.
+    pub(crate) async fn ranked_by_example(&self, id: &str, threshold: f64) -> Result<Vec<Feature>> {
         let (job, examples) = self.studied(id).await?;
-        let _turn = self.studies.ranking.lock().await;
-        let stored = self.store.search(id)?.report.threshold;
-        let threshold = threshold.or(stored).unwrap_or(USUAL_THRESHOLD);
         let scope = &job.search.scope;
         let before = self.store.features(id)?;
         let findings = examples.rerank(verdicts(scope, &before), threshold).await?;
@@ -71,17 +65,7 @@ impl Service {
             );
             features.push(geoloupe_search::feature(scope, id, &finding, 2));
         }
-        let rejections = self.earlier_rejections(id)?;
-        let is_new = |find: &&Feature| before.iter().all(|listed| listed.id != find.id);
-        let repeats = features.iter().filter(is_new).filter(|find| rejections.apply_to(find));
-        let repeats: Vec<_> = repeats.map(|find| find.id.clone()).collect();
-        let references = self.references_of(id, &[]).await?;
-        self.store.revise(id, &references, |revision| {
-            revision.report.threshold = Some(threshold);
-            revision.replace_finds(features)?;
-            repeats.iter().try_for_each(|id| revision.reject_if_pending(id))
-        })?;
-        self.store.search(id)
+        Ok(features)
     }
 
     /// The saved examples, by name.

@@ -11,6 +11,7 @@ mod follow_up;
 mod orders;
 mod pictures;
 mod placing;
+mod ranking;
 mod registers;
 mod registry;
 mod repair;

@@ -72,6 +72,7 @@ impl Service {
         let around = order.area().map(Area::bbox).or_else(|| order.source.grid().bbox());
         order.register = self.register_of(request, around).await.map_err(as_refusal)?;
         order.known_within = request.known_within.unwrap_or(order.known_within);
+        order.min_confidence = request.min_confidence.or(order.min_confidence);
         order.osm = request.osm.unwrap_or(order.osm);
         order.stays_here =
             file.is_some() || request.source.as_ref().is_some_and(|id| !self.registry.is_fixed(id));

@@ -214,6 +214,7 @@ impl Service {
         }
         let mut report = report.clone();
         report.warnings.extend(rejections.warning());
+        self.store.keep_aside(&id, &ended.finished.unsure)?;
         self.store.finish(&id, started.elapsed(), &report, &job.references)?;
         ended.stored.settle();
         let seconds = started.elapsed().as_secs_f32();

@@ -22,6 +22,9 @@ pub struct Options {
     /// Your own ONNX net or its manifest, in place of the built-in detector's
     #[arg(long, env = "GEOLOUPE_WEIGHTS", value_name = "FILE", help_heading = LOOKING)]
     pub weights: Option<PathBuf>,
+    /// The confidence from which a local analyst's finds count, from 0 to 1. Lower shows more
+    #[arg(long, env = "GEOLOUPE_MIN_CONFIDENCE", value_name = "X", value_parser = confidence, help_heading = LOOKING)]
+    pub min_confidence: Option<f64>,
     /// A folder with the model.safetensors of facebook/dinov2-small, to find by example [default: downloaded]
     #[arg(long, env = "GEOLOUPE_EXAMPLE_MODEL", value_name = "DIR", help_heading = LOOKING)]
     pub example_model: Option<PathBuf>,
@@ -141,6 +144,7 @@ impl From<Options> for Config {
         Self {
             analyst: options.analyst,
             weights: options.weights,
+            min_confidence: options.min_confidence,
             example_model: options.example_model,
             cell_size: options.cell_size,
             model: options.model,
@@ -174,6 +178,11 @@ fn analyst(text: &str) -> Result<AnalystChoice, &'static str> {
 fn cell_size(text: &str) -> Result<f64, &'static str> {
     let metres = text.parse().ok().filter(|metres| (50.0..=100_000.0).contains(metres));
     metres.ok_or("give a number of metres, from 50 to 100000")
+}
+
+fn confidence(text: &str) -> Result<f64, &'static str> {
+    let share = text.parse().ok().filter(|share| (0.0..=1.0).contains(share));
+    share.ok_or("give a number from 0 to 1, such as 0.3")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -115,7 +115,7 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
         agree_on_budget(&mut job)?;
     }
     let (ended, timeline) = follow(&engine, &job, arguments.fresh).await?;
-    let Finished { report, features, is_off_imagery } = ended.finished;
+    let Finished { report, features, is_off_imagery, .. } = ended.finished;
     let export = Export::new(report, features, &Filter::default(), arguments.geometry);
     let exit = match export.report.status {
         Status::Complete => Exit::Complete,

@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::{Shared, problem::Result};
 
-/// Learns from the accepted and rejected finds of a search by example, and replaces the rest.
+/// Moves the threshold of a local analyst. A search by example also learns from its reviews.
 #[utoipa::path(
     post, path = "/searches/{id}/rerank",
     request_body = Reranking,

@@ -60,6 +60,9 @@ pub struct SearchRequest {
     pub scene_summary: bool,
     /// With marks, look closely at every find.
     pub refine: bool,
+    /// In place of a local analyst's own threshold, from 0 to 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_confidence: Option<f64>,
     /// Examples to find more of, each `[x, y, width, height]` in the source's pixels.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub like: Vec<[f64; 4]>,

@@ -58,6 +58,7 @@ pub struct ByExample {
     positives: Arc<Positives>,
     study: OnceCell<Study>,
     scorer: OnceLock<Scorer>,
+    threshold: f64,
 }
 
 impl ByExample {
@@ -87,6 +88,7 @@ impl ByExample {
             scale: scope.working_scale(),
             study: OnceCell::new(),
             scorer: OnceLock::new(),
+            threshold: USUAL_THRESHOLD,
         })
     }
 
@@ -109,7 +111,13 @@ impl ByExample {
             positives: Arc::new(Positives::Marked(Vec::new())),
             study: OnceCell::new(),
             scorer: scorer.into(),
+            threshold: USUAL_THRESHOLD,
         })
+    }
+
+    /// With this threshold, if one is given.
+    pub fn with_min_confidence(self, min_confidence: Option<f64>) -> Self {
+        Self { threshold: min_confidence.unwrap_or(USUAL_THRESHOLD), ..self }
     }
 
     /// Learns from the examples, once. The backbone must be loaded.
@@ -229,7 +237,8 @@ impl ByExample {
             return Ok(Vec::new());
         };
         let tiles = self.field.tiles(lattice.keys(reach).collect()).await?;
-        let peaks = blocking(move || Ok(scorer.sweep(&tiles, score_for(threshold)))).await?;
+        let least = score_for(threshold.clamp(0.01, 0.999));
+        let peaks = blocking(move || Ok(scorer.sweep(&tiles, least))).await?;
         let finding = |bounds, confidence, reasoning: &str| Finding {
             confidence: Some(confidence),
             reasoning: reasoning.to_owned(),
@@ -272,7 +281,7 @@ impl Analyst for ByExample {
             return Ending::Failed("the examples were not studied".to_owned()).into();
         };
         let _place = give_way(brief.is_bulk).await;
-        match self.find(scorer, view.window.stitch(view.focus), USUAL_THRESHOLD).await {
+        match self.find(scorer, view.window.stitch(view.focus), self.threshold).await {
             Ok(findings) => {
                 for finding in findings {
                     sink(Seen::Finding(finding.seen_in(view.window)));

@@ -54,11 +54,17 @@ impl Store {
         self.read(|database| edited(database, search))
     }
 
-    /// Those that ranking again has taken out of the result.
-    pub fn withdrawn_features(&self, search: &str) -> Result<Vec<Feature>> {
-        self.read(|database| {
-            select(database, "SELECT feature FROM withdrawn WHERE search = ?", search)
+    /// Stores the finds under a search's threshold, in place of those of an earlier run.
+    pub fn keep_aside(&self, search: &str, finds: &[Feature]) -> Result<()> {
+        self.write(|database| {
+            database.execute("DELETE FROM withdrawn WHERE search = ?", [search])?;
+            finds.iter().try_for_each(|find| withdraw(database, search, find))
         })
+    }
+
+    /// Those that are under the threshold, or that ranking again has taken out of the result.
+    pub fn withdrawn_features(&self, search: &str) -> Result<Vec<Feature>> {
+        self.read(|database| withdrawn(database, search))
     }
 
     pub fn feature(&self, search: &str, id: &str) -> Result<Feature> {
@@ -96,6 +102,16 @@ pub(super) fn properties(database: &Connection, search: &str) -> Result<Vec<Prop
 
 pub(super) fn edited(database: &Connection, search: &str) -> Result<Vec<Feature>> {
     select(database, "SELECT feature FROM features WHERE search = ? AND is_edited", search)
+}
+
+pub(super) fn withdrawn(database: &Connection, search: &str) -> Result<Vec<Feature>> {
+    select(database, "SELECT feature FROM withdrawn WHERE search = ?", search)
+}
+
+/// Keeps a find that is out of the result, so that it can come back.
+pub(super) fn withdraw(database: &Connection, search: &str, find: &Feature) -> Result<()> {
+    let mut statement = database.prepare_cached("REPLACE INTO withdrawn VALUES (?, ?, ?)")?;
+    Ok(statement.execute((search, &find.id, encode(find)?)).map(drop)?)
 }
 
 pub(super) fn find(database: &Connection, search: &str, id: &str) -> Result<Option<Feature>> {

@@ -178,12 +178,7 @@ impl<'a> Revision<'a> {
         }
         for gone in earlier.into_values() {
             if self.retract(&gone.id)? {
-                let sql = "REPLACE INTO withdrawn VALUES (?, ?, ?)";
-                self.database.prepare_cached(sql)?.execute((
-                    self.search,
-                    &gone.id,
-                    encode(&gone)?,
-                ))?;
+                features::withdraw(self.database, self.search, &gone)?;
             }
         }
         self.needs_recount = true;
@@ -201,7 +196,11 @@ impl<'a> Revision<'a> {
         searches::set(self.database, self.search, "bbox", &encode(&bbox)?)?;
         searches::set(self.database, self.search, "request", &encode(request)?)?;
         settings::put(self.database, self.search, "mapped", None)?;
-        self.database.execute("DELETE FROM withdrawn WHERE search = ?", [self.search])?;
+        for find in features::withdrawn(self.database, self.search)? {
+            let moved = move_feature(&find);
+            let moved = Feature { properties: moved.properties.clone().without_matches(), ..moved };
+            features::withdraw(self.database, self.search, &moved)?;
+        }
         events::rewrite_looks(self.database, self.search, move_look)?;
         for feature in features::all(self.database, self.search)? {
             if feature.properties.source == Finder::Osm {
