@@ -15,15 +15,23 @@ from harness import BINARY, ENVIRONMENT
 MASHIKI_BOX = "130.802407,32.815533,130.804553,32.816998"
 TRUTH = Path(__file__).with_name("mashiki-box.geojson")
 FIGURES = ["images", "objects", "precision", "recall", "f1", "median_position_error_m"]
-SETS = [
-    "solar-california-usgs",
-    "solar-california-negatives",
-    "solar-bern-weak",
-    "pool-cannes",
-    "aerial-cars",
-    "naip-wind-turbines",
-    "naip-urban-trees",
-    "oam-buildings",
+SOLAR, BUILDING = ["--category", "solar_panel"], ["--category", "building"]
+SETS: list[tuple[str, list[str]]] = [
+    ("roofs-south-tyrol", SOLAR),
+    ("roofs-south-tyrol", BUILDING),
+    ("solar-korea", []),
+    ("roofs-uk", SOLAR),
+    ("roofs-uk", BUILDING),
+    ("solar-california-usgs", []),
+    ("inria-buildings", []),
+    ("oam-buildings", []),
+    ("estonia-vehicles", ["--category", "vehicle", "--match", "iou:0.25"]),
+    ("aerial-cars", []),
+    ("naip-urban-trees", []),
+    ("pool-cannes", []),
+    ("naip-wind-turbines", []),
+    ("solar-california-negatives", []),
+    ("solar-bern-weak", []),
 ]
 
 
@@ -40,9 +48,23 @@ def show(name: str, scores: dict[str, Any]) -> None:
     print(name, {figure: scores[figure] for figure in figures}, flush=True)
 
 
+def false_finds_on_empty_tiles(folder: Path) -> None:
+    labels = json.loads((folder / "labels.json").read_text())
+    labelled = {annotation["image_id"] for annotation in labels["annotations"]}
+    searches = [
+        geoloupe("search", words, "--imagery", folder / "images" / image["file_name"], "--gsd=0.2")
+        for image in labels["images"]
+        if image["split"] == "test" and image["id"] not in labelled
+        for words in ("solar panels", "buildings")
+    ]
+    false = sum(bool(result["features"]) for result in searches)
+    print(f"{false} of {len(searches)} searches of empty tiles have a find", flush=True)
+
+
 def main(data: Path, scratch: Path) -> None:
-    for name in SETS:
-        show(name, geoloupe("eval", data / "labelled" / name, "--json"))
+    for name, flags in SETS:
+        show(" ".join([name, *flags]), geoloupe("eval", data / "labelled" / name, *flags, "--json"))
+    false_finds_on_empty_tiles(data / "labelled/roofs-south-tyrol")
     scene = data / "scenes/mashiki-suburb.tif"
     for category, rule in (("solar_panel", "within"), ("vehicle", "metres:2")):
         flags = ["--bbox", MASHIKI_BOX, "--category", category, "--match", rule, "--json"]

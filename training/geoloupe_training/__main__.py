@@ -1,17 +1,25 @@
-"""The command line: train every stage that has no checkpoint yet, export, and score."""
+"""The command line: train every stage that has no checkpoint yet, score, and export."""
 
 import argparse
 import logging
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
+import cv2
+import torch
+
+from .atlas import Atlas
 from .batches import Batches
-from .evaluate import report
+from .calibrate import calibrated
 from .export import export
-from .fit import fit, load
+from .fit import fit
 from .library import Library
 from .manifest import manifest
-from .recipes import STAGES, final_stages
-from .teach import teach
+from .network import Network
+from .recipes import STAGES
+from .stage import Stage
+from .start import read_weights, unfold_norms
 
 log = logging.getLogger("geoloupe_training")
 
@@ -22,42 +30,52 @@ def parse_arguments() -> argparse.Namespace:
     add("--data", type=Path, required=True, help="folder that holds labelled/ and scenes/")
     add("--drawn", type=Path, required=True, help="COCO folder of the drawn sample town")
     add("--out", type=Path, required=True, help="folder for the ONNX files and manifest.json")
+    add("--start", type=Path, help="folder of exported nets to go on from")
+    add("--net", nargs="+", choices=STAGES, default=STAGES, help="train only these")
     add("--work", type=Path, default=Path("checkpoints"), help="folder for checkpoints")
-    add("--stage", choices=[s.name for s in STAGES], help="train only this stage, and stop")
     add("--minutes", type=float, help="shorten any stage that would take longer than this")
-    add("--score", choices=["validation", "test"], help="only score the files that are in --out")
-    return parser.parse_args()
+    add("--leave-out", metavar="SET", help="train nothing on this set, and score on it")
+    arguments = parser.parse_args()
+    if arguments.start is None and set(arguments.net) != set(STAGES):
+        parser.error("--net needs --start, which gives the other nets")
+    return arguments
 
 
-def train(library: Library, work: Path, only: str | None, minutes: float | None) -> None:
-    work.mkdir(parents=True, exist_ok=True)
-    for stage in STAGES:
-        missing = not (work / f"{stage.name}.pt").exists()
-        if stage.name == only or (missing and not only):
-            lesson_files = [teach(lesson, library, work) for lesson in stage.lessons]
-            fit(stage, Batches(stage, library, lesson_files), work, minutes)
-
-
-def write_weights(work: Path, out: Path) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    (out / "manifest.json").write_text(manifest([stage.net for stage in final_stages()]))
-    for stage in final_stages():
-        export(load(stage.net, work / f"{stage.name}.pt"), out / f"{stage.net.name}.onnx")
+def trained(library: Library, stage: Stage, start: Path | None, minutes: float | None) -> Network:
+    network, checkpoint = Network(stage.net), library.work / f"{stage.net.name}.pt"
+    if not checkpoint.exists():
+        tiles = library.training((feed.source for feed in stage.feeds), stage.finest_m)
+        batches = Batches(stage, Atlas([tile for tile in tiles if stage.is_fed(tile)]))
+        if start:
+            read_weights(network, start / stage.net.file)
+            unfold_norms(network, torch.cat([batches.draw().images for _ in range(8)]))
+        fit(network, batches, checkpoint, minutes)
+    network.load_state_dict(torch.load(checkpoint, map_location="cpu"))
+    return network
 
 
 def main() -> None:
     arguments = parse_arguments()
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     log.setLevel(logging.INFO)
-    library = Library(arguments.data, arguments.drawn)
-    if not arguments.score:
-        train(library, arguments.work, arguments.stage, arguments.minutes)
-        if arguments.stage:
-            return
-        write_weights(arguments.work, arguments.out)
-    for stage in final_stages():
-        for line in report(stage.net, arguments.out, library, arguments.score or "validation"):
-            log.info(line)
+    # Its threads would not survive the fork of the painting processes.
+    cv2.setNumThreads(0)
+    library = Library(arguments.data, arguments.drawn, arguments.work, arguments.leave_out)
+    library.work.mkdir(parents=True, exist_ok=True)
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    nets = []
+    for name, stage in STAGES.items():
+        path = arguments.out / stage.net.file
+        if name in arguments.net:
+            export(trained(library, stage, arguments.start, arguments.minutes).cpu(), path)
+        else:
+            shutil.copyfile(arguments.start / stage.net.file, path)
+        # Calibrated as exported, since that rounds the weights.
+        network = Network(stage.net)
+        read_weights(network, path)
+        heads = tuple(calibrated(network, head, library) for head in stage.net.heads)
+        nets.append(replace(stage.net, heads=heads))
+    (arguments.out / "manifest.json").write_text(manifest(nets))
 
 
 if __name__ == "__main__":

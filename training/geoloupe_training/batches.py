@@ -1,70 +1,99 @@
-"""Packs crops into batches of 2x2 mosaics.
+"""Cuts batches of turned, scaled and recoloured crops, with each head's target."""
 
-A lone small crop is all border, so a net would lean on padding that a whole scene lacks.
-A mosaic also puts several providers side by side, so that none comes to mean "nothing here".
-"""
-
-import zlib
-from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
+import torch
+from torch import Tensor
 
-from .arrays import Image, Plane
-from .crops import Crop
-from .library import Library
-from .painting import paint
-from .paste import paste
-from .sampler import Sampler
-from .stage import Feed, Stage
-from .targets import target
+from .atlas import Atlas
+from .device import DEVICE
+from .photometric import vary
+from .places import Places
+from .planes import KNOWN, TRUTH
+from .spec import TREE, Head
+from .stage import Stage
+from .targets import centres_target, mask_target
 
-MOSAICS = 4
+SCALE_SPREAD = 0.25
+MOST_OBJECTS = 128
+"""In a crop. Those farthest from its middle are left out."""
+
+
+@dataclass
+class Batch:
+    places: Tensor
+    images: Tensor
+    targets: list[Tensor]
+
+
+@dataclass
+class Frames:
+    """Where each crop lies: its tile, its middle, and its axes in the tile's pixels."""
+
+    tiles: Tensor
+    middles: Tensor
+    axes: Tensor
+    is_upright: Tensor
 
 
 class Batches:
-    def __init__(self, stage: Stage, library: Library, lesson_files: Sequence[Path]) -> None:
-        self.stage = stage
-        self.rng = np.random.default_rng(zlib.crc32(stage.name.encode()))
+    def __init__(self, stage: Stage, atlas: Atlas) -> None:
+        self.stage, self.atlas = stage, atlas
+        self.places = Places(atlas, stage.feeds, stage.crop_px * stage.net.gsd_m)
+        steps = torch.arange(stage.crop_px, device=DEVICE) + 0.5 - stage.crop_px / 2
+        self._across, self._down = steps[:, None], steps[:, None, None]
+        boxed = [head.category for head in stage.net.trained_heads if head.kind == "centres"]
+        self._objects = {category: self._padded(category) for category in boxed}
 
-        def samplers(feeds: Sequence[Feed]) -> list[Sampler]:
-            tiles = [library.training(feed, stage, lesson_files) for feed in feeds]
-            return [Sampler(f, t, stage.net, self.rng) for f, t in zip(feeds, tiles, strict=True)]
+    def draw(self) -> Batch:
+        places = self.places.draw(self.stage.crops)
+        frames = self._frames(places)
+        axes, middles = frames.axes[:, None, None], frames.middles[:, None, None]
+        positions = middles + axes[..., 0] * self._across + axes[..., 1] * self._down
+        planes = self.atlas.sample(frames.tiles, positions)
+        targets = [self._target(head, planes, frames) for head in self.stage.net.trained_heads]
+        return Batch(places, vary(planes[:, :3].float().contiguous()), targets)
 
-        self.samplers, self.donors = samplers(stage.feeds), samplers(stage.donors)
+    def _padded(self, category: str) -> Tensor:
+        objects = self.atlas.objects[category]
+        table = np.zeros((len(objects), max(1, *map(len, objects)), 4), np.float32)
+        table[..., :2] = -1e4
+        for row, some in zip(table, objects, strict=True):
+            row[: len(some)] = some
+        return torch.from_numpy(table).to(DEVICE)
 
-    def draw(self) -> tuple[Image, list[Plane]]:
-        """Images as [mosaic, y, x, RGB], and for each head targets as [mosaic, plane, y, x]."""
-        net = self.stage.net
-        crops = [self._crop() for _ in range(4 * MOSAICS)]
-        images = _mosaics([crop.image.transpose(2, 0, 1) for crop in crops])
-        targets = [_mosaics([target(c, head, net.gsd_m) for c in crops]) for head in net.heads]
-        return np.ascontiguousarray(images.transpose(0, 2, 3, 1)), targets
+    def _frames(self, places: Tensor) -> Frames:
+        rolls = torch.rand(8, len(places), device=DEVICE)
+        tiles = self.places.tiles[places]
+        is_upright = rolls[0] >= self.stage.slanted
+        quarters = torch.where(is_upright, (rolls[1] * 4).floor(), rolls[1] * 4)
+        cos, sin = (quarters * torch.pi / 2).cos(), (quarters * torch.pi / 2).sin()
+        scale = self.stage.net.gsd_m / self.atlas.gsd_m[tiles]
+        scale = scale * ((rolls[2] * 2 - 1) * SCALE_SPREAD).exp()
+        across = scale * (0.93 + 0.14 * rolls[3]) * torch.where(rolls[4] < 0.5, -1, 1)
+        down = scale * (0.93 + 0.14 * rolls[5])
+        axes = torch.stack([cos * across, -sin * down, sin * across, cos * down], 1).view(-1, 2, 2)
 
-    def _crop(self) -> Crop:
-        sampler = self._pick(self.samplers)
-        crop = sampler.draw()
-        if sampler.feed.pasted and self.rng.random() < sampler.feed.pasted:
-            self._add_object(crop)
-        sampler.finish(crop, self.stage.hue_spread)
-        return crop
+        reach = scale[:, None] * self.stage.crop_px / 2
+        sizes = self.atlas.sizes[tiles]
+        margin = (reach * 0.7).minimum(sizes / 2)
+        middles = self.places.points[places] + (rolls[6:].T * 2 - 1) * 0.75 * reach
+        return Frames(tiles, middles.clamp(margin, sizes - margin), axes, is_upright)
 
-    def _add_object(self, crop: Crop) -> None:
-        donor = self._pick(self.donors)
-        category = donor.feed.category
-        known = crop.labels.get(category)
-        if known is None:
-            return
-        if not donor.has_boxes and not known.objects and self.rng.random() < self.stage.painted:
-            paint(crop, category, self.stage.net.gsd_m, self.rng)
-        else:
-            paste(crop, donor.draw(), category, donor.has_boxes, self.rng)
-
-    def _pick(self, samplers: Sequence[Sampler]) -> Sampler:
-        shares = np.array([sampler.feed.share for sampler in samplers])
-        return samplers[self.rng.choice(len(samplers), p=shares / shares.sum())]
-
-
-def _mosaics(planes: list[Plane]) -> Plane:
-    fours = (planes[start : start + 4] for start in range(0, len(planes), 4))
-    return np.stack([np.block([four[:2], four[2:]]) for four in fours])
+    def _target(self, head: Head, planes: Tensor, frames: Frames) -> Tensor:
+        known = planes[:, KNOWN[head.category], None].float()
+        if head.kind == "mask":
+            return mask_target(planes[:, TRUTH[head.category]].float().contiguous(), known)
+        objects = self._objects[head.category][frames.tiles]
+        apart = (objects[..., :2] - frames.middles[:, None]).abs().amax(2)
+        nearest = apart.topk(min(MOST_OBJECTS, apart.shape[1]), largest=False).indices
+        objects = objects.gather(1, nearest[..., None].expand(-1, -1, 4))
+        # The axes are at right angles, so their inverse is their transpose, rescaled.
+        to_crop = frames.axes / frames.axes.square().sum(1, keepdim=True)
+        points = (objects[..., :2] - frames.middles[:, None]) @ to_crop + self.stage.crop_px / 2
+        sides = (objects[..., 2:4].square() @ to_crop.square()).sqrt()
+        # An upright box says little about a slanted one, unless the thing is round.
+        sides = sides * (frames.is_upright | (head.category == TREE))[:, None, None]
+        least_spread = head.vagueness_m / self.stage.net.gsd_m
+        return centres_target(points, sides, known, least_spread)

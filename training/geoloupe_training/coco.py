@@ -1,4 +1,4 @@
-"""Reads a labelled set: `images/` beside a COCO `labels.json` or an `image_labels.json`."""
+"""Reads a labelled set: `images/` beside a COCO `labels.json`, or a list of images."""
 
 import json
 from collections import defaultdict
@@ -21,24 +21,25 @@ def read_image(path: Path) -> Image:
     return np.asarray(pixels)
 
 
-def read_set(folder: Path, part: Part) -> list[Tile]:
+def read_set(folder: Path, part: Part, source: str) -> list[Tile]:
+    index = json.loads(next(folder.glob("*.json")).read_text())
     # Image-level labels do not say where anything is, so such images count as unlabelled.
-    is_weak = not (folder / "labels.json").exists()
-    index = json.loads((folder / ("image_labels.json" if is_weak else "labels.json")).read_text())
-    categories = {} if is_weak else {c["id"]: c["name"] for c in index["categories"]}
+    is_labelled = (folder / "labels.json").exists()
+    categories = {c["id"]: c["name"] for c in index["categories"]} if is_labelled else {}
     annotations = defaultdict(list)
     for annotation in index.get("annotations", []):
         annotations[annotation["image_id"]].append(annotation)
 
     tiles = []
     for entry in index["images"]:
-        if part_of(folder.name, entry["split"], entry["group"]) != part:
+        if part_of(source, entry["split"], entry["group"]) != part:
             continue
         labels = {name: Labels() for name in categories.values()}
         for annotation in annotations[entry["id"]]:
             labels[categories[annotation["category_id"]]].objects.append(_outline(annotation))
         image = read_image(folder / "images" / entry["file_name"])
-        tiles.append(Tile(entry["file_name"], image, entry["gsd_m"], entry["group"], labels))
+        name, gsd_m = entry["file_name"], entry["gsd_m"]
+        tiles.append(Tile(source, name, image, gsd_m, entry["group"], labels))
     return tiles
 
 

@@ -1,6 +1,6 @@
 """Turns a head's output into objects, exactly as the app does."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import cv2
 import numpy as np
@@ -8,31 +8,44 @@ from scipy import ndimage
 
 from .arrays import Boxes, Plane, Vector
 from .boxes import iou
-from .spec import STRIDE, Head
+from .spec import STRIDE, Calibration, Head
 
 LOWEST_CENTRE = 0.1
 """No threshold under this is ever tried."""
 SUPPRESSION_IOU = 0.5
+LARGEST_FITTED_M2 = 100.0
 
 
 @dataclass
 class Found:
     boxes: Boxes
-    confidences: Vector
+    scores: Vector
+    areas_m2: Vector
+
+    def evidence(self) -> Plane:
+        """[find, 3]: what a `Calibration` weighs, in its order."""
+        scores, areas = self.scores.clip(0.001, 0.999), self.areas_m2.clip(1, LARGEST_FITTED_M2)
+        return np.column_stack([np.log(scores / (1 - scores)), np.log(areas), np.ones(len(areas))])
+
+    def confidences(self, calibration: Calibration | None) -> Vector:
+        if calibration is None:
+            return self.scores
+        confidences: Vector = 1 / (1 + np.exp(-self.evidence() @ astuple(calibration)))
+        return confidences
 
 
 def decode(head: Head, output: Plane, gsd_m: float) -> Found:
     """Every candidate, whatever its confidence, in the net's input pixels."""
     if head.kind == "centres":
-        return _centres(output)
+        return _centres(output, gsd_m)
     owners = components(head, output)
     areas = np.bincount(owners.ravel())[1:]
-    confidences = np.bincount(owners.ravel(), output[0].ravel())[1:] / np.maximum(areas, 1)
+    scores = np.bincount(owners.ravel(), output[0].ravel())[1:] / np.maximum(areas, 1)
     spans = ndimage.find_objects(owners)
     boxes = np.array([[x.start, y.start, x.stop, y.stop] for y, x in spans], float).reshape(-1, 4)
     boxes += np.array([-1, -1, 1, 1]) * head.box_margin_m / gsd_m
     large = areas * gsd_m**2 >= head.min_area_m2
-    return Found(boxes[large], confidences[large])
+    return Found(boxes[large], scores[large], areas[large] * gsd_m**2)
 
 
 def components(head: Head, output: Plane) -> Plane:
@@ -50,7 +63,7 @@ def components(head: Head, output: Plane) -> Plane:
         owners[reached] = neighbour[reached]
 
 
-def _centres(output: Plane) -> Found:
+def _centres(output: Plane, gsd_m: float) -> Found:
     heat = output[0]
     peaks = (heat >= LOWEST_CENTRE) & (heat == ndimage.maximum_filter(heat, 3))
     rows, columns = np.nonzero(peaks)
@@ -60,4 +73,4 @@ def _centres(output: Plane) -> Found:
     kept = np.zeros(len(boxes), bool)
     for index in np.argsort(-cells[:, 0]):
         kept[index] = not (iou(boxes[[index]], boxes[kept]) > SUPPRESSION_IOU).any()
-    return Found(boxes[kept], cells[kept, 0])
+    return Found(boxes[kept], cells[kept, 0], cells[kept, 3:].prod(1) * gsd_m**2)

@@ -1,62 +1,76 @@
-"""Scores an exported net on the sets that are labelled for its categories."""
+"""Scores a net on the sets that are labelled for its categories."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
 
-from .library import Library
+import numpy as np
+import torch
+
+from . import sources
+from .arrays import Boxes, Plane
+from .boxes import iou
+from .decode import Found, decode
 from .matching import Tally, affinity
-from .predict import Runner, find, onnx_runner
-from .sources import (
-    BARE_ROOFS,
-    BERN,
-    CALIFORNIA,
-    CANNES,
-    CARS,
-    DRAWN,
-    JIANGSU,
-    NAIP_TREES,
-    NAIP_TURBINES,
-    OAM,
-)
-from .spec import BUILDING, POOL, SOLAR, TREE, TURBINE, VEHICLE, NetSpec
-from .splits import Part
+from .network import Network
+from .spec import BUILDING, POOL, SOLAR, TREE, TURBINE, VEHICLE, Head
+from .sweep import sweep
 from .tiles import Labels, Tile
 
 SETS = {
-    SOLAR: (CALIFORNIA, BARE_ROOFS, BERN, JIANGSU, DRAWN),
-    POOL: (CANNES, DRAWN),
-    VEHICLE: (CARS, DRAWN),
-    BUILDING: (OAM, DRAWN),
-    TREE: (NAIP_TREES, DRAWN),
-    TURBINE: (NAIP_TURBINES,),
+    SOLAR: (sources.CALIFORNIA, sources.SOUTH_TYROL, sources.KOREA, sources.UK),
+    POOL: (sources.CANNES,),
+    VEHICLE: (sources.CARS, sources.ESTONIA),
+    BUILDING: (sources.SOUTH_TYROL, sources.UK, sources.INRIA, sources.OAM),
+    TREE: (sources.NAIP_TREES,),
+    TURBINE: (sources.NAIP_TURBINES,),
 }
+IMAGES_AT_ONCE = 2
+LOOSE_BOXES = {sources.ESTONIA: 0.25}
+"""The IoU at which the boxes of these sets are matched."""
 
 
-def tally(run: Runner, net: NetSpec, category: str, tiles: Sequence[Tile]) -> Tally:
+@dataclass
+class Searched:
+    """One image's candidates beside its labels, both in its own pixels."""
+
+    found: Found
+    truth: Boxes
+    affinities: Plane
+
+
+def search(network: Network, head: Head, tiles: Sequence[Tile]) -> list[Searched]:
+    net_gsd_m, searched = network.spec.gsd_m, []
+    for (_, gsd_m), same in groupby(tiles, lambda tile: (tile.image.shape, tile.gsd_m)):
+        run = list(same)
+        images = torch.from_numpy(np.stack([tile.image for tile in run]))
+        parts = images.split(IMAGES_AT_ONCE)
+        outputs = torch.cat([sweep(network, p, gsd_m / net_gsd_m)[head.category] for p in parts])
+        for tile, output in zip(run, outputs.cpu().numpy(), strict=True):
+            found = decode(head, output, net_gsd_m)
+            found.boxes = tile.clipped(found.boxes * net_gsd_m / gsd_m)
+            truth = tile.clipped(tile.labels.get(head.category, Labels()).boxes)
+            affinities = affinity(head.category, found.boxes, truth, gsd_m)
+            if tile.source in LOOSE_BOXES:
+                affinities = iou(found.boxes, truth) - LOOSE_BOXES[tile.source]
+            searched.append(Searched(found, truth, affinities))
+    return searched
+
+
+def tally(head: Head, searched: Sequence[Searched]) -> Tally:
     outcome = Tally()
-    for tile in tiles:
-        found = find(run, net, tile, category)
-        truth = tile.clipped(tile.labels.get(category, Labels()).boxes)
-        affinities = affinity(category, found.boxes, truth, tile.gsd_m)
-        outcome.add(found.boxes, found.confidences, truth, affinities)
+    for one in searched:
+        outcome.add(
+            one.found.boxes, one.found.confidences(head.calibration), one.truth, one.affinities
+        )
     return outcome
 
 
-def report(net: NetSpec, weights: Path, library: Library, part: Part) -> Iterator[str]:
-    """Lines of figures. Only validation shows other thresholds, so that test picks none."""
-    run = onnx_runner(weights / f"{net.name}.onnx")
-    shifts = (-0.1, -0.05, 0.0, 0.05, 0.1) if part == "validation" else (0.0,)
-    for head in net.heads:
-        for source in SETS[head.category]:
-            tiles = library.tiles(source, part)
-            outcome = tally(run, net, head.category, tiles)
-            title = f"{head.category}, {source}, {len(tiles)} images, {outcome.objects} objects"
-            for shift in shifts if tiles else ():
-                yield f"{title}, {describe(outcome, head.threshold + shift)}"
-
-
 def describe(outcome: Tally, threshold: float) -> str:
-    if not outcome.objects:
-        return f"at {threshold:.2f}: a find on {outcome.share_with_a_find(threshold):.1%}"
+    """The score at this threshold, and at the best one."""
+    best = max(np.arange(0.1, 0.99, 0.01), key=lambda other: outcome.score(other).f1)
     score = outcome.score(threshold)
-    return f"at {threshold:.2f}: P {score.precision:.3f} R {score.recall:.3f} F1 {score.f1:.3f}"
+    return (
+        f"{outcome.objects} objects: at {threshold:.2f} precision {score.precision:.2f}, recall"
+        f" {score.recall:.2f}, F1 {score.f1:.3f}; at {best:.2f} F1 {outcome.score(best).f1:.3f}"
+    )

@@ -23,7 +23,7 @@ def export(network: Network, path: Path) -> None:
         axes[head.category] = {2: f"{head.category}_rows", 3: f"{head.category}_columns"}
     traced = io.BytesIO()
     torch.onnx.export(
-        network.eval(),
+        network.eval().to(memory_format=torch.contiguous_format),
         (torch.zeros(1, 3, 64, 64),),
         traced,
         input_names=["image"],

@@ -5,76 +5,89 @@ import time
 from pathlib import Path
 
 import torch
+from torch import Tensor
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from .batches import Batches
-from .losses import head_loss
+from .batches import Batch, Batches
+from .device import half_precision
+from .losses import head_loss, is_mistaken
 from .network import Network
-from .spec import NetSpec
-from .stage import Stage
 
 log = logging.getLogger(__name__)
 
-WARM_UP = 0.03
-DECAY_FROM = 0.4
-AVERAGE_EVERY = 5
-LOG_EVERY = 100
+WARM_UP_STEPS = 100
+DECAY_FROM = 0.3
+AVERAGE_EVERY = 10
+LOG_EVERY = 250
+MOSAIC_SIDES = (2, 4)
+"""A lone small crop is all border, so a net would lean on padding that a whole scene lacks."""
 
 
-def half_precision() -> torch.autocast:
-    """bfloat16 where the processor has it. Elsewhere it is emulated, and slower than float32."""
-    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
-
-
-def load(spec: NetSpec, checkpoint: Path | None) -> Network:
-    network = Network(spec)
-    if checkpoint is not None:
-        own = network.state_dict()
-        saved = torch.load(checkpoint)
-        fitting = {k: v for k, v in saved.items() if k in own and own[k].shape == v.shape}
-        network.load_state_dict(fitting, strict=False)
-    network.to(memory_format=torch.channels_last)
-    network.eval()
-    return network
-
-
-def fit(stage: Stage, batches: Batches, work: Path, minutes: float | None = None) -> None:
+def fit(network: Network, batches: Batches, checkpoint: Path, minutes: float | None = None) -> None:
     """With `minutes`, the learning-rate cycle is squeezed as needed to end in that time."""
-    torch.manual_seed(0)
+    stage = batches.stage
     torch.set_flush_denormal(True)
-    network = load(stage.net, work / f"{stage.start_from}.pt" if stage.start_from else None)
     network.train()
     network.stem.eval()
+    network.stages[0].eval()
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.95), use_buffers=True)
-    parameters = [p for p in network.parameters() if p.requires_grad]
-    optimiser = torch.optim.AdamW(parameters, weight_decay=0.02, fused=True)
-
-    started, step, progress, recent = time.monotonic(), 0, 0.0, 0.0
+    optimiser = _optimiser(network)
+    started, step, progress, recent = time.monotonic(), 0, 0.0, []
     while progress < 1:
-        rate = min((progress + 1e-4) / WARM_UP, 1, (1 - progress) / (1 - DECAY_FROM))
-        optimiser.param_groups[0]["lr"] = stage.learning_rate * rate
-        images, targets = batches.draw()
-        with half_precision():
-            outputs = network.logits(torch.from_numpy(images).permute(0, 3, 1, 2) / 255)
-        pairs = zip(stage.net.heads, (output.float() for output in outputs), targets, strict=True)
-        losses = [h.loss_weight * head_loss(h, o, torch.from_numpy(t)) for h, o, t in pairs]
-        loss = torch.stack(losses).sum()
+        rate = min((step + 1) / WARM_UP_STEPS, 1, (1 - progress) / (1 - DECAY_FROM))
+        for group in optimiser.param_groups:
+            group["lr"] = stage.learning_rate * rate
+        losses = _losses(network, batches, batches.draw(), MOSAIC_SIDES[step % len(MOSAIC_SIDES)])
         optimiser.zero_grad()
-        torch.autograd.backward(loss)
-        torch.nn.utils.clip_grad_norm_(parameters, 3.0)
+        losses.sum().backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 3.0)
         optimiser.step()
 
         step += 1
-        recent += loss.item()
+        recent.append(losses.detach())
         elapsed = (time.monotonic() - started) / 60
         progress = max(step / stage.steps, elapsed / minutes if minutes else 0)
-        if step % AVERAGE_EVERY == 0:
+        if step % AVERAGE_EVERY == 0 or progress >= 1:
             average.update_parameters(network)
         if step % LOG_EVERY == 0 or progress >= 1:
-            mean = recent / (step % LOG_EVERY or LOG_EVERY)
-            log.info("%s: step %d, %.1f min, loss %.3f", stage.name, step, elapsed, mean)
-            recent = 0.0
+            means = [round(loss, 3) for loss in torch.stack(recent).mean(0).tolist()]
+            log.info("%s: step %d, %.1f min, losses %s", checkpoint.stem, step, elapsed, means)
+            recent = []
     # Whole or not at all, since a stage that has a checkpoint is skipped.
-    partial = work / f"{stage.name}.partial.pt"
+    partial = checkpoint.with_suffix(".partial")
     torch.save(average.module.state_dict(), partial)
-    partial.replace(work / f"{stage.name}.pt")
+    partial.replace(checkpoint)
+
+
+def _optimiser(network: Network) -> torch.optim.AdamW:
+    learned = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    kernels = {"params": [p for p in learned if p.ndim > 1], "weight_decay": 0.05}
+    others = {"params": [p for p in learned if p.ndim == 1], "weight_decay": 0.0}
+    return torch.optim.AdamW([kernels, others], fused=True)
+
+
+def _losses(network: Network, batches: Batches, batch: Batch, side: int) -> Tensor:
+    images = _joined(batch.images, side).contiguous(memory_format=torch.channels_last)
+    with half_precision():
+        outputs = network.logits(images)
+    losses, mistakes = [], torch.zeros_like(batch.places, dtype=torch.bool)
+    for head, output, target in zip(
+        network.spec.trained_heads, outputs, batch.targets, strict=True
+    ):
+        logits = _parted(output, side).float().contiguous()
+        losses.append(head_loss(head, logits, target))
+        if head.kind == "mask" and head in network.spec.heads:
+            mistakes |= is_mistaken(logits.detach(), target)
+    batches.places.note(batch.places, mistakes)
+    return torch.stack(losses)
+
+
+def _joined(crops: Tensor, side: int) -> Tensor:
+    _, planes, height, width = crops.shape
+    grid = crops.view(-1, side, side, planes, height, width).permute(0, 3, 1, 4, 2, 5)
+    return grid.reshape(-1, planes, side * height, side * width)
+
+
+def _parted(mosaics: Tensor, side: int) -> Tensor:
+    grid = mosaics.unflatten(3, (side, -1)).unflatten(2, (side, -1)).permute(0, 2, 4, 1, 3, 5)
+    return grid.flatten(0, 2)

@@ -1,57 +1,62 @@
 """Finds a source by name and gives its tiles with all that is known about them."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
-from . import model_labels
+from . import model_labels, sources
+from .box_outlines import write_outlines
 from .coco import read_set
 from .corrections import correct
+from .painted_tiles import painted_tiles
 from .resample import no_finer_than
 from .scenes import SCENE_GSD_M, read_scene
-from .sources import DRAWN, JIANGSU, JIANGSU_FARMS
+from .spec import BUILDING, SOLAR
 from .splits import Part
-from .stage import Feed, Stage
-from .tiles import Labels, Tile
+from .tiles import Tile
 
-JIANGSU_GSD_M = {JIANGSU: (0.0, 0.5), JIANGSU_FARMS: (0.5, 2.0)}
+BOXES_ONLY = {sources.KOREA: SOLAR, sources.ESTONIA: BUILDING}
+COARSEST_ROOFTOPS_M = 0.5
+"""Jiangsu's coarser tiles outline whole farms, where the other sets outline each row."""
 
 
+@dataclass(frozen=True)
 class Library:
-    def __init__(self, data: Path, drawn: Path) -> None:
-        self.data, self.drawn = data, drawn
-        self._read: dict[tuple[str, Part], list[Tile]] = {}
+    data: Path
+    drawn: Path
+    work: Path
+    left_out: str | None = None
+    """A source that nothing may be trained on."""
 
     def tiles(self, source: str, part: Part) -> list[Tile]:
         """A source as published."""
-        if (source, part) not in self._read:
-            self._read[source, part] = self._load(source, part)
-        return [replace(tile, labels=dict(tile.labels)) for tile in self._read[source, part]]
-
-    def training(self, feed: Feed, stage: Stage, lesson_files: Sequence[Path]) -> list[Tile]:
-        """Public labels come first, then `labels/`, then the feed's `free_of`, then lessons."""
-        tiles = [t for t in self.tiles(feed.source, "train") if feed.group in (None, t.group)]
-        for tile in tiles:
-            correct(feed.source, tile)
-        for path in sorted(model_labels.FOLDER.glob("*.json")) if stage.model_labels else ():
-            model_labels.overlay(path, feed.source, tiles)
-        if feed.outlined_only:
-            tiles = [tile for tile in tiles if feed.category in tile.labels]
-        for tile in tiles:
-            tile.labels = {category: Labels() for category in feed.free_of} | tile.labels
-        for path in lesson_files:
-            model_labels.overlay(path, feed.source, tiles)
-        useful = [tile for tile in tiles if stage.net.categories & tile.labels.keys()]
-        # Crops are warped without antialiasing, so the big reduction happens here, once.
-        return [no_finer_than(tile, 0.8 * stage.net.gsd_m / feed.zoom) for tile in useful]
-
-    def _load(self, source: str, part: Part) -> list[Tile]:
-        if source == DRAWN:
-            return read_set(self.drawn, part)
+        if source == sources.DRAWN:
+            return read_set(self.drawn, part, source)
         if source in SCENE_GSD_M:
             return read_scene(self.data, source) if part == "train" else []
-        if source in JIANGSU_GSD_M:
-            finest, coarsest = JIANGSU_GSD_M[source]
-            tiles = read_set(self.data / "labelled" / JIANGSU, part)
-            return [tile for tile in tiles if finest < tile.gsd_m < coarsest]
-        return read_set(self.data / "labelled" / source, part)
+        tiles = read_set(self.data / "labelled" / source, part, source)
+        return [t for t in tiles if source != sources.JIANGSU or t.gsd_m < COARSEST_ROOFTOPS_M]
+
+    def training(self, names: Iterable[str], finest_m: float) -> list[Tile]:
+        """Crops are cut without antialiasing, so finer tiles are reduced to `finest_m` here."""
+        wanted = set(names) - {self.left_out}
+        with ThreadPoolExecutor() as pool:
+            sets = pool.map(self._labelled, sorted(wanted - {sources.PAINTED}))
+            tiles = [tile for tiles in sets for tile in tiles]
+            tiles = list(pool.map(lambda tile: no_finer_than(tile, finest_m), tiles))
+        return tiles + (painted_tiles(tiles) if sources.PAINTED in wanted else [])
+
+    def _labelled(self, source: str) -> list[Tile]:
+        tiles = self.tiles(source, "train")
+        files = sorted(model_labels.FOLDER.glob("*.json"))
+        files += sorted(model_labels.FOLDER.glob("spots/*.json"))
+        if source in BOXES_ONLY:
+            files.insert(0, self.work / f"outlines.{source}.json")
+            if not files[0].exists():
+                write_outlines(files[0], BOXES_ONLY[source], source, tiles)
+        for tile in tiles:
+            correct(tile)
+        for path in files:
+            model_labels.overlay(path, tiles)
+        return tiles

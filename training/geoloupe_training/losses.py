@@ -1,48 +1,44 @@
 """Losses over the planes that `targets` lays out."""
 
-import torch
 from torch import Tensor
 from torch.nn import functional
 
 from .spec import Head
 
+LEAST_MISTAKE_PX = 20
+
 
 def head_loss(head: Head, logits: Tensor, target: Tensor) -> Tensor:
-    if head.kind == "mask":
-        return _mask_loss(logits, target)
-    heat, known = target[:, 0], target[:, 5]
-    errors = (_soft_focal if head.vagueness_m else _peak_focal)(logits[:, 0], heat)
-    focal = (errors * known).sum() / ((heat == 1) * known).sum().clamp(min=8)
-    return 0.5 * (focal + _box_loss(logits, target))
+    loss = _mask_loss if head.kind == "mask" else _centres_loss
+    return head.loss_weight * loss(logits, target)
+
+
+def is_mistaken(logits: Tensor, target: Tensor) -> Tensor:
+    """For each crop, whether a mask head sees something where there is nothing at all."""
+    seen = ((logits[:, 0] > 0) & (target[:, -1] > 0.5)).sum((1, 2))
+    return (seen >= LEAST_MISTAKE_PX) & (target[:, 0].amax((1, 2)) < 0.3)
 
 
 def _mask_loss(logits: Tensor, target: Tensor) -> Tensor:
     """Cross-entropy plus Dice over the whole batch."""
-    truth, weight = target[:, :-2], target[:, -2:-1] * target[:, -1:]
+    truth, weight = target[:, :-1], target[:, -1:]
     entropy = functional.binary_cross_entropy_with_logits(logits, truth, weight)
     guess = logits.sigmoid()
     shared = (guess * truth * weight).sum((0, 2, 3))
     total = ((guess + truth) * weight).sum((0, 2, 3))
-    loss: Tensor = 3 * entropy + (1 - (2 * shared + 200) / (total + 200)).mean()
-    return loss
+    return 4 * entropy + (1 - (2 * shared + 200) / (total + 200)).mean()
 
 
-def _peak_focal(score: Tensor, heat: Tensor) -> Tensor:
-    """The focal loss of CenterNet (Zhou et al. 2019): only the centre's own cell is right."""
-    guess = score.sigmoid()
-    missed = -functional.logsigmoid(score) * (1 - guess) ** 2
-    invented = -functional.logsigmoid(-score) * guess**2 * (1 - heat) ** 4
-    return torch.where(heat == 1, missed, invented)
-
-
-def _soft_focal(score: Tensor, heat: Tensor) -> Tensor:
-    """Cross-entropy against the whole bump, weighted by how far off each cell is."""
+def _centres_loss(logits: Tensor, target: Tensor) -> Tensor:
+    """Cross-entropy on the heat, weighted by how far off each cell is, and L1 on the box."""
+    score, heat, known = logits[:, 0], target[:, 0], target[:, 5]
     entropy = functional.binary_cross_entropy_with_logits(score, heat, reduction="none")
-    return entropy * (score.sigmoid() - heat).abs()
+    focal = _mean(entropy * (score.sigmoid() - heat).abs() * known, heat * known)
+    error = (logits[:, 1:] - target[:, 1:5]).abs()
+    offsets = _mean(error[:, :2].sum(1) * target[:, 6], target[:, 6])
+    sizes = _mean(error[:, 2:].sum(1) * target[:, 7], target[:, 7])
+    return 1.5 * focal + 0.1 * offsets + 0.4 * sizes
 
 
-def _box_loss(logits: Tensor, target: Tensor) -> Tensor:
-    """L1 on the offset and size, in the cells near each centre."""
-    error, near = (logits[:, 1:] - target[:, 1:5]).abs(), target[:, 6]
-    box = (0.5 * error[:, :2].sum(1) + error[:, 2:].sum(1)) * near
-    return box.sum() / near.sum().clamp(min=8)
+def _mean(errors: Tensor, weights: Tensor) -> Tensor:
+    return errors.sum() / weights.sum().clamp(min=20)

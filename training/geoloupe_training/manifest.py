@@ -2,20 +2,21 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from .spec import Head, NetSpec
 
 
 def manifest(nets: Sequence[NetSpec]) -> str:
     entries = [
-        {"file": f"{net.name}.onnx", "gsd_m": net.gsd_m, "heads": [_head(h) for h in net.heads]}
+        {"file": net.file, "gsd_m": net.gsd_m, "heads": [_head(h) for h in net.heads]}
         for net in nets
     ]
     return json.dumps({"nets": entries}, indent=2) + "\n"
 
 
-def _head(head: Head) -> dict[str, str | float]:
-    entry: dict[str, str | float] = {
+def _head(head: Head) -> dict[str, object]:
+    entry: dict[str, object] = {
         "category": head.category,
         "output": head.category,
         "kind": head.kind,
@@ -26,4 +27,10 @@ def _head(head: Head) -> dict[str, str | float]:
         entry |= {"mask_threshold": head.mask_threshold, "min_area_m2": head.min_area_m2}
     if head.box_margin_m:
         entry["box_margin_m"] = head.box_margin_m
+    if head.squared:
+        entry["squared"] = True
+    if head.calibration:
+        entry["calibration"] = asdict(head.calibration)
+    if head.f1_by_gsd:
+        entry["f1_by_gsd"] = head.f1_by_gsd
     return entry

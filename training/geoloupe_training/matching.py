@@ -32,6 +32,15 @@ def match(affinities: Plane, confidences: Vector) -> Vector:
     return matched
 
 
+def verdicts(
+    found: Boxes, confidences: Vector, truth: Boxes, affinities: Plane
+) -> tuple[Vector, Vector]:
+    """Which finds are hits, and which are false. Some are neither."""
+    labels = match(affinities, confidences)
+    is_counted = np.append(thickness(truth) >= THINNEST_PX, False)
+    return is_counted[labels], (labels < 0) & (thickness(found) >= THINNEST_PX)
+
+
 @dataclass(frozen=True)
 class Score:
     precision: float
@@ -52,15 +61,11 @@ class Tally:
     objects: int = 0
 
     def add(self, found: Boxes, confidences: Vector, truth: Boxes, affinities: Plane) -> None:
-        counted = thickness(truth) >= THINNEST_PX
-        self.objects += int(counted.sum())
+        self.objects += int((thickness(truth) >= THINNEST_PX).sum())
         self.best_by_image.append(float(confidences.max(initial=0)))
-        outcomes = zip(confidences, match(affinities, confidences), thickness(found), strict=True)
-        for confidence, label, thick in outcomes:
-            if label >= 0 and counted[label]:
-                self.hits.append(float(confidence))
-            elif label < 0 and thick >= THINNEST_PX:
-                self.false_alarms.append(float(confidence))
+        is_hit, is_false = verdicts(found, confidences, truth, affinities)
+        self.hits += confidences[is_hit].tolist()
+        self.false_alarms += confidences[is_false].tolist()
 
     def score(self, threshold: float) -> Score:
         hits = sum(c >= threshold for c in self.hits)

@@ -1,8 +1,8 @@
-"""Reads and writes model-made labels: those in `labels/`, and those that lessons produce.
+"""Reads and writes model-made labels: those in `labels/`, and the outlines made from boxes.
 
 A file is `{category: {source: {image: entry}}}`. An entry may hold `objects`, `doubtful` and
 `decoys`, each a list of outlines as x, y, x, y and so on in the image's own pixels. Whatever an
-entry leaves out of its image is background.
+entry leaves out of its image is background, or is unknown in a file of `labels/spots/`.
 """
 
 import json
@@ -12,7 +12,6 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .boxes import bounds, iou
 from .tiles import Labels, Tile
 
 FOLDER = Path(__file__).parent.parent / "labels"
@@ -21,25 +20,31 @@ KINDS = ("objects", "doubtful", "decoys")
 Entry: TypeAlias = dict[str, list[list[float]]]
 
 
-def overlay(path: Path, source: str, tiles: Sequence[Tile]) -> None:
-    """Label the tiles. Where one is labelled already, the file only contributes its mistakes."""
+def overlay(path: Path, tiles: Sequence[Tile]) -> None:
+    """Label the tiles. Whole images replace what is known of them, and spots add to it."""
     for category, sources in json.loads(path.read_text()).items():
-        entries = sources.get(source, {})
         for tile in tiles:
-            if tile.name in entries:
-                new, known = from_entry(entries[tile.name]), tile.labels.get(category)
-                tile.labels[category] = new if known is None else _with_decoys(known, new)
+            entry = sources.get(tile.source, {}).get(tile.name)
+            if entry is None:
+                continue
+            new = from_entry(entry)
+            if path.parent.name == "spots":
+                new = _joined(tile.labels.get(category, Labels(is_partial=True)), new)
+            tile.labels[category] = new
 
 
-def _with_decoys(known: Labels, guessed: Labels) -> Labels:
-    guesses = guessed.objects + guessed.doubtful
-    overlaps = iou(bounds(guesses), bounds(known.objects + known.doubtful))
-    wrong = [shape for shape, row in zip(guesses, overlaps, strict=True) if not row.any()]
-    return Labels(known.objects, known.doubtful, known.decoys + wrong)
+def _joined(known: Labels, spots: Labels) -> Labels:
+    return Labels(
+        known.objects + spots.objects,
+        known.doubtful + spots.doubtful,
+        known.decoys + spots.decoys,
+        known.is_partial,
+    )
 
 
 def from_entry(entry: Entry) -> Labels:
-    return Labels(*([np.reshape(row, (-1, 2)) for row in entry.get(k, [])] for k in KINDS))
+    shapes = [[np.reshape(row, (-1, 2)) for row in entry.get(kind, [])] for kind in KINDS]
+    return Labels(shapes[0], shapes[1], shapes[2])
 
 
 def to_entry(labels: Labels) -> Entry:

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .device import DEVICE
 from .spec import STRIDE, NetSpec
 from .targets import SIZE_UNIT_PX
 
@@ -24,24 +25,25 @@ class Network(nn.Module):
         super().__init__()
         self.spec = spec
         resnet = timm.create_model(BACKBONE, pretrained=True)
-        # The stem's edge filters need no tuning, and skipping their gradient saves a sixth.
         self.stem = nn.Sequential(resnet.conv1, resnet.bn1, resnet.act1, resnet.maxpool)
-        self.stem.requires_grad_(False)
         self.stages = nn.ModuleList([resnet.layer1, resnet.layer2, resnet.layer3])
+        # Filters for edges and textures need no tuning, and their gradients take a third of a step.
+        self.stem.requires_grad_(False)
+        self.stages[0].requires_grad_(False)
         self.laterals = nn.ModuleList(nn.Conv2d(c, PYRAMID_WIDTH, 1) for c in (64, 128, 256))
         self.middle = _block(PYRAMID_WIDTH, PYRAMID_WIDTH)
         self.last = _block(PYRAMID_WIDTH, spec.width)
         self.heads = nn.ModuleDict()
-        for head in spec.heads:
+        for head in spec.trained_heads:
             is_mask = head.kind == "mask"
             layer = nn.Conv2d(spec.width, head.channels * (STRIDE**2 if is_mask else 1), 1)
-            assert layer.bias is not None
             nn.init.normal_(layer.weight, std=0.01)
             nn.init.zeros_(layer.bias)
             nn.init.constant_(layer.bias if is_mask else layer.bias[:1], RARE_LOGIT)
             self.heads[head.category] = layer
         self.mean = nn.Buffer(torch.tensor([0.485, 0.456, 0.406]).view(1, 3, 1, 1))
         self.gain = nn.Buffer(1 / torch.tensor([0.229, 0.224, 0.225]).view(1, 3, 1, 1))
+        self.to(DEVICE, memory_format=torch.channels_last).eval()
 
     def logits(self, image: Tensor) -> list[Tensor]:
         normalised = (image - self.mean) * self.gain
@@ -53,16 +55,16 @@ class Network(nn.Module):
         features = self.middle(levels[1] + functional.interpolate(levels[2], scale_factor=2.0))
         features = self.last(levels[0] + functional.interpolate(features, scale_factor=2.0))
         outputs = []
-        for head in self.spec.heads:
+        for head in self.spec.trained_heads:
             output = self.heads[head.category](features)
             is_mask = head.kind == "mask"
             outputs.append(functional.pixel_shuffle(output, STRIDE) if is_mask else output)
         return outputs
 
     def forward(self, image: Tensor) -> list[Tensor]:
-        """One output a head, in the form that the app decodes."""
+        """One output for each exported head, in the form that the app decodes."""
         outputs = []
-        for head, raw in zip(self.spec.heads, self.logits(image), strict=True):
+        for head, raw in zip(self.spec.heads, self.logits(image), strict=False):
             if head.kind == "mask":
                 outputs.append(raw.sigmoid())
             else:

@@ -5,19 +5,19 @@ import numpy as np
 
 from .arrays import Image, Plane, Polygon, Random, Vector
 from .boxes import corners
-from .crops import SIZE, Crop
-from .paste import blend, lay_over
 from .raster import coverage
-from .spec import BUILDING, SOLAR
-from .tiles import Labels
+from .spec import SOLAR
+from .tiles import Labels, Tile
 
+SIZE = 192
+"""The side of a painted tile, in pixels."""
 OVERSAMPLE = 3
 SHADE = (12, 20, 30)
 MODULE_M = np.array([1.0, 1.65])
 
 
 class Canvas:
-    """A turned drawing surface in metres, with its origin near the crop's middle."""
+    """A turned drawing surface in metres, with its origin near the tile's middle."""
 
     def __init__(self, gsd_m: float, rng: Random) -> None:
         self.rng = rng
@@ -26,7 +26,7 @@ class Canvas:
         angle = rng.uniform(0, 2 * np.pi)
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         self.linear = turn * [1, rng.uniform(0.8, 1)] * rng.uniform(0.8, 1.25) / gsd_m
-        self.origin = rng.uniform(0.3, 0.7, 2) * SIZE
+        self.origin = rng.uniform(0.2, 0.8, 2) * SIZE
         self.pixels = np.zeros((SIZE * OVERSAMPLE, SIZE * OVERSAMPLE, 4), np.uint8)
 
     def rectangle(self, low: Vector, size: Vector, colour: Vector) -> Polygon:
@@ -43,23 +43,19 @@ class Canvas:
         small = cv2.resize(self.pixels, (SIZE, SIZE), interpolation=cv2.INTER_AREA)
         soft = cv2.GaussianBlur(small.astype(np.float32), (0, 0), self.rng.uniform(0.45, 0.9))
         alpha = soft[..., 3] / 255
-        light = 1 + mottle * _clouds(self.rng, 24) + 0.08 * _clouds(self.rng, 3)
+        light = 1 + mottle * _clouds(self.rng, 48) + 0.08 * _clouds(self.rng, 6)
         grain = self.rng.normal(0, 1.5, (SIZE, SIZE, 1))
         return soft[..., :3] * (light / np.maximum(alpha, 0.01))[..., None] + grain, alpha
 
 
-def paint(crop: Crop, category: str, gsd_m: float, rng: Random) -> None:
-    """Arrays and roofs are painted as objects. Other categories get only look-alikes."""
-    canvas, objects, opacity, mottle = Canvas(gsd_m, rng), [], 1.0, 0.03
-    roll = rng.random() if category == SOLAR else rng.uniform(0.55, 0.88)
-    if category == BUILDING:
-        objects = [_roof(canvas)]
-        if rng.random() < 0.2:
-            _arrays(canvas, most_banks=1)
-    elif roll < 0.55:
-        if rng.random() < 0.5:
+def paint(tile: Tile, rng: Random) -> None:
+    """Adds arrays, or one of their look-alikes, to a tile of `SIZE`."""
+    canvas, objects, opacity, mottle = Canvas(tile.gsd_m, rng), [], 1.0, 0.03
+    roll = rng.random()
+    if roll < 0.55:
+        if rng.random() < 0.7:
             _roof(canvas)
-        objects = _arrays(canvas, most_banks=3)
+        objects = _arrays(canvas)
     elif roll < 0.65:
         _roof(canvas)
     elif roll < 0.8:
@@ -69,13 +65,35 @@ def paint(crop: Crop, category: str, gsd_m: float, rng: Random) -> None:
         _greenhouses(canvas)
         opacity, mottle = rng.uniform(0.55, 0.95), rng.uniform(0.03, 0.12)
     else:
-        _blossom(crop, rng)
+        _blossom(tile, rng)
         return
     image, alpha = canvas.finish(mottle)
-    reach = round(canvas.height_m / gsd_m)
+    reach = round(canvas.height_m / tile.gsd_m)
     shadow = np.roll(alpha, rng.integers(-reach, reach + 1, 2), (0, 1)) * rng.uniform(0.2, 0.9)
-    crop.image = blend(crop.image, np.full_like(crop.image, SHADE), shadow)
-    lay_over(crop, image, alpha * opacity, category, Labels(objects))
+    tile.image = _blend(tile.image, np.full_like(tile.image, SHADE), shadow)
+    _lay_over(tile, image, alpha * opacity)
+    tile.labels[SOLAR].objects.extend(objects)
+
+
+def _blend(under: Image, over: Image, alpha: Plane) -> Image:
+    mixed: Image = under + (over.astype(np.float32) - under) * alpha[..., None]
+    return mixed.clip(0, 255).astype(np.uint8)
+
+
+def _lay_over(tile: Tile, image: Image, alpha: Plane) -> None:
+    """Hidden objects are dropped, and half-hidden ones become doubtful."""
+    tile.image = _blend(tile.image, image, alpha)
+    for name, known in tile.labels.items():
+        hidden = [(shape, _share_under(shape, alpha)) for shape in known.objects]
+        objects = [shape for shape, share in hidden if share < 0.2]
+        doubtful = known.doubtful + [shape for shape, share in hidden if 0.2 <= share < 0.9]
+        tile.labels[name] = Labels(objects, doubtful)
+
+
+def _share_under(shape: Polygon, alpha: Plane) -> float:
+    points = np.vstack([shape, (shape + shape.mean(0)) / 2, shape.mean(0)])
+    x, y = points.clip(0, SIZE - 1).astype(int).T
+    return float(alpha[y, x].mean())
 
 
 def _clouds(rng: Random, cells: int) -> Plane:
@@ -83,7 +101,7 @@ def _clouds(rng: Random, cells: int) -> Plane:
     return np.asarray(cv2.resize(noise, (SIZE, SIZE), interpolation=cv2.INTER_CUBIC))
 
 
-def _arrays(canvas: Canvas, most_banks: int) -> list[Polygon]:
+def _arrays(canvas: Canvas) -> list[Polygon]:
     rng = canvas.rng
     module = rng.permutation(MODULE_M) * rng.uniform(0.85, 1.1)
     level = rng.uniform(25, 85) if rng.random() < 0.75 else rng.uniform(85, 150)
@@ -92,7 +110,7 @@ def _arrays(canvas: Canvas, most_banks: int) -> list[Polygon]:
     joint = rng.uniform(0.07, 0.17, 2)
     rows, columns = rng.integers(1, 5), rng.integers(3, 12)
     stepped = rng.random() < 0.35
-    banks = min(rng.choice([1, 1, 1, 2, 3]), most_banks)
+    banks = rng.choice([1, 1, 1, 2, 3])
     pitch = rows * module[1] + rng.uniform(0.7, 2.2)
     cells = []
     for bank in range(banks):
@@ -107,18 +125,17 @@ def _arrays(canvas: Canvas, most_banks: int) -> list[Polygon]:
     return outlines
 
 
-def _roof(canvas: Canvas) -> Polygon:
+def _roof(canvas: Canvas) -> None:
     rng = canvas.rng
     half, canvas.height_m = rng.uniform([4, 2.5], [9, 6]), rng.uniform(1, 5)
     tints = np.array([[0, 0, 0], [-4, 0, 10], [45, -5, -20], [18, 2, -10], [-30, 0, 55]])
     colour = rng.uniform(55, 170) + tints[rng.integers(len(tints))] * rng.uniform(0.5, 1.3)
     pitch, contrast = rng.uniform(0.3, 0.9), rng.normal(0, 0.15)
-    outline = canvas.rectangle(-half, 2 * half, colour)
+    canvas.rectangle(-half, 2 * half, colour)
     for top, light in ((-half[1], rng.uniform(0.6, 0.95)), (0, 1.0)):
         low, size = np.array([-half[0], top]), half * [2, 1]
         canvas.rectangle(low, size, colour * light)
         canvas.ribs(low, size, pitch, colour * light * (1 + contrast))
-    return outline
 
 
 def _tarpaulins(canvas: Canvas) -> None:
@@ -150,11 +167,12 @@ def _greenhouses(canvas: Canvas) -> None:
         canvas.ribs(low, size, pitch, hoop)
 
 
-def _blossom(crop: Crop, rng: Random) -> None:
+def _blossom(tile: Tile, rng: Random) -> None:
     """Turn foliage pink, mauve or bare grey, and keep its texture."""
-    red, green, blue = crop.image.astype(np.float32).transpose(2, 0, 1)
+    red, green, blue = tile.image.astype(np.float32).transpose(2, 0, 1)
     foliage = np.clip((2 * green - red - blue - 5) / 15, 0, 1)
-    foliage *= 1 - coverage([p for known in crop.labels.values() for p in known.objects], SIZE)
+    objects = [shape for known in tile.labels.values() for shape in known.objects]
+    foliage *= 1 - coverage(objects, foliage.shape) / 255
     tint = np.array([rng.uniform(0.95, 1.15), 0.95, rng.uniform(1, 1.2)]) * rng.uniform(1, 1.7)
-    petals = green * (1 + 0.12 * _clouds(rng, 48))
-    crop.image = blend(crop.image, petals[..., None] * tint, foliage)
+    petals = green * (1 + 0.12 * _clouds(rng, 96))
+    tile.image = _blend(tile.image, petals[..., None] * tint, foliage)

@@ -1,46 +1,72 @@
-"""Makes a crop look as if another camera, day and provider had produced it."""
+"""Makes each crop look as if another camera, day and provider had produced it."""
 
-import cv2
-import numpy as np
+import math
+import random
 
-from .arrays import Image, Random
-from .resample import resize
+import torch
+from torch import Tensor
+from torch.nn import functional
 
-
-def vary(image: Image, rng: Random, max_coarsening: float, hue_spread: float) -> Image:
-    """`max_coarsening` bounds the loss of resolution; `hue_spread` is in radians."""
-    if rng.random() < 0.85:
-        image = _recolour(image, rng, hue_spread)
-    size = image.shape[1::-1]
-    if max_coarsening > 1 and rng.random() < 0.35:
-        image = resize(image, 1 / rng.uniform(1, max_coarsening))
-    roll = rng.random()
-    if roll < 0.15:
-        image = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.4, 0.9))
-    elif roll < 0.45:
-        amount = rng.uniform(0.3, 1.5)
-        soft = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.8, 1.8))
-        image = cv2.addWeighted(image, 1 + amount, soft, -amount, 0)
-    if rng.random() < 0.25:
-        noise = rng.standard_normal((*image.shape[:2], 1), np.float32) * rng.uniform(1, 6)
-        image = np.clip(image + noise, 0, 255).astype(np.uint8)
-    if rng.random() < 0.35:
-        _, encoded = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, rng.integers(40, 92)])
-        image = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
-    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_LINEAR))
+COARSEST = 3.0
+"""The coarsest imagery that is imitated, as a multiple of the net's resolution."""
+HUE_SPREAD = 0.2
+"""In radians."""
 
 
-def _recolour(image: Image, rng: Random, hue_spread: float) -> Image:
-    grey = np.full((3, 3), 1 / 3)
-    about_grey = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]]) / np.sqrt(3)
-    hue = rng.normal(0, hue_spread)
-    chroma = np.cos(hue) * (np.eye(3) - grey) + np.sin(hue) * about_grey
-    mixed = cv2.transform(image, grey + np.exp(rng.normal(0.1, 0.3)) * chroma)
+def vary(images: Tensor) -> Tensor:
+    """[crop, RGB, y, x] from 0 to 1."""
+    images = _relit(_recoloured(images))
+    images = images + _some(images, 0.3) * _uniform(images, 0, 0.025) * (
+        torch.randn_like(images[:, :1]) + 0.4 * torch.randn_like(images)
+    )
+    return _resharpened(_coarsened(images)).clamp(0, 1)
 
-    levels = np.linspace(0, 1, 256)[:, None]
-    pivot = float(image[::4, ::4].mean()) / 255
-    curve = np.clip((levels - pivot) * np.exp(rng.normal(0.05, 0.2)) + pivot, 0, 1)
-    curve = curve ** np.exp(rng.normal(0, 0.2) + rng.normal(0, 0.04, 3))
-    curve = curve * np.exp(rng.normal(0, 0.1) + rng.normal(0, 0.03, 3))
-    table = np.clip(curve * 255, 0, 255).astype(np.uint8)
-    return np.asarray(cv2.LUT(mixed, table[None]))
+
+def _uniform(images: Tensor, low: float, high: float) -> Tensor:
+    return low + (high - low) * torch.rand(len(images), 1, 1, 1, device=images.device)
+
+
+def _normal(images: Tensor, spread: float, bands: int = 1) -> Tensor:
+    return spread * torch.randn(len(images), bands, 1, 1, device=images.device)
+
+
+def _some(images: Tensor, share: float) -> Tensor:
+    return _uniform(images, 0, 1) < share
+
+
+def _recoloured(images: Tensor) -> Tensor:
+    strength = _some(images, 0.85)
+    grey = images.mean(1, keepdim=True)
+    hue = _normal(images, HUE_SPREAD) * strength
+    across = (images.roll(1, 1) - images.roll(2, 1)) / math.sqrt(3)
+    chroma = hue.cos() * (images - grey) + hue.sin() * across
+    images = grey + (_normal(images, 0.35) * strength).exp() * chroma
+    pivot = grey.mean((2, 3), keepdim=True)
+    images = ((images - pivot) * (_normal(images, 0.2) * strength).exp() + pivot).clamp(1e-3, 1)
+    gamma = (_normal(images, 0.22) + _normal(images, 0.05, 3)) * strength
+    gain = (_normal(images, 0.13) + _normal(images, 0.04, 3)) * strength
+    return images ** gamma.exp() * gain.exp()
+
+
+def _relit(images: Tensor) -> Tensor:
+    """Haze over some crops, and patches of shade over others."""
+    haze = _some(images, 0.15) * _uniform(images, 0, 0.35)
+    images = images + haze * (0.65 + _normal(images, 0.08, 3) - images)
+    clouds = torch.randn(len(images), 1, 5, 5, device=images.device)
+    clouds = functional.interpolate(clouds, images.shape[2:], mode="bilinear")
+    shade = ((clouds - 0.3) * _uniform(images, 3, 25)).sigmoid()
+    return images * (1 - _some(images, 0.12) * _uniform(images, 0.2, 0.6) * shade)
+
+
+def _coarsened(images: Tensor) -> Tensor:
+    count, size = len(images) // 4, images.shape[2:]
+    small = [round(side / random.uniform(1.15, COARSEST)) for side in size[:1]] * 2
+    reduced = functional.interpolate(images[:count], small, mode="area")
+    images[:count] = functional.interpolate(reduced, size, mode="bilinear")
+    return images
+
+
+def _resharpened(images: Tensor) -> Tensor:
+    """Mixing a blurred copy in softens, and taking it away sharpens."""
+    soft = functional.avg_pool2d(images, 3, 1, 1, count_include_pad=False)
+    return images + _some(images, 0.5) * _uniform(images, -1.8, 1) * (soft - images)

@@ -25,5 +25,5 @@ def read_scene(data: Path, name: str) -> list[Tile]:
     for y in range(0, image.shape[0], TILE_PX):
         for x in range(0, image.shape[1], TILE_PX):
             square = image[y : y + TILE_PX, x : x + TILE_PX].copy()
-            tiles.append(Tile(f"{x}_{y}", square, SCENE_GSD_M[name], name, {}))
+            tiles.append(Tile(name, f"{x}_{y}", square, SCENE_GSD_M[name], name, {}))
     return tiles

@@ -22,6 +22,15 @@ STRIDE = 4
 
 
 @dataclass(frozen=True)
+class Calibration:
+    """The weights of a logistic fit, from a find's score and area to how often it is right."""
+
+    score: float
+    area: float
+    bias: float
+
+
+@dataclass(frozen=True)
 class Head:
     category: str
     kind: Literal["mask", "centres"]
@@ -31,11 +40,16 @@ class Head:
     min_area_m2: float = 0.0
     box_margin_m: float = 0.0
     """How far a mask's box reaches past its outline."""
+    squared: bool = False
+    """Whether the app redraws its outlines with straight walls."""
+    calibration: Calibration | None = None
+    f1_by_gsd: tuple[tuple[float, float], ...] = ()
+    """Both are measured on validation, once the net is trained."""
     loss_weight: float = 1.0
-    core_inset_m: float = 0.0
-    """Above zero, a second channel holds each object shrunk by this much, to split neighbours."""
+    has_cores: bool = False
+    """Whether a second channel holds each object shrunk, to split neighbours."""
     vagueness_m: float = 0.0
-    """Above zero, a centre is only known to about this, and is learned as a soft bump."""
+    """How well a centre is known: the least spread of the bump that is learned for it."""
 
     @property
     def stride(self) -> int:
@@ -45,7 +59,7 @@ class Head:
     def channels(self) -> int:
         if self.kind == "centres":
             return 5
-        return 2 if self.core_inset_m else 1
+        return 2 if self.has_cores else 1
 
 
 @dataclass(frozen=True)
@@ -54,11 +68,14 @@ class NetSpec:
     gsd_m: float
     heads: tuple[Head, ...]
     width: int = 48
-    """Channels of the last feature map."""
-
-    def head(self, category: str) -> Head:
-        return next(head for head in self.heads if head.category == category)
+    """Channels that the heads share."""
+    auxiliary: tuple[Head, ...] = ()
+    """Heads that are trained for what they teach the others, and are not exported."""
 
     @property
-    def categories(self) -> set[str]:
-        return {head.category for head in self.heads}
+    def file(self) -> str:
+        return f"{self.name}.onnx"
+
+    @property
+    def trained_heads(self) -> tuple[Head, ...]:
+        return self.heads + self.auxiliary

@@ -3,7 +3,7 @@
 import zlib
 from typing import Literal, TypeAlias
 
-from .sources import CARS, NAIP_TURBINES, OAM
+from .sources import CARS, DRAWN, ESTONIA, NAIP_TURBINES, OAM, SOUTH_TYROL, UK
 
 Part: TypeAlias = Literal["train", "validation", "test"]
 
@@ -14,6 +14,10 @@ NAMED_GROUPS = {
     CARS: {"kit_b"},
     OAM: {"catanduanes"},
     NAIP_TURBINES: {"m_4109450_ne", "m_4209428_nw", "m_4109442_se"},
+    SOUTH_TYROL: {"306_1471", "313_1463"},
+    UK: {"1_0", "1_4", "4_2"},
+    ESTONIA: {"2_03", "2_05"},
+    DRAWN: {"town4"},
 }
 
 

@@ -1,72 +1,47 @@
-"""What each head should output for a crop. The last two planes are always loss weights."""
+"""What each head should output for a batch, followed by the weights of its loss."""
 
-import cv2
-import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
 
-from .arrays import Plane
-from .boxes import centres
-from .crops import SIZE, Crop
-from .raster import coverage
-from .spec import STRIDE, Head
-from .tiles import Labels
+from .spec import STRIDE
 
-CELLS = SIZE // STRIDE
 SIZE_UNIT_PX = 16.0
 """Box sides are learned as the logarithm of their ratio to this."""
-
-SHARPEST_CELLS = 0.7
-"""The least standard deviation of a centre's bump."""
 
 SMALL_OBJECT_PX = 400.0
 """Masks under this area weigh more, since a missed object costs the same whatever its size."""
 
 
-def target(crop: Crop, head: Head, gsd_m: float) -> Plane:
-    labels = crop.labels.get(head.category)
-    if labels is None:
-        side = SIZE // head.stride
-        return np.zeros((head.channels + 2, side, side), np.float32)
-    objects = coverage(labels.objects, SIZE)
-    known_plane = crop.inside * np.maximum(1 - coverage(labels.doubtful, SIZE), objects)
-    if head.kind == "centres":
-        return _centres(
-            labels,
-            known_plane[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE],
-            max(SHARPEST_CELLS, head.vagueness_m / gsd_m / STRIDE),
-        )
-    planes, emphasis = [objects], _emphasis(objects)
-    if head.core_inset_m:
-        planes.append(coverage(labels.objects, SIZE, head.core_inset_m / gsd_m))
-        # One wrong pixel in the rim between two cores joins two objects.
-        emphasis += objects - planes[1]
-    return np.stack([*planes, known_plane, emphasis]).astype(np.float32)
+def mask_target(truth: Tensor, known: Tensor) -> Tensor:
+    """The masks, then one weight."""
+    cells = functional.avg_pool2d(truth[:, :1], STRIDE)
+    area = functional.avg_pool2d(cells, 9, 1, 4) * (9 * STRIDE) ** 2
+    is_near = functional.max_pool2d(cells, 3, 1, 1) > 0.4
+    emphasis = torch.where(is_near, (SMALL_OBJECT_PX / (area + 1)).sqrt().clamp(1, 3), 1)
+    # One wrong pixel in the rim between two cores joins two objects.
+    rim = (truth[:, :1] - truth[:, -1:]).clamp(min=0)
+    emphasis = functional.interpolate(emphasis, scale_factor=STRIDE) + 1.5 * rim
+    return torch.cat([truth, known * emphasis], 1)
 
 
-def _emphasis(objects: Plane) -> Plane:
-    emphasis = np.ones((SIZE, SIZE), np.float32)
-    pieces = cv2.connectedComponentsWithStats((objects > 0.5).astype(np.uint8))[2][1:]
-    for left, top, width, height, area in pieces:
-        around = emphasis[max(top - 3, 0) : top + height + 3, max(left - 3, 0) : left + width + 3]
-        np.maximum(around, min(np.sqrt(SMALL_OBJECT_PX / area), 3.0), out=around)
-    return emphasis
+def centres_target(points: Tensor, sides: Tensor, known: Tensor, least_spread_px: float) -> Tensor:
+    """Heat, offset x and y, log width and height, then a weight for heat, offsets and sizes.
 
-
-def _centres(labels: Labels, known: Plane, least_spread: float) -> Plane:
-    """Planes: heat, offset x and y, log width and height, heat weight, box weight."""
-    planes = np.zeros((7, CELLS, CELLS), np.float32)
-    planes[5] = known
-    rows, columns = np.mgrid[:CELLS, :CELLS]
-    sides = np.maximum(labels.boxes[:, 2:] - labels.boxes[:, :2], 1)
-    for (x, y), (width, height) in zip(centres(labels.boxes) / STRIDE, sides, strict=True):
-        spread = np.maximum(np.array([width, height]) / STRIDE / 6, least_spread)
-        heat = np.exp(
-            -(((columns + 0.5 - x) / spread[0]) ** 2 + ((rows + 0.5 - y) / spread[1]) ** 2) / 2
-        )
-        if 0 <= x < CELLS and 0 <= y < CELLS:
-            heat[int(y), int(x)] = 1
-        own = heat > np.maximum(planes[0], 0.2)
-        planes[1][own], planes[2][own] = (x - columns)[own], (y - rows)[own]
-        planes[3][own], planes[4][own] = np.log(np.array([width, height]) / SIZE_UNIT_PX)
-        planes[6][own] = (heat * known)[own]
-        planes[0] = np.maximum(planes[0], heat)
-    return planes
+    `points` and `sides` are [crop, object, 2] in pixels. A side of 0 is unknown.
+    """
+    known = known[:, 0, STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE]
+    crops, cells = known.shape[:2]
+    steps = torch.arange(cells, device=known.device)
+    points = points / STRIDE
+    spreads = (sides.amin(2) / 7).clamp(min=least_spread_px) / STRIDE
+    # Measured from the middle of the object's own cell, so that one cell reaches the full height.
+    apart = (steps + 0.5 - points[..., None]).square() - (points % 1 - 0.5).square()[..., None]
+    bumps = (-apart / (2 * spreads[..., None, None] ** 2)).exp()
+    heat, owners = (bumps[:, :, 1, :, None] * bumps[:, :, 0, None, :]).max(1)
+    owned = torch.cat([points, sides], 2).gather(1, owners.view(crops, -1, 1).expand(-1, -1, 4))
+    x, y, width, height = owned.view(crops, cells, cells, 4).unbind(3)
+    near = heat * known * (heat > 0.2)
+    logs = [(side.clamp(min=1) / SIZE_UNIT_PX).log() for side in (width, height)]
+    offsets = [x - steps, y - steps[:, None]]
+    return torch.stack([heat, *offsets, *logs, known, near, near * (width > 0)], 1)

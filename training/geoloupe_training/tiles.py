@@ -18,6 +18,8 @@ class Labels:
     """Areas that count neither way."""
     decoys: list[Polygon] = field(default_factory=list)
     """Look-alikes, known not to be the category."""
+    is_partial: bool = False
+    """Only the objects and the decoys are known, and the rest of the image is not."""
 
     @cached_property
     def boxes(self) -> Boxes:
@@ -36,11 +38,12 @@ class Labels:
             if window is not None:
                 near &= ((boxes[:, 2:] > window[:2]) & (boxes[:, :2] < window[2:])).all(1)
             parts.append([shapes[i] @ matrix[:, :2].T + matrix[:, 2] for i in np.flatnonzero(near)])
-        return Labels(parts[0], parts[1], parts[2])
+        return Labels(parts[0], parts[1], parts[2], self.is_partial)
 
 
 @dataclass
 class Tile:
+    source: str
     name: str
     image: Image
     gsd_m: float

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import numpy as np
 
-from geoloupe_training.decode import decode
-from geoloupe_training.spec import Head
+from geoloupe_training.decode import Found, decode
+from geoloupe_training.spec import Calibration, Head
 
 
 def test_masks_decode_as_in_the_app() -> None:
@@ -15,3 +15,9 @@ def test_masks_decode_as_in_the_app() -> None:
         output = np.stack([np.isin(cells, list(marks)) * 0.9 for marks in ("#+", "#o")])
         boxes = decode(head, output, gsd_m=1.0).boxes
         assert [[x, y, right - x, bottom - y] for x, y, right, bottom in boxes] == case["boxes"]
+
+
+def test_calibration_is_applied_as_in_the_app() -> None:
+    found = Found(np.zeros((3, 4)), np.array([0.9, 0.9, 1.0]), np.array([16.0, 5000.0, 0.0]))
+    confidences = found.confidences(Calibration(score=2.0, area=0.5, bias=-5.0))
+    assert confidences.round(3).tolist() == [0.686, 0.845, 1.0]

@@ -1,11 +1,5 @@
-"""The nets, and the stages that train them, in the order in which they run."""
+"""Each net, and how it is trained."""
 
-from ..stage import Stage
 from . import building, solar, tree, turbine
 
-STAGES = solar.STAGES + building.STAGES + tree.STAGES + turbine.STAGES
-
-
-def final_stages() -> list[Stage]:
-    """The last stage of each net, which is the one that ships."""
-    return list({stage.net.name: stage for stage in STAGES}.values())
+STAGES = {s.net.name: s for s in (solar.STAGE, building.STAGE, tree.STAGE, turbine.STAGE)}

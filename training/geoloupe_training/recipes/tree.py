@@ -1,37 +1,22 @@
-"""Trees. The public labels are points, so a box says little about the crown's size."""
-
-from dataclasses import replace
+"""Trees. Most labels are points, so a box says little about the crown's size."""
 
 from .. import sources
-from ..spec import TREE, Head, NetSpec
+from ..spec import TREE, NetSpec
 from ..stage import Feed, Stage
+from .heads import TREES
 
-NET = NetSpec(
-    "tree",
-    gsd_m=0.5,
-    heads=(Head(TREE, "centres", threshold=0.33, max_gsd_m=1.0, vagueness_m=2.0),),
+NET = NetSpec("tree", gsd_m=0.5, heads=(TREES,))
+
+FEEDS = (
+    Feed(sources.NAIP_TREES, 58, TREE, on_objects=0.65),
+    Feed(sources.OAM, 18, TREE, on_objects=0.7),
+    Feed(sources.CANNES, 5, TREE, on_objects=0.6),
+    Feed(sources.CALIFORNIA, 4, TREE, on_objects=0.6),
+    Feed(sources.NAMIE, 3, TREE, on_objects=0.4),
+    Feed(sources.PARDUBICE_SUBURB, 2, TREE, on_objects=0.5),
+    Feed(sources.SOUTH_TYROL, 2.5, TREE, on_objects=0.5),
+    Feed(sources.UK, 2, TREE, on_objects=0.6),
+    Feed(sources.DRAWN, 4, TREE, on_objects=0.8),
 )
 
-POINTS = Stage(
-    "tree-1",
-    NET,
-    steps=400,
-    learning_rate=1.5e-3,
-    start_from="building-1",
-    feeds=(
-        Feed(sources.NAIP_TREES, 78, TREE, on_objects=0.65),
-        Feed(sources.NAMIE, 5, TREE, on_objects=0.4),
-        Feed(sources.CANNES, 4, TREE, on_objects=0.5),
-        Feed(sources.CALIFORNIA, 4, TREE, on_objects=0.5),
-        Feed(sources.PARDUBICE_SUBURB, 3, TREE, on_objects=0.5),
-        Feed(sources.OAM, 2, TREE, on_objects=0.5),
-        Feed(sources.DRAWN, 4, TREE, on_objects=0.8),
-    ),
-    hue_spread=0.2,
-)
-
-LONGER = replace(POINTS, name="tree-2", steps=2600, learning_rate=1.2e-3, start_from=POINTS.name)
-
-LONGEST = replace(LONGER, name="tree-3", steps=3000, learning_rate=8e-4, start_from=LONGER.name)
-
-STAGES = (POINTS, LONGER, LONGEST)
+STAGE = Stage(NET, FEEDS, steps=3000, learning_rate=1e-3, finest_m=0.4)

@@ -1,0 +1,17 @@
+"""How each category is learned and decoded."""
+
+from ..spec import BUILDING, POOL, SOLAR, TREE, TURBINE, VEHICLE, Head
+
+THRESHOLD = 0.4
+"""Of a calibrated confidence. F1 is highest where the threshold is about half of F1 itself."""
+
+PANELS = Head(SOLAR, "mask", THRESHOLD, max_gsd_m=0.6, min_area_m2=1.5, squared=True)
+POOLS = Head(
+    POOL, "mask", THRESHOLD, max_gsd_m=0.6, min_area_m2=4.0, box_margin_m=0.6, loss_weight=0.4
+)
+VEHICLES = Head(VEHICLE, "centres", THRESHOLD, max_gsd_m=0.5, loss_weight=0.5, vagueness_m=0.6)
+BUILDINGS = Head(
+    BUILDING, "mask", THRESHOLD, max_gsd_m=0.8, min_area_m2=5.0, squared=True, has_cores=True
+)
+TREES = Head(TREE, "centres", THRESHOLD, max_gsd_m=1.0, vagueness_m=1.8)
+TURBINES = Head(TURBINE, "centres", THRESHOLD, max_gsd_m=2.0, vagueness_m=5.0)

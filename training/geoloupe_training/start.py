@@ -1,0 +1,77 @@
+"""Turns an exported net back into one that can be trained on."""
+
+from pathlib import Path
+
+import onnx
+import torch
+from onnx import numpy_helper
+from torch import Tensor, nn
+
+from .network import Network
+
+KERNEL_SPREAD = 0.1
+"""Batch norm hides a kernel's scale, but that scale decides how far a step moves it."""
+
+
+@torch.no_grad()
+def read_weights(network: Network, path: Path) -> None:
+    """Afterwards the network answers as the file does. Its batch norms only add a bias."""
+    convolutions = [module for module in network.modules() if isinstance(module, nn.Conv2d)]
+    called: list[nn.Conv2d] = []
+    hooks = [c.register_forward_pre_hook(lambda c, _: called.append(c)) for c in convolutions]
+    network.eval().logits(torch.zeros(1, 3, 32, 32, device=network.mean.device))
+    for hook in hooks:
+        hook.remove()
+    norms = _norms(network)
+    # Auxiliary heads are called last, and are not in the file.
+    exported = called[: len(called) - len(network.spec.auxiliary)]
+    for layer, (kernel, bias) in zip(exported, _convolutions(path), strict=True):
+        layer.weight.copy_(kernel)
+        if norm := norms.get(layer):
+            norm.reset_parameters()
+            norm.running_var -= norm.eps
+        (norm or layer).bias.copy_(bias)
+
+
+@torch.no_grad()
+def unfold_norms(network: Network, images: Tensor) -> None:
+    """Gives each batch norm the statistics of `images`, and leaves every answer as it was."""
+    norms, moments = _norms(network), {}
+
+    def note(layer: nn.Module, _inputs: object, output: Tensor) -> None:
+        moments[layer] = torch.var_mean(output, (0, 2, 3))
+
+    hooks = [layer.register_forward_hook(note) for layer in norms]
+    network.eval().logits(images)
+    for hook in hooks:
+        hook.remove()
+    for layer, norm in norms.items():
+        variance, mean = moments[layer]
+        gain = KERNEL_SPREAD / layer.weight.square().mean((1, 2, 3)).sqrt().clamp(min=1e-6)
+        layer.weight *= gain[:, None, None, None]
+        norm.running_mean.copy_(mean * gain)
+        norm.running_var.copy_(variance * gain**2)
+        norm.weight.copy_((norm.running_var + norm.eps).sqrt() / gain)
+        norm.bias += mean
+
+
+def _norms(network: Network) -> dict[nn.Conv2d, nn.BatchNorm2d]:
+    """Each batch norm, by the convolution that feeds it."""
+    norms = {}
+    for module in network.modules():
+        if isinstance(module, nn.Conv2d):
+            latest = module
+        elif isinstance(module, nn.BatchNorm2d):
+            norms[latest] = module
+    return norms
+
+
+def _convolutions(path: Path) -> list[tuple[Tensor, Tensor]]:
+    graph = onnx.load(path).graph
+    values = {t.name: torch.tensor(numpy_helper.to_array(t)) for t in graph.initializer}
+    for node in graph.node:
+        if node.op_type == "DequantizeLinear":
+            levels, scales = (values[name] for name in node.input)
+            values[node.output[0]] = levels * scales[:, None, None, None]
+    nodes = (node for node in graph.node if node.op_type == "Conv")
+    return [(values[node.input[1]], values[node.input[2]]) for node in nodes]
