@@ -40,6 +40,7 @@ export const style = {
   version: 8,
   sources: {
     unseen: empty,
+    zones: empty,
     regions: empty,
     area: empty,
     selected: empty,
@@ -52,6 +53,22 @@ export const style = {
       source: "unseen",
       type: "fill",
       paint: { "fill-color": DARK, "fill-opacity": 0.45 },
+    },
+    {
+      id: "zone-shades",
+      source: "zones",
+      type: "fill",
+      filter: ["has", "level"],
+      paint: {
+        "fill-color": ["interpolate", ["linear"], ["get", "level"], 0, "#fde7f3", 1, "#8e0152"],
+        "fill-opacity": 0.6,
+      },
+    },
+    {
+      id: "zone-edges",
+      source: "zones",
+      type: "line",
+      paint: { "line-color": "#fff", "line-width": 1.25 },
     },
     {
       id: "failed",

@@ -185,5 +185,5 @@ async fn coarse_imagery_is_searched_with_its_measured_accuracy(
     lawn(70, 50).save(sandbox.path("lawn.png")).unwrap();
     let result = sandbox.run(&format!("search cars --imagery lawn.png --gsd {gsd}")).await.json(0);
     let warnings = result["search"]["warnings"].to_string();
-    assert_eq!(warnings.contains("measured F1 falls from 0."), warns, "{warnings}");
+    assert_eq!(warnings.contains("measured F1 is 0."), warns, "{warnings}");
 }

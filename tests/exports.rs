@@ -7,6 +7,7 @@ use crate::support::{
     assert_has,
     binary::Sandbox,
     model::{Model, reply, thing},
+    town::BLOCK,
 };
 
 const HOSTILE: &str = "=HYPERLINK(\"x\"), <script>é</script> & ]]>";
@@ -25,7 +26,7 @@ async fn export(sandbox: &Sandbox, flags: &str) {
 #[tokio::test]
 #[ignore = "needs GDAL's tools, which scripts/test installs"]
 async fn gdal_reads_every_format_with_its_text_and_credit(
-    #[values("geojson", "csv", "kml", "gpkg")] format: &str,
+    #[values("geojson", "csv", "kml", "gpkg", "shp", "shp.zip", "fgb")] format: &str,
     #[values("point", "outline")] geometry: &str,
 ) {
     let sandbox = Sandbox::new();
@@ -72,7 +73,7 @@ async fn a_report_has_numbered_marks_a_manifest_and_one_page() {
 async fn a_format_that_does_not_exist_and_a_geopackage_with_other_layers_are_refused() {
     let sandbox = Sandbox::new();
     let (model, flags) = crate::support::pools::pools(&sandbox).await;
-    for name in ["pools.shp", "pools.OSM"] {
+    for name in ["pools.dxf", "pools.KMZ"] {
         sandbox.run(&format!("search pools {flags} -o {name}")).await.assert_fails(2, "gpkg");
         assert!(!sandbox.path(name).exists());
     }
@@ -98,4 +99,74 @@ async fn a_format_that_does_not_exist_and_a_geopackage_with_other_layers_are_ref
     let before = std::fs::read(sandbox.path("project.gpkg")).unwrap();
     sandbox.run(&line).await.assert_fails(2, "roads");
     assert_eq!(std::fs::read(sandbox.path("project.gpkg")).unwrap(), before);
+}
+
+#[rstest]
+#[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
+async fn a_relations_columns_reach_every_table_even_when_it_is_empty(
+    #[values("xlsx", "shp", "fgb", "gpkg")] format: &str,
+) {
+    let sandbox = Sandbox::new();
+    let name = format!("out.{format}");
+    let run = async |query| {
+        sandbox.run(&format!("search '{query}' {BLOCK} --geometry outline -o {name}")).await
+    };
+    run("houses with solar panels").await.assert_succeeds("have solar panels");
+    let read = sandbox.ogrinfo(&name).await;
+    assert_has(
+        &read,
+        if format == "shp" { "solar_n (Integer) = " } else { "solar_panel_count (Integer" },
+    );
+    assert_has(&read, "kwp (Real) = ");
+    if format == "xlsx" {
+        assert!(
+            ["Finds", "Totals", "Method"]
+                .iter()
+                .all(|sheet| read.contains(&format!("Layer name: {sheet}")))
+        );
+        assert_has(&read, "Power assumes 0.2 kWp");
+    }
+    run("houses over 5 ha").await.assert_succeeds("0 of ");
+    assert!(!sandbox.ogrinfo(&name).await.contains("source (String) = builtin"));
+}
+
+#[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
+async fn a_file_for_josm_has_usual_tags_and_lacks_what_is_mapped() {
+    let sandbox = Sandbox::new();
+    let search = async |flags| {
+        sandbox.run(&format!("search 'houses, trees and cars' {BLOCK} {flags}")).await
+    };
+    let run = search("-o first.osm").await;
+    run.assert_succeeds("no usual tags for them");
+    assert_has(&run.stderr, "Not compared with OpenStreetMap");
+    let file = sandbox.read("first.osm");
+    assert_has(&file, r#"upload="never""#);
+    let read = sandbox.ogrinfo("first.osm").await;
+    assert_eq!(
+        read.matches("building (String) = yes").count(),
+        file.matches(r#"k="building""#).count()
+    );
+    assert!(read.contains("MULTIPOLYGON (((") && read.contains(r#""natural"=>"tree""#), "{read}");
+
+    let buildings = sandbox.run(&format!("search houses {BLOCK} --geometry outline")).await.json(0);
+    let mut mapped = buildings["features"][0].clone();
+    (mapped["id"], mapped["properties"]) = (json!("way/1"), json!({ "building": "yes" }));
+    let mut wide = mapped.clone();
+    (wide["id"], wide["geometry"]) = (
+        json!("node/2"),
+        json!({ "type": "MultiPoint", "coordinates": [[-30.01, 34.99], [-29.99, 35.01]] }),
+    );
+    sandbox.write(
+        "map.geojson",
+        json!({ "type": "FeatureCollection", "features": [mapped, wide] }).to_string(),
+    );
+    search("--osm --osm-file map.geojson -o second.osm")
+        .await
+        .assert_succeeds("has them or may have");
+    assert_eq!(
+        sandbox.read("second.osm").matches(r#"k="building""#).count() + 1,
+        file.matches(r#"k="building""#).count()
+    );
 }

@@ -33,6 +33,7 @@ pub fn shell(has_wasm: bool) -> AnyView {
         "/style/base.css",
         "/style/panel.css",
         "/style/results.css",
+        "/style/answer.css",
         "/style/map.css",
     ];
     let without = || {

@@ -1,4 +1,4 @@
-//! Files that are dropped, pasted or picked: imagery and areas.
+//! Files that are dropped, pasted or picked: imagery, areas and registers.
 
 use geo::BoundingRect;
 use geoloupe_core::{
@@ -10,6 +10,7 @@ use gloo_net::http::Method;
 use leptos::prelude::*;
 use web_sys::{File, FileList};
 
+use super::zones::read_zones;
 use crate::{
     api::{self, Answer, escaped, problem},
     glue::{callback, text_of, upload},
@@ -70,7 +71,16 @@ impl State {
         });
     }
 
+    /// Several named polygons are zones, which are also the area.
     async fn take_area(self, file: File) -> Answer<()> {
+        if let Ok(info) = read_zones(file.clone(), None).await
+            && info.field.is_some()
+            && info.zones["features"].as_array().is_some_and(|zones| zones.len() > 1)
+        {
+            self.next.area.set(None);
+            self.use_zones(file, info);
+            return Ok(());
+        }
         let mut area: geojson::Geometry = api::post_file("/api/areas", file).await?;
         let members = area.foreign_members.take().unwrap_or_default();
         self.warn_of(members.get("warning").and_then(serde_json::Value::as_str));
@@ -97,7 +107,7 @@ impl State {
     }
 
     /// Adds to any warning of the files that came with this one.
-    fn warn_of(self, warning: Option<&str>) {
+    pub(super) fn warn_of(self, warning: Option<&str>) {
         let Some(warning) = warning else { return };
         let earlier = self
             .problem

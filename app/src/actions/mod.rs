@@ -13,5 +13,6 @@ mod saving;
 mod search;
 mod tools;
 mod watch;
+mod zones;
 
 pub use pointing::circle;

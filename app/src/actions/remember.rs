@@ -20,6 +20,9 @@ impl State {
         self.remember(Storage::Tab, "register", self.next.register.into(), |register| {
             self.next.register.set(register);
         });
+        self.remember(Storage::Tab, "zones", self.next.zones.into(), |zones| {
+            self.next.zones.set(zones)
+        });
         self.remember(Storage::Tab, "examples", self.next.examples.into(), |marked| {
             self.next.examples.set(marked);
         });

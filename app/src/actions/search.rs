@@ -1,7 +1,7 @@
 //! Starting a search.
 
 use geoloupe_core::{
-    api::{AnalystChoice, Estimate, SearchInfo, SearchRequest, SourceKind},
+    api::{AnalystChoice, Assumptions, Estimate, SearchInfo, SearchRequest, SourceKind},
     pointing::is_pointing,
     query::{Query, Vocabulary},
 };
@@ -52,6 +52,7 @@ impl State {
             view: self.map.view.get().filter(|_| area.is_none() || is_captured),
             area,
             register: self.next.register.get(),
+            zones: self.next.zones.get(),
             examples: self.next.examples.get(),
             model: self.setup.read().model.clone(),
         }
@@ -60,6 +61,26 @@ impl State {
     pub fn submit_words(self, query: String) {
         self.next.draft.write().query = query;
         self.submit();
+    }
+
+    /// Asks something else of the open search's ground, wherever the map has moved since.
+    pub fn ask_of_same_ground(self, query: String) {
+        self.begin(async move {
+            let request = SearchRequest { query, ..self.next.draft.get_untracked() };
+            self.launch(&self.as_follow_up(request)).await
+        });
+    }
+
+    /// Changes the power that the open search assumes of a square metre of panel.
+    pub async fn assume(self, kwp_per_m2: f64) -> Answer<()> {
+        let Some(id) = self.open.search_id.get_untracked() else { return Ok(()) };
+        let route = format!("/api/searches/{id}/assumptions");
+        let search: SearchInfo =
+            api::send(Method::PUT, &route, &Assumptions { kwp_per_m2 }).await?;
+        self.problem.set(None);
+        self.announcement.set(search.report.summary);
+        self.catch_up().await;
+        Ok(())
     }
 
     /// One at a time, so that a double click does not spend a budget twice.
@@ -123,15 +144,32 @@ impl State {
         }
     }
 
-    pub(super) async fn aimed(self, request: SearchRequest) -> Answer<SearchRequest> {
-        let mut request = self.with_offered_options(request);
-        request.parent = self.open.search_id.get_untracked();
-        request.register = self.next.register.get_untracked().map(|register| register.id);
-        let query = Query::read(&request.query, &Vocabulary::of_those(|_| true));
-        // Such a follow-up is about the last search's area, wherever the map has moved since.
-        if request.parent.is_some() && query.refers_to_last_result() {
-            return Ok(request);
+    /// It names no place, and so gets that of the open search.
+    fn as_follow_up(self, request: SearchRequest) -> SearchRequest {
+        SearchRequest {
+            parent: self.open.search_id.get_untracked(),
+            register: self.next.register.get_untracked().map(|register| register.id),
+            ..self.with_offered_options(request)
         }
+    }
+
+    pub(super) async fn aimed(self, request: SearchRequest) -> Answer<SearchRequest> {
+        let mut request = self.as_follow_up(request);
+        let query = Query::read(&request.query, &Vocabulary::of_those(|_| true));
+        let reading = untrack(|| self.reading_of(&request.query));
+        let continues = reading.continues && reading.unknown.is_empty() && !reading.looks_again;
+        let has_examples = !request.like.is_empty() || !request.like_bbox.is_empty();
+        let zones = self.next.zones.get_untracked().map(|info| info.zones);
+        let are_new = |zones: &_| {
+            self.open.zones.read_untracked().as_ref().is_none_or(|(open, _)| open != zones)
+        };
+        // Such a follow-up is about the last search's area, wherever the map has moved since.
+        if request.parent.is_some()
+            && (query.refers_to_last_result() || (continues && !has_examples))
+        {
+            return Ok(SearchRequest { zones: zones.filter(are_new), ..request });
+        }
+        request.zones = zones.filter(|_| !untrack(|| self.is_on_stage()));
         let source = self.map.source.get_untracked().ok_or_else(|| problem("there is no imagery here. Pick a source at the top of the map, or drop a file on it"))?;
         let area = self.next.area.get_untracked();
         let view = self.map.view.get_untracked();
@@ -142,7 +180,7 @@ impl State {
                     .map(geoloupe_core::Rect::to_array);
             }
             Some(area) => request.area = serde_json::to_value(area).ok(),
-            None if source.kind == SourceKind::Direct => {}
+            None if source.kind == SourceKind::Direct || request.zones.is_some() => {}
             // The blank around a file is no part of what the user means.
             None => {
                 request.bbox = view.map(|view| {

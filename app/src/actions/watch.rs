@@ -54,6 +54,8 @@ impl State {
             self.open
                 .searched_area
                 .set(request.area.and_then(|area| serde_json::from_value(area).ok()));
+            let field = request.zone_field.unwrap_or_else(|| "name".to_owned());
+            self.open.zones.set(request.zones.map(|zones| (zones, field)));
         }
         if !is_running {
             let finds = load_finds(&id).await?;
@@ -124,6 +126,7 @@ impl State {
         self.open.revision.set_value(None);
         self.open.held.set(None);
         self.open.searched_area.set(None);
+        self.open.zones.set(None);
         self.open.progress.set(Progress::default());
         self.open.finds.set(Finds::default());
         if self.layers.read_untracked().is_empty() {

@@ -101,7 +101,15 @@ fn Details(first: Item) -> impl IntoView {
         </div>
         <p class="quiet">{move || notes(&item.read().properties)}</p>
         <Show when=is_withdrawn>
-            <div class="notice">"Now ranked below the threshold. Accept it to keep it."</div>
+            <div class="notice">
+                {move || {
+                    if state.question().is_some_and(|question| question.has_conditions()) {
+                        "No longer in the result."
+                    } else {
+                        "Now ranked below the threshold. Accept it to keep it."
+                    }
+                }}
+            </div>
         </Show>
         <Show when=move || State::can_be_example(&item.read())>
             <button class="link" on:click=move |_| state.find_more_like(&item.get_untracked())>
@@ -145,8 +153,9 @@ fn Field(
 }
 
 fn notes(properties: &Properties) -> String {
-    let Properties { description, reasoning, purpose, known_id, osm_id, .. } = properties.clone();
-    let records = [("Register", known_id), ("OpenStreetMap", osm_id)];
+    let Properties { description, reasoning, purpose, known_id, osm_id, zone, .. } =
+        properties.clone();
+    let records = [("Zone", zone), ("Register", known_id), ("OpenStreetMap", osm_id)];
     let records =
         records.map(|(name, id)| id.map(|id| format!("{name}: {id}")).unwrap_or_default());
     let notes = [description, reasoning, purpose.unwrap_or_default()].into_iter().chain(records);

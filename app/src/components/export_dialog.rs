@@ -1,14 +1,22 @@
-use geoloupe_core::{Filter, Review, counted};
+use geoloupe_core::{Filter, counted};
 use leptos::prelude::*;
 
 use super::controls::{Check, Modal};
 use crate::{api::escaped, state::State};
 
-const FORMATS: [(&str, &str, &str); 5] = [
+const FORMATS: [(&str, &str, &str); 9] = [
     ("export?format=geojson", "GeoJSON", "For QGIS, web maps and scripts"),
     ("export?format=gpkg", "GeoPackage", "For QGIS and ArcGIS"),
+    ("export?format=xlsx", "Excel", "Sheets for the finds, the totals and the method"),
+    ("export?format=shp", "Shapefile", "Zipped, for any GIS"),
     ("export?format=csv", "CSV", "For spreadsheets"),
     ("export?format=kml", "KML", "For Google Earth"),
+    ("export?format=fgb", "FlatGeobuf", "For large results"),
+    (
+        "export?format=osm",
+        "OpenStreetMap",
+        "For JOSM. Leaves out what has no usual tags, and what a comparison found mapped",
+    ),
     ("report?", "Report", "A numbered image, a manifest and one HTML page, zipped"),
 ];
 
@@ -58,9 +66,7 @@ pub fn ExportDialog() -> impl IntoView {
             .finds
             .read()
             .values()
-            .filter(|item| {
-                item.properties.review != Review::Rejected && filter.allows(&item.properties)
-            })
+            .filter(|item| item.properties.counts() && filter.allows(&item.properties))
             .count();
         let so_far = if state.is_running() { " so far: the search is still running" } else { "" };
         format!("{}{so_far}. Rejected ones are left out.", counted(count, "feature"))

@@ -20,8 +20,12 @@ pub fn measures(feature: &Feature) -> String {
     let is_calibrated = matches!(properties.source, Finder::Builtin | Finder::Hybrid);
     let word = if is_calibrated { "sure" } else { "score" };
     let parts = [
+        properties.rank.map(|rank| format!("No. {rank}")),
         properties.confidence.map(|confidence| format!("{:.0}% {word}", confidence * 100.0)),
         properties.area_m2.map(listing::area_text),
+        properties.kwp.map(|kwp| format!("{} kWp", geoloupe_core::answer::grouped(kwp))),
+        properties.colour.map(|colour| colour.to_string()),
+        properties.set_aside.map(|_| "not exported".to_owned()),
         (properties.verified == Some(false)).then(|| "unverified".to_owned()),
         (properties.source == Finder::User).then(|| "added by you".to_owned()),
         properties.known.map(|known| standing(known, "register")),

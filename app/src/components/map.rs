@@ -11,7 +11,7 @@ use crate::{
     actions::circle,
     api::problem,
     glue::{MapView, callback},
-    model::{Item, drawing, sources},
+    model::{Item, drawing, sources, zones},
     state::{State, Tool},
 };
 
@@ -41,6 +41,7 @@ pub fn Map() -> impl IntoView {
     draw(sketch);
     draw(selection);
     draw(looks);
+    draw(zone_shapes);
     draw(|state, map| map.show_outlines(state.map.outlines.get()));
     draw(|state, map| map.set_drawing(state.map.tool.get() != Tool::Select));
     Effect::new(move |drawn: Option<HashMap<_, _>>| {
@@ -110,6 +111,34 @@ fn selection(state: State, map: &MapView) {
         "selected",
         &drawing::collection(outline.map(|outline| drawing::tagged(&outline, "selected"))),
     );
+}
+
+/// Those of the open search, or else those of the next.
+fn zone_shapes(state: State, map: &MapView) {
+    let drawn = if let Some((shapes, field)) = &*state.open.zones.read() {
+        let shade = |measure| {
+            let search = state.open.search.read();
+            Some(zones::shaded(
+                shapes,
+                field,
+                &zones::values(&search.as_ref()?.report.totals, measure),
+            ))
+        };
+        state
+            .open
+            .zone_shading
+            .get()
+            .and_then(shade)
+            .unwrap_or_else(|| zones::shaded(shapes, field, &HashMap::new()))
+    } else {
+        state
+            .next
+            .zones
+            .read()
+            .as_ref()
+            .map_or_else(|| drawing::collection([]), |info| info.zones.to_string())
+    };
+    map.set_overlay("zones", &drawn);
 }
 
 fn looks(state: State, map: &MapView) {

@@ -18,6 +18,8 @@ mod passes;
 mod place_box;
 mod placing_dialog;
 mod pointer;
+mod power;
+mod reading;
 mod search_box;
 mod status;
 mod theme;
@@ -25,6 +27,7 @@ mod threshold;
 mod toolbar;
 mod unsaved;
 mod welcome;
+mod zones;
 
 use leptos::{ev, prelude::*};
 

@@ -4,6 +4,8 @@ use leptos::{ev::SubmitEvent, prelude::*};
 use super::{
     controls::{Check, Choice, Icon, icons},
     known::KnownOptions,
+    reading::DraftReading,
+    zones::ZoneOptions,
 };
 use crate::state::State;
 
@@ -26,6 +28,8 @@ pub fn SearchBox() -> impl IntoView {
     let target = move || {
         if state.next.area.read().is_some() && !state.is_on_stage() {
             "Search area"
+        } else if state.next.zones.read().is_some() && !state.is_on_stage() {
+            "Search zones"
         } else {
             "Search view"
         }
@@ -55,10 +59,12 @@ pub fn SearchBox() -> impl IntoView {
                     {target}
                 </button>
             </div>
+            <DraftReading />
             <Show when=move || state.setup.read().model.is_some()>
                 <Options />
             </Show>
             <KnownOptions />
+            <ZoneOptions />
         </form>
     }
 }

@@ -11,7 +11,10 @@ use super::{
     controls::{IconButton, icons, sentence},
     examples::Tuning,
     passes::crop_url,
+    power::Power,
+    reading::ReadingChips,
     threshold::Threshold,
+    zones::ZoneTable,
 };
 use crate::{
     model::wording::for_page,
@@ -68,6 +71,7 @@ pub fn SearchStatus() -> impl IntoView {
                 {move || view! { <Badge status=status.get() /> }}
                 <IconButton icon=icons::CLOSE label="Close this search" on:click=close />
             </div>
+            <ReadingChips />
             {move || {
                 if status.get() == Status::Running {
                     Running().into_any()
@@ -76,6 +80,8 @@ pub fn SearchStatus() -> impl IntoView {
                 }
             }}
             {warnings}
+            <Power />
+            <ZoneTable />
             {move || (status.get() != Status::Running).then(Threshold)}
             {move || (status.get() != Status::Running && has_examples.get()).then(Tuning)}
         </div>
@@ -119,6 +125,15 @@ fn Running() -> impl IntoView {
             </p>
         </Show>
     }
+}
+
+/// The first sentence of an answer stands out from the rest, which says how it was reached.
+fn summary_view(summary: &str, is_answer: bool) -> AnyView {
+    if !is_answer {
+        return view! { <p>{summary.to_owned()}</p> }.into_any();
+    }
+    let (lead, rest) = summary.split_at(summary.find(". ").map_or(summary.len(), |end| end + 2));
+    view! { <p class="answer"><strong>{lead.to_owned()}</strong>{rest.to_owned()}</p> }.into_any()
 }
 
 #[component]
@@ -180,16 +195,16 @@ fn Ended(search: SearchInfo) -> impl IntoView {
         let filter = state.open.filter.read();
         let report = &search.read_value().report;
         if *filter == Filter::default() {
-            return report.summary.clone();
+            return summary_view(&report.summary, report.answer.is_some());
         }
-        summary::restated(
-            report,
-            state.open.finds.read().values().map(|item| &item.properties),
-            &filter,
+        let finds = state.open.finds.read();
+        summary_view(
+            &summary::restated(report, finds.values().map(|item| &item.properties), &filter),
+            false,
         )
     };
     view! {
-        <p>{summary}</p>
+        {summary}
         {report
             .error
             .filter(|_| report.status == Status::Failed)

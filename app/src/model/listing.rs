@@ -29,7 +29,11 @@ pub fn arrange(finds: &Finds, filter: &Filter, sort: Sort) -> Vec<Item> {
     let rank =
         |value: Option<f64>, sign: f64| value.map_or(i64::MAX, |value| (value * sign * 1e3) as i64);
     match sort {
-        Sort::Doubtful => items.sort_by_cached_key(|item| rank(item.properties.confidence, 1.0)),
+        // The answer comes first, and in its own order where it is a ranking.
+        Sort::Doubtful => items.sort_by_cached_key(|item| {
+            let find = &item.properties;
+            (find.set_aside.is_some(), find.rank, rank(find.confidence, 1.0))
+        }),
         Sort::Confident => items.sort_by_cached_key(|item| rank(item.properties.confidence, -1.0)),
         Sort::Smallest => items.sort_by_cached_key(|item| rank(item.properties.area_m2, 1.0)),
         Sort::Largest => items.sort_by_cached_key(|item| rank(item.properties.area_m2, -1.0)),

@@ -9,6 +9,7 @@ pub mod outbox;
 mod palette;
 pub mod sources;
 pub mod wording;
+pub mod zones;
 
 pub use fold::{Finds, Item, Progress, Region, fold, fold_finds};
 pub use listing::Sort;

@@ -5,7 +5,13 @@ mod next;
 mod open;
 mod saving;
 
-use geoloupe_core::api::{Problem, SavedExamples, SearchInfo, Setup};
+use std::sync::LazyLock;
+
+use geoloupe_core::{
+    api::{Problem, SavedExamples, SearchInfo, Setup},
+    query::Vocabulary,
+    question::{Question, Reading},
+};
 use leptos::prelude::*;
 pub use map::{MapState, Tool};
 pub use next::{Choices, CostQuestion, NextSearch};
@@ -57,6 +63,8 @@ pub struct State {
     pub announcement: RwSignal<String>,
     pub history: RwSignal<Vec<SearchInfo>>,
     pub layers: RwSignal<Vec<KeptSearch>>,
+    /// The file of the next search's zones, so that it can be read again by another field.
+    pub zones_file: RwSignal<Option<web_sys::File>, LocalStorage>,
     pub tab: RwSignal<Tab>,
     pub dialog: RwSignal<Option<Dialog>>,
 }
@@ -75,6 +83,7 @@ impl State {
             announcement: RwSignal::default(),
             history: RwSignal::default(),
             layers: RwSignal::default(),
+            zones_file: RwSignal::new_local(None),
             tab: RwSignal::default(),
             dialog: RwSignal::default(),
         };
@@ -110,6 +119,19 @@ impl State {
     /// The open search's, if it can be moved.
     pub fn threshold(self) -> Option<f64> {
         self.open.search.read().as_ref()?.report.threshold
+    }
+
+    /// What the open search asks.
+    pub fn question(self) -> Option<Question> {
+        Some(self.open.search.read().as_ref()?.report.inquiry.as_ref()?.question.clone())
+    }
+
+    /// How these words would be read after the open search.
+    pub fn reading_of(self, words: &str) -> Reading {
+        static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::of_those(|_| true));
+        let is_open = self.open.search_id.read().is_some();
+        let earlier = self.question().or_else(|| is_open.then(|| Question::of_words("")));
+        Reading::of(words, earlier.as_ref(), &VOCABULARY)
     }
 
     /// Whether verdicts rank the open search's other finds again.

@@ -1,7 +1,7 @@
 use geojson::Geometry;
 use geoloupe_core::{
     Bbox,
-    api::{Estimate, RegisterInfo, SearchRequest},
+    api::{Estimate, RegisterInfo, SearchRequest, ZonesInfo},
 };
 use leptos::prelude::*;
 
@@ -16,6 +16,7 @@ pub struct NextSearch {
     /// The examples that are marked for the next search.
     pub examples: RwSignal<Vec<Bbox>>,
     pub register: RwSignal<Option<RegisterInfo>>,
+    pub zones: RwSignal<Option<ZonesInfo>>,
     pub is_starting: RwSignal<bool>,
     pub pending: RwSignal<Option<CostQuestion>>,
     pub suits_hybrid: RwSignal<bool>,
@@ -30,6 +31,7 @@ pub struct Choices {
     pub view: Option<Viewport>,
     pub area: Option<Geometry>,
     pub register: Option<RegisterInfo>,
+    pub zones: Option<ZonesInfo>,
     pub examples: Vec<Bbox>,
     pub model: Option<String>,
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use crate::{
     glue::Listener,
-    model::{Finds, Item, Progress, Sort, listing},
+    model::{Finds, Item, Progress, Sort, listing, zones::Measure},
 };
 
 /// The search that is open, and its list of features.
@@ -13,6 +13,9 @@ pub struct OpenSearch {
     pub search: RwSignal<Option<SearchInfo>>,
     pub search_id: Memo<Option<String>>,
     pub searched_area: RwSignal<Option<Geometry>>,
+    /// Its zones as GeoJSON, and the property that names them.
+    pub zones: RwSignal<Option<(serde_json::Value, String)>>,
+    pub zone_shading: RwSignal<Option<Measure>>,
     pub progress: RwSignal<Progress>,
     pub finds: RwSignal<Finds>,
     pub listener: StoredValue<Option<Listener>, LocalStorage>,
@@ -46,6 +49,8 @@ impl OpenSearch {
             listener: StoredValue::new_local(None),
             is_connected: RwSignal::new(true),
             searched_area: RwSignal::default(),
+            zones: RwSignal::default(),
+            zone_shading: RwSignal::default(),
             progress: RwSignal::default(),
             revision: StoredValue::default(),
             selected: RwSignal::default(),

@@ -5,6 +5,11 @@ use std::sync::LazyLock;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+/// The category whose finds have a peak power.
+pub const SOLAR_PANEL: &str = "solar_panel";
+/// The category that arrays lie on.
+pub const BUILDING: &str = "building";
+
 /// What is known of one kind of thing.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -18,12 +23,16 @@ pub struct Category {
     pub synonyms: Vec<String>,
     /// Names that mean only some of it, as "van" does for `vehicle`.
     pub kinds: Vec<String>,
-    /// Words that ask for no more than the thing: "parked" before it, or "on the roof" after it.
+    /// Words before it that ask for no more than the thing, as "parked" does.
     pub modifiers: Vec<String>,
+    /// Whether a building has one only if it lies on its roof, rather than beside it.
+    pub is_on_roofs: bool,
     /// The resolution at which it is some twenty pixels across, which a model's sweep then uses.
     pub metres_per_pixel: Option<f64>,
     /// Its OpenStreetMap tags. Any one entry will do, and all of its `key=value` or `key` terms must hold.
     pub osm: Vec<String>,
+    /// The tags that a new one gets beside the first entry of `osm`.
+    pub osm_also: String,
     /// Its usual colour on the map.
     pub colour: Option<String>,
     /// When a find of it counts as right in an evaluation, if not at an IoU of 0.5. Panels and
@@ -60,6 +69,18 @@ pub fn synonyms(name: &str) -> impl Iterator<Item = &'static str> + use<> {
 /// The names of the kinds of the category with this name. An unknown category has none.
 pub fn kinds(name: &str) -> impl Iterator<Item = &'static str> + use<> {
     named(name).into_iter().flat_map(|category| &category.kinds).map(String::as_str)
+}
+
+/// The category that this is a kind of, as `vehicle` is for "van" and for `truck`.
+pub fn broader_than(kind: &str) -> Option<&'static str> {
+    let has_kind = |category: &&Category| category.kinds.iter().any(|one| one == kind);
+    all().iter().find(has_kind).map(|category| category.name.as_str())
+}
+
+/// Whether a find of one category is a thing of another. A model may say `house` for `building`.
+pub fn stands_for(found: &str, wanted: &str) -> bool {
+    let is_name = |name: &str| name.split(' ').eq(found.split('_'));
+    found == wanted || synonyms(wanted).chain(kinds(wanted)).any(is_name)
 }
 
 #[cfg(test)]

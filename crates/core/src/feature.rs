@@ -1,10 +1,12 @@
 //! Findings as they leave the program: GeoJSON (RFC 7946).
 
+use std::collections::BTreeMap;
+
 use geo::MultiPolygon;
 use geojson::{Geometry, GeometryValue};
 use serde::{Deserialize, Serialize};
 
-use crate::{Bbox, Finder, LonLat, Pixel, Rect, known::Known};
+use crate::{Bbox, Colour, Finder, LonLat, Pixel, Rect, known::Known};
 
 /// What a person decided about a feature.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +29,17 @@ impl Review {
             Self::Rejected => "rejected",
         }
     }
+}
+
+/// Why a find is no part of the answer. It is kept, since a review may change that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum SetAside {
+    /// It bears on the answer, as the panels do on "houses with panels". It is listed, but not exported.
+    Related,
+    /// It does not meet the conditions. It is neither listed nor exported.
+    Excluded,
 }
 
 /// Which geometry an export carries.
@@ -84,6 +97,25 @@ pub struct Properties {
     /// As `known_id`, such as `way/123`. ODbL.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub osm_id: Option<String>,
+    /// The name of the zone that holds its point.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub zone: Option<String>,
+    /// The estimated peak power of an array, or of those on a building, in kilowatts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kwp: Option<f64>,
+    /// Its colour, where the query names one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub colour: Option<Colour>,
+    /// Its place from 1, where the query asks for the largest or smallest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rank: Option<usize>,
+    /// Why it is no part of the answer, if it is not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub set_aside: Option<SetAside>,
+    /// On the subject of a relation: `CATEGORY_count` and `CATEGORY_area_m2` of the other things.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "openapi", schema(ignore))]
+    pub related: BTreeMap<String, serde_json::Value>,
 }
 
 impl Properties {
@@ -106,7 +138,18 @@ impl Properties {
             known_id: None,
             osm: None,
             osm_id: None,
+            zone: None,
+            kwp: None,
+            colour: None,
+            rank: None,
+            set_aside: None,
+            related: BTreeMap::new(),
         }
+    }
+
+    /// Whether it is in the result: it meets the query's conditions, and nobody has rejected it.
+    pub fn counts(&self) -> bool {
+        self.review != Review::Rejected && self.set_aside.is_none()
     }
 
     /// With what a register and OpenStreetMap say of `other`, in place of its own verdicts.

@@ -2,9 +2,11 @@
 
 mod advice;
 mod analyst_kind;
+pub mod answer;
 pub mod api;
 mod bbox;
 pub mod categories;
+mod colour;
 mod compat;
 mod event;
 mod feature;
@@ -16,6 +18,7 @@ mod matching;
 mod merged;
 pub mod pointing;
 pub mod query;
+pub mod question;
 mod report;
 #[cfg(feature = "openapi")]
 mod schemas;
@@ -27,9 +30,10 @@ mod words;
 pub use advice::Advice;
 pub use analyst_kind::AnalystKind;
 pub use bbox::{Bbox, BboxError};
+pub use colour::Colour;
 pub use compat::*;
 pub use event::{CellProgress, Event, Purpose, RegionProgress, RegionState};
-pub use feature::{Feature, GeometryKind, Properties, Review, multipolygon, polygons};
+pub use feature::{Feature, GeometryKind, Properties, Review, SetAside, multipolygon, polygons};
 pub use filter::Filter;
 pub use finding::{Finder, Finding};
 pub use lonlat::{EARTH_CIRCUMFERENCE_M, LonLat};

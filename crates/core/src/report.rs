@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::answer::{Inquiry, Total};
+
 /// Where a search stands. "Nothing found" is `Complete`; "could not look" never is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -132,6 +134,19 @@ pub struct Report {
     /// The register that the finds are compared with, and the distance: `declared.csv, within 25 m`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub compared_with: Option<String>,
+    /// How the query was understood, as a sentence.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reading: String,
+    /// The start of the summary, where the query asks for more than a list of finds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
+    /// The features in the result, by zone and category.
+    #[serde(default)]
+    pub totals: Vec<Total>,
+    /// What the answer and the totals are worked out from. Its members may change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
+    pub inquiry: Option<Box<Inquiry>>,
 }
 
 impl Report {
@@ -149,6 +164,7 @@ impl Report {
     pub fn reopen(&mut self) {
         (self.status, self.error) = (Status::Running, None);
         self.summary.clear();
+        self.answer = None;
         self.warnings.clear();
     }
 

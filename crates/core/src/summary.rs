@@ -8,6 +8,9 @@ use crate::{Filter, Finder, Properties, Report, Review, Status, counted, known::
 const COMPARISON_STARTS: [&str; 3] =
     [" In the register: ", " In OpenStreetMap: ", " OpenStreetMap has "];
 
+/// How the sentence after an answer begins, if the finds have been reviewed.
+const REVIEW_START: &str = " This is after review: ";
+
 /// The report's summary, brought up to date with the reviews and a filter.
 ///
 /// `features` are all of the search's, rejected ones too.
@@ -22,13 +25,19 @@ pub fn restated<'a>(
     let is_find = |feature: &&Properties| feature.source != Finder::Osm;
     let (rejected, kept): (Vec<_>, Vec<_>) =
         features.into_iter().partition(|feature| feature.review == Review::Rejected);
-    let (passed, left_out): (Vec<_>, Vec<_>) =
-        kept.into_iter().partition(|feature| filter.allows(feature));
+    let added =
+        kept.iter().filter(|find| find.source == Finder::User && filter.allows(find)).count();
+    let (passed, left_out): (Vec<_>, Vec<_>) = kept
+        .into_iter()
+        .filter(|feature| feature.counts())
+        .partition(|feature| filter.allows(feature));
     let finds: Vec<_> = passed.iter().copied().filter(is_find).collect();
     let rejected = rejected.into_iter().filter(is_find).count();
-    let added = finds.iter().filter(|find| find.source == Finder::User).count();
 
-    let mut text = if finds.is_empty() && (rejected > 0 || !left_out.is_empty()) {
+    let answer = report.answer.as_ref().filter(|_| *filter == Filter::default());
+    let mut text = if let Some(answer) = answer {
+        answer.clone()
+    } else if finds.is_empty() && (rejected > 0 || !left_out.is_empty()) {
         "No find is left.".to_owned()
     } else {
         count(report.status, finds)
@@ -36,12 +45,14 @@ pub fn restated<'a>(
     let changes = [(rejected, "rejected"), (added, "added")];
     let changes = changes.iter().filter(|(count, _)| *count > 0);
     let changes: Vec<_> = changes.map(|(count, change)| format!("{count} {change}")).collect();
-    if !changes.is_empty() {
+    if !changes.is_empty() && answer.is_some() {
+        text = format!("{text}{REVIEW_START}{}.", changes.join(", "));
+    } else if !changes.is_empty() {
         text = format!("{}, after review ({}).", text.trim_end_matches('.'), changes.join(", "));
     }
     match filter.description() {
         Some(description) => text += &filtering(&description, filter, &left_out),
-        None => text += overview(&report.summary),
+        None => text += overview(report),
     }
     text + &comparisons(passed)
 }
@@ -89,8 +100,15 @@ pub fn comparisons<'a>(features: impl IntoIterator<Item = &'a Properties>) -> St
 }
 
 /// What a model said of the view: whatever stands between the count and the comparisons.
-fn overview(summary: &str) -> &str {
-    let rest = summary.find(". ").map_or("", |end| &summary[end + 1..]);
+pub(crate) fn overview(report: &Report) -> &str {
+    fn after_sentence(text: &str) -> &str {
+        text.find(". ").map_or("", |end| &text[end + 1..])
+    }
+    let rest = match report.answer.as_ref().and_then(|answer| report.summary.strip_prefix(answer)) {
+        Some(rest) if rest.starts_with(REVIEW_START) => after_sentence(rest),
+        Some(rest) => rest,
+        None => after_sentence(&report.summary),
+    };
     let end = COMPARISON_STARTS.iter().filter_map(|start| rest.find(start)).min();
     &rest[..end.unwrap_or(rest.len())]
 }

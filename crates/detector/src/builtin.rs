@@ -14,7 +14,7 @@ use crate::{
     detection::detect,
     manifest::Head,
     net::Network,
-    query::{Targets, vocabulary_of},
+    query::Targets,
     turns::{give_way, in_turn},
 };
 
@@ -25,6 +25,8 @@ const COARSEST: f64 = 3.0;
 const LEAST_UNSURE: f64 = 0.05;
 /// A loss of F1 to coarse imagery that is worth a warning.
 const NOTABLE_LOSS: f64 = 0.05;
+/// From this share of a head's limit on, imagery gets that warning whatever was measured.
+const NEAR_LIMIT: f64 = 0.85;
 
 /// Who applies the conditions of a query, such as "on red roofs".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +57,7 @@ impl Builtin {
         conditions: Conditions,
         metres_per_pixel: Option<f64>,
     ) -> Result<Self, Refusal> {
-        let query = Targets::read(text, thread, &vocabulary_of(weights.heads()), conditions)?;
+        let query = Targets::read(text, thread, &weights.heads().collect::<Vec<_>>(), conditions)?;
         let mut work = Vec::new();
         let mut warnings = Vec::new();
         let mut too_coarse = Vec::new();
@@ -174,8 +176,9 @@ impl Analyst for Builtin {
             };
             for detection in detected {
                 let threshold = self.threshold_of(detection.head());
-                let least =
-                    if self.reports_unsure { threshold.min(LEAST_UNSURE) } else { threshold };
+                // A search cuts by one threshold a category, which a stricter net's finds would pass.
+                let is_lowest = self.threshold(&detection.head().category) >= Some(threshold);
+                let least = if self.reports_unsure && is_lowest { threshold.min(LEAST_UNSURE) } else { threshold };
                 detection.report(whole, focus, least, is_second, sink);
             }
         }
@@ -216,14 +219,15 @@ impl Analyst for Builtin {
     }
 }
 
-/// What was measured at the resolution nearest to the imagery's, if that is notably worse.
+/// What was measured at about the imagery's resolution, if that is notably worse or near the limit.
 fn coarse_warning(head: &Head, metres: f64) -> Option<String> {
     let &[sharp, best] = head.f1_by_gsd.first()?;
     let misfit = |level: &[f64; 2]| (level[0] - metres).abs();
     let &[coarse, f1] = head.f1_by_gsd.iter().min_by(|a, b| misfit(a).total_cmp(&misfit(b)))?;
-    (best - f1 >= NOTABLE_LOSS - 1e-9).then(|| {
+    let is_near_limit = head.max_gsd_m.is_some_and(|limit| metres > limit * NEAR_LIMIT);
+    (is_near_limit || best - f1 >= NOTABLE_LOSS - 1e-9).then(|| {
         format!(
-            "At {metres:.2} m/px the imagery is coarse for {}, so expect more misses and false finds. The detector's measured F1 falls from {best:.2} at {sharp} m/px to {f1:.2} at {coarse} m/px.",
+            "At {metres:.2} m/px the imagery is coarse for {}. On imagery that was reduced to {coarse} m/px, the detector's measured F1 is {f1:.2}, against {best:.2} at {sharp} m/px. Imagery that was taken so coarse may do worse.",
             plural(&head.category)
         )
     })

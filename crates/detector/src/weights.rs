@@ -74,6 +74,16 @@ impl Weights {
         self.digest.get_or_init(|| digest(self.nets.iter().map(|net| net.digest()))).clone()
     }
 
+    /// Whether one of its nets finds this category.
+    pub fn finds(&self, category: &str) -> bool {
+        self.heads().any(|head| head.category == category)
+    }
+
+    /// The names of all known things, with those that its manifest adds.
+    pub fn vocabulary(&self) -> geoloupe_core::query::Vocabulary {
+        crate::query::vocabulary_of(&self.heads().collect::<Vec<_>>())
+    }
+
     pub(crate) fn heads(&self) -> impl Iterator<Item = &Head> {
         self.nets.iter().flat_map(|net| &net.spec.heads)
     }

@@ -26,6 +26,12 @@ pub(crate) struct ChosenAnalyst {
     pub(crate) note: Option<String>,
 }
 
+impl ChosenAnalyst {
+    pub(crate) fn alone(analyst: Arc<dyn Analyst>) -> Self {
+        Self { analyst, fallback: None, examples: None, note: None }
+    }
+}
+
 impl Engine {
     pub(crate) fn choose_analyst(&self, order: &Order, scope: &Scope) -> Result<ChosenAnalyst> {
         let detector = |conditions| -> Result<Arc<dyn Analyst>> {
@@ -40,7 +46,7 @@ impl Engine {
         let vision = |need| -> Result<Arc<dyn Analyst>> {
             Ok(Arc::new(Vision::new(self.model_for(need)?, &order.query, order.refine)))
         };
-        let alone = |analyst| ChosenAnalyst { analyst, fallback: None, examples: None, note: None };
+        let alone = ChosenAnalyst::alone;
         if let Some(shown) = shown(order)? {
             let category = subject_of(&order.query).unwrap_or_else(|| "object".to_owned());
             let examples = ByExample::new(self.backbone.clone(), scope, category, shown)?;
@@ -76,7 +82,7 @@ impl Engine {
 
     /// Whether the `hybrid` analyst could take this order.
     pub fn suits_hybrid(&self, order: Order, scope: &Scope) -> bool {
-        self.choose_analyst(&Order { analyst: AnalystChoice::Hybrid, ..order }, scope).is_ok()
+        self.assign(&Order { analyst: AnalystChoice::Hybrid, ..order }, scope).is_ok()
     }
 
     /// Saved examples come first, unless some are marked or an analyst is named.
@@ -105,6 +111,11 @@ impl Engine {
         let refusal = Refusal { remedies: vec![Remedy::ConnectModel], ..Refusal::new(cause) };
         Ok(self.model.get().ok_or(refusal)?)
     }
+}
+
+pub(crate) fn uses_examples(order: &Order) -> bool {
+    !order.like.is_empty()
+        || (order.analyst == AnalystChoice::Auto && order.saved_examples.is_some())
 }
 
 /// The examples that were marked, or else those that are saved under the query's words.

@@ -3,15 +3,16 @@
 use std::{sync::Arc, time::Duration};
 
 use geoloupe_context::Lookups;
-use geoloupe_core::{Pixel, Rect, Scene, api::AnalystChoice};
+use geoloupe_core::{Pixel, Rect, Scene, answer::USUAL_KWP_PER_M2, api::AnalystChoice};
 use geoloupe_detector::{Backbone, LearnedExamples, Weights};
-use geoloupe_geodata::Area;
+use geoloupe_geodata::{Area, Zones};
 use geoloupe_imagery::{Catalogue, Source};
 use geoloupe_net::{DiskCache, HttpClient};
 use geoloupe_search::{Context, Extent, Scope, Search, Turn};
 
 use crate::{
-    Config, Job, ModelSlot, NamedRegister, References, USUAL_KNOWN_WITHIN, WorkerPool, context,
+    Config, EarlierResult, Job, ModelSlot, NamedRegister, References, USUAL_KNOWN_WITHIN,
+    WorkerPool, context,
     error::{Error, Result, blocking},
     imagery,
 };
@@ -82,6 +83,12 @@ pub struct Order {
     pub osm: bool,
     /// Whether only this machine has the imagery, as it does an upload.
     pub stays_here: bool,
+    /// Named polygons to total the finds by.
+    pub zones: Option<Arc<Zones>>,
+    /// The peak power of a square metre of solar panel, in kilowatts.
+    pub kwp_per_m2: f64,
+    /// The result that it follows up. Its finds are used where the query only narrows or relates them.
+    pub earlier: Option<Arc<EarlierResult>>,
 }
 
 impl Engine {
@@ -137,6 +144,9 @@ impl Engine {
             known_within: USUAL_KNOWN_WITHIN,
             osm: self.config.osm,
             stays_here: false,
+            zones: None,
+            kwp_per_m2: USUAL_KWP_PER_M2,
+            earlier: None,
         }
     }
 
@@ -157,7 +167,7 @@ impl Engine {
 
     async fn prepare_in(&self, mut order: Order, scope: Scope) -> Result<Job> {
         self.add_saved_examples(&mut order)?;
-        let chosen = self.choose_analyst(&order, &scope)?;
+        let (assignment, chosen) = self.assign(&order, &scope)?;
         order.note = order.note.or(chosen.note);
         let (references, doubts) = References::of(&order, &scope)?;
         let placing = order.area().and_then(Area::warning).map(str::to_owned);
@@ -166,7 +176,8 @@ impl Engine {
             "The least confidence was not used: a vision model's confidence is too rough to cut by."
                 .to_owned()
         });
-        let notes = [order.note.clone(), placing, unused].into_iter().flatten();
+        let notes =
+            [order.note.clone(), assignment.note.clone(), placing, unused].into_iter().flatten();
         let search = Search {
             narrator: self.narrator(&order)?,
             context: Context {
@@ -174,17 +185,21 @@ impl Engine {
                 scene: order.scene.clone(),
                 ..Context::default()
             },
-            query: order.query.clone(),
+            query: assignment.words.clone(),
             scope,
             analyst: chosen.analyst,
             fallback: chosen.fallback,
-            thorough: order.thorough,
+            thorough: order.thorough && assignment.looks,
             max_calls: order.max_calls,
             concurrency: self.config.model_settings.concurrency,
             cell_metres: order.cell_metres,
             warnings: notes.chain(doubts).collect(),
         };
         let (mut plan, search) = blocking(move || Ok((search.plan()?, search))).await?;
+        plan.estimate.reading = assignment.inquiry.question.to_string();
+        if !assignment.looks {
+            (plan.estimate.windows, plan.estimate.download_mb) = (0, 0.0);
+        }
         if chosen.examples.is_some() {
             plan.estimate.download_mb += self.backbone.download_bytes() as f64 / 1e6;
         }
@@ -195,6 +210,7 @@ impl Engine {
             examples: chosen.examples,
             references,
             is_provisional: false,
+            assignment,
         })
     }
 }
@@ -206,6 +222,16 @@ impl Order {
     }
 }
 
+/// Refuses a power that no panel has, such as one given in watts.
+pub fn check_kwp_per_m2(kwp_per_m2: f64) -> Result<()> {
+    if (0.01..=1.0).contains(&kwp_per_m2) {
+        return Ok(());
+    }
+    Err(Error::refused(
+        "the power of a square metre of panel must be from 0.01 to 1 kWp, such as 0.2",
+    ))
+}
+
 async fn unprobed_scope(order: &Order) -> Result<Scope> {
     if order.query.chars().count() > MAX_QUERY_LETTERS {
         return Err(Error::refused(format!(
@@ -215,6 +241,7 @@ async fn unprobed_scope(order: &Order) -> Result<Scope> {
     if order.min_confidence.is_some_and(|least| !(0.0..=1.0).contains(&least)) {
         return Err(Error::refused("the least confidence must be from 0 to 1, such as 0.3"));
     }
+    check_kwp_per_m2(order.kwp_per_m2)?;
     let Order { source, extent, .. } = order.clone();
     blocking(move || Ok(Scope::unprobed(source, &extent)?)).await
 }

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use geoloupe_geodata::{Area, MAX_AREA_BYTES, Register};
+use geoloupe_geodata::{Area, MAX_AREA_BYTES, Register, Zones};
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
@@ -121,6 +121,12 @@ pub fn read_area(path: &Path) -> Result<Area> {
 pub fn read_register(path: &Path) -> Result<Register> {
     let register = Register::read(&read_within(path, MAX_AREA_BYTES)?);
     register.map_err(|error| Error::refused(format!("the register {} {error}", path.display())))
+}
+
+/// Reads zones from a file in any of the area formats. `field` holds their names.
+pub fn read_zones(path: &Path, field: Option<&str>) -> Result<Zones> {
+    let zones = Zones::read(&read_within(path, MAX_AREA_BYTES)?, field);
+    zones.map_err(|error| Error::refused(format!("the zones' file {} {error}", path.display())))
 }
 
 /// Removes the folders that `is_named` picks by name, and that have lain untouched for `age`.

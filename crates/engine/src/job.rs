@@ -4,15 +4,17 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use geoloupe_core::{AnalystKind, Bbox, Event, Report, Status, api::AnalystChoice};
+use geoloupe_core::{AnalystKind, Bbox, Event, Feature, Report, Status, api::AnalystChoice};
 use geoloupe_detector::{BACKBONE_NAME, ByExample, USUAL_THRESHOLD};
 use geoloupe_geodata::Area;
 use geoloupe_imagery::digest;
 use geoloupe_search::{CellBackends, CellExecutor, Finished, Journal, Listener, Plan, Search};
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    CellFolder, CheckpointKey, Engine, Error, Order, Result, Spec, references::References,
+    CellFolder, CheckpointKey, Engine, Error, Order, Result, Spec, assignment::Assignment,
+    references::References, zone_coverage::Looks,
 };
 
 /// Other machines that search cells.
@@ -41,12 +43,16 @@ pub struct Job {
     pub references: References,
     /// Whether it was measured without knowing how sharp the imagery is.
     pub is_provisional: bool,
+    pub(crate) assignment: Assignment,
 }
 
 /// A result, and the stored cells behind it.
 pub struct Ended {
     /// The features and the report.
     pub finished: Finished,
+    /// The finds that are no part of the answer: the other things of a relation, and those that
+    /// do not meet the conditions.
+    pub set_aside: Vec<Feature>,
     /// To be settled once the result is safe.
     pub stored: Stored,
 }
@@ -77,10 +83,22 @@ impl Job {
             let threshold = self.order.min_confidence.unwrap_or(USUAL_THRESHOLD);
             return examples.can_rerank().then_some(threshold);
         }
+        if let Some(earlier) = &self.assignment.earlier {
+            let is_detector = |report: &Report| report.analyst_kind() == Some(AnalystKind::Builtin);
+            return earlier
+                .report
+                .threshold
+                .filter(|_| is_detector(report) && is_detector(&earlier.report));
+        }
         let analysts = [Some(&self.search.analyst), self.search.fallback.as_ref()];
         let analyst = analysts.into_iter().flatten().find(|one| one.name() == report.analyst)?;
         let categories = analyst.sweeps().into_iter().flat_map(|sweep| sweep.categories);
         categories.filter_map(|category| analyst.threshold(&category)).reduce(f64::min)
+    }
+
+    /// Whether it takes over the finds of the search that it follows up.
+    pub fn takes_over_finds(&self) -> bool {
+        self.assignment.earlier.is_some()
     }
 
     /// Refuses a plan that is known to need more model calls than its budget.
@@ -122,7 +140,9 @@ impl Engine {
     ) -> Result<Ended> {
         let mut search = job.search.clone();
         let ready = async {
-            self.add_context(&mut search).await;
+            if job.assignment.looks {
+                self.add_context(&mut search).await;
+            }
             self.study(job, listener).await?;
             match checkpoint {
                 Some(checkpoint) if job.plan.has_cells() => {
@@ -139,24 +159,36 @@ impl Engine {
             journal: journal.clone().map(|journal| journal as Arc<dyn Journal>),
             crew: crew.clone(),
         };
-        let relay = |event| {
-            if !matches!(event, Event::Done(_)) {
-                listener(event);
+        let earlier = job.assignment.earlier.as_deref();
+        let id_prefix = earlier.map(crate::EarlierResult::unused_prefix).unwrap_or_default();
+        let looks = Mutex::new(Looks::default());
+        let first_pass = if search.analyst.kind().sweeps_locally() { 2 } else { 1 };
+        let relay = |mut event| {
+            looks.lock().note(&event, first_pass);
+            match &mut event {
+                Event::Done(_) => return,
+                Event::Feature(find) => job.label(find, &id_prefix),
+                Event::Retract { id } => id.insert_str(0, &id_prefix),
+                _ => {}
+            }
+            listener(event);
+        };
+        let finding = async {
+            match earlier.filter(|_| !job.assignment.looks) {
+                Some(earlier) => earlier.unchanged(search.opening_report()),
+                None => search.run(&job.plan, &backends, &relay, cancel).await,
             }
         };
-        let (_, mut finished) = tokio::join!(
-            cancel.run_until_cancelled(self.look_up(job, listener)),
-            search.run(&job.plan, &backends, &relay, cancel),
-        );
+        let (_, mut finished) =
+            tokio::join!(cancel.run_until_cancelled(self.look_up(job, listener)), finding);
         if let Some(crew) = crew {
             crew.close().await;
         }
-        job.references.compare(&mut finished.features, listener);
-        job.references.report(&finished.features, &mut finished.report, listener);
+        let set_aside = job.answer(&mut finished, &id_prefix, &looks.into_inner(), listener).await;
         finished.report.threshold = job.movable_threshold(&finished.report);
         listener(Event::Done(Box::new(finished.report.clone())));
         let is_over = finished.report.status == Status::Complete || finished.is_off_imagery;
-        Ok(Ended { finished, stored: Stored(journal.filter(|_| is_over)) })
+        Ok(Ended { finished, set_aside, stored: Stored(journal.filter(|_| is_over)) })
     }
 
     /// Gets the net if need be, and learns what the examples have in common.

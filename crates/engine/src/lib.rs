@@ -22,8 +22,12 @@
 //! [`Engine::prepare`] and [`Engine::run`].
 
 mod analysts;
+mod answering;
+mod assignment;
+mod colours;
 mod config;
 mod context;
+mod earlier;
 mod engine;
 mod error;
 mod examples;
@@ -38,9 +42,11 @@ mod references;
 pub mod report;
 mod settings;
 mod spec;
+mod zone_coverage;
 
 pub use config::{Config, MOST_CALLS, NEWS_URL, OVERPASS_URL, PLACES_URL};
-pub use engine::{Engine, Order};
+pub use earlier::EarlierResult;
+pub use engine::{Engine, Order, check_kwp_per_m2};
 pub use error::{Error, Result, blocking, blocking_in_place};
 pub use geoloupe_search::{Extent, Finished};
 pub use imagery::{Opened, SAMPLE, sample_for};

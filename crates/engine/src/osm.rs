@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use geo::{BoundingRect, MapCoords};
 use geoloupe_context::Mapped;
 use geoloupe_core::{
-    Bbox, Event, Feature, Finder, Finding, LonLat, Rect, known::Known, multipolygon,
+    Bbox, Event, Feature, Finder, Finding, LonLat, Rect, known::Known, multipolygon, plural,
+    question::Condition,
 };
 use geoloupe_search::{Listener, Scope};
 use serde::{Deserialize, Serialize};
@@ -39,7 +40,7 @@ impl Engine {
         let found = match bbox {
             Some(bbox) => self
                 .lookups
-                .mapped(&job.search.query, bbox)
+                .mapped(&subject_words(job), bbox)
                 .await
                 .map_err(|error| error.to_string()),
             None => Err("the image has no position".to_owned()),
@@ -54,7 +55,17 @@ impl Engine {
                     .into_iter()
                     .chain(buildings)
                     .filter(|mapped| shown.insert(&mapped.record.id));
-                let features: Vec<_> = once.filter_map(|mapped| feature(scope, mapped)).collect();
+                // Nothing tells whether a mapped object meets a condition, so none is offered as missed.
+                let mut conditions = job.assignment.inquiry.question.conditions();
+                let are_missed =
+                    conditions.all(|condition| matches!(condition, Condition::Area(_)));
+                let mut features: Vec<_> = once
+                    .filter(|_| are_missed)
+                    .filter_map(|mapped| feature(scope, mapped))
+                    .collect();
+                features
+                    .iter_mut()
+                    .for_each(|feature| feature.properties.zone = job.references.zone_of(feature));
                 for feature in &features {
                     listener(Event::Feature(Box::new(feature.clone())));
                 }
@@ -68,6 +79,14 @@ impl Engine {
             }
         }
     }
+}
+
+/// The things that belong in the result, without those that they are related to.
+fn subject_words(job: &Job) -> String {
+    let question = &job.assignment.inquiry.question;
+    let named: Vec<_> =
+        question.subjects.iter().filter_map(|one| one.category.as_deref()).map(plural).collect();
+    if named.is_empty() { question.words.clone().unwrap_or_default() } else { named.join(" and ") }
 }
 
 /// None if it lies outside the area.

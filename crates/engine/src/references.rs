@@ -1,4 +1,4 @@
-//! What is already known: the user's register, and OpenStreetMap.
+//! What is already known: the user's register and zones, and OpenStreetMap.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -8,11 +8,11 @@ use std::{
 use geo::Centroid;
 use geoloupe_context::{OSM_CREDIT, osm_category};
 use geoloupe_core::{
-    Event, Feature, Finder, LonLat, Report, Review, Status, counted,
+    Event, Feature, Finder, LonLat, Report, Status, counted,
     known::{self, Known, Record, Verdict},
     summary,
 };
-use geoloupe_geodata::Register;
+use geoloupe_geodata::{Register, Zones};
 use geoloupe_search::{Listener, Scope};
 
 use crate::{
@@ -41,6 +41,7 @@ pub struct NamedRegister {
 pub struct References {
     register: Option<NamedRegister>,
     within_m: f64,
+    zones: Option<Arc<Zones>>,
     pub(crate) asks_osm: bool,
     /// Kept for re-ranking.
     pub(crate) map: OnceLock<OnTheMap>,
@@ -56,9 +57,25 @@ impl References {
         Self {
             register,
             within_m: within_m.unwrap_or(USUAL_KNOWN_WITHIN),
+            zones: None,
             asks_osm: false,
             map: map.map(OnceLock::from).unwrap_or_default(),
         }
+    }
+
+    /// With the zones, for finds that are new or have moved.
+    pub fn with_zones(self, zones: Option<Arc<Zones>>) -> Self {
+        Self { zones, ..self }
+    }
+
+    /// Whether [`Self::zone_of`] has zones to go by.
+    pub fn has_zones(&self) -> bool {
+        self.zones.is_some()
+    }
+
+    /// The name of the zone that holds a feature's point.
+    pub fn zone_of(&self, feature: &Feature) -> Option<String> {
+        self.zones.as_ref()?.name_at(feature.place()?).map(str::to_owned)
     }
 
     /// Whether there is nothing to compare with.
@@ -81,6 +98,7 @@ impl References {
         let references = Self {
             register: order.register.clone(),
             within_m: order.known_within,
+            zones: order.zones.clone(),
             asks_osm: order.osm,
             map: OnceLock::new(),
         };
@@ -89,8 +107,16 @@ impl References {
                 "a record may lie from 0 to {FARTHEST_KNOWN} m from its object"
             )));
         }
+        if references.has_zones() && !scope.source.grid().is_placed() {
+            let name = &scope.source.about().name;
+            return Err(Error::refused(format!(
+                "{name} has no position, so its finds lie in no zone"
+            )));
+        }
+        let mut warnings: Vec<_> =
+            order.zones.iter().flat_map(|zones| zones.warnings.clone()).collect();
         let Some(NamedRegister { register, .. }) = &references.register else {
-            return Ok((references, Vec::new()));
+            return Ok((references, warnings));
         };
         let around = scope.window.grown(scope.window.width, scope.window.height);
         let grid = scope.source.grid();
@@ -102,7 +128,7 @@ impl References {
         })?;
         let places: Vec<_> =
             register.records.iter().filter_map(|record| record.shape.centroid()).collect();
-        let mut warnings = Vec::from_iter(register.warning.clone());
+        warnings.extend(register.warning.clone());
         if !places.iter().any(|at| around.holds(LonLat::new(at.x(), at.y()))) {
             if places.iter().any(|at| around.holds(LonLat::new(at.y(), at.x()))) {
                 return Err(Error::refused(
@@ -123,10 +149,10 @@ impl References {
 
     /// Says of each find whether it is known, and appends the mapped objects that no find matches.
     ///
-    /// A rejected find is left as it is, and takes no record from another.
+    /// A find that is rejected or set aside is left as it is, and takes no record from another.
     pub fn compare(&self, features: &mut Vec<Feature>, listener: Listener<'_>) {
         let mut finds: Vec<_> =
-            features.iter_mut().filter(|find| find.properties.review != Review::Rejected).collect();
+            features.iter_mut().filter(|find| find.properties.counts()).collect();
         blocking_in_place(|| {
             self.match_register(&mut finds);
             self.map.get().inspect(|map| match_map(map, &mut finds));
@@ -151,7 +177,8 @@ impl References {
 
     /// Adds what came of the comparison.
     pub(crate) fn report(&self, features: &[Feature], report: &mut Report, listener: Listener<'_>) {
-        let properties = || features.iter().map(|feature| &feature.properties);
+        let properties =
+            || features.iter().map(|feature| &feature.properties).filter(|find| find.counts());
         if report.status != Status::Failed {
             report.summary += &summary::comparisons(properties());
         }

@@ -6,6 +6,6 @@ mod crs;
 pub mod export;
 mod text;
 
-pub use area::{Area, AreaError, MAX_AREA_BYTES, Register};
+pub use area::{Area, AreaError, MAX_AREA_BYTES, Register, Zones};
 pub use crs::{Crs, CrsError, datum_of_code, mercator_metres};
 pub use text::decode_text;

@@ -1,6 +1,10 @@
 //! What an analyst is shown and told.
 
-use geoloupe_core::{Finding, LonLat, Pixel, Purpose, Rect, Scene, Unit};
+use geoloupe_core::{
+    Finding, LonLat, Pixel, Purpose, Rect, Scene, Unit,
+    query::Vocabulary,
+    question::{Question, Reading},
+};
 use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 
@@ -82,4 +86,20 @@ pub struct Turn {
     pub summary: String,
     /// The middle area among what it found.
     pub median_area_m2: Option<f64>,
+    /// How its words were understood, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<Question>,
+}
+
+impl Turn {
+    /// The question that the next search of a conversation follows up.
+    pub fn last_question(thread: &[Self], vocabulary: &Vocabulary) -> Option<Question> {
+        thread.iter().fold(None, |before, turn| {
+            turn.question.clone().or_else(|| {
+                let reading = Reading::of(&turn.query, before.as_ref(), vocabulary);
+                let is_understood = reading.unknown.is_empty();
+                Some(if is_understood { reading.question } else { Question::of_words(&turn.query) })
+            })
+        })
+    }
 }

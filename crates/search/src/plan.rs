@@ -97,6 +97,7 @@ impl Search {
                 + u32::from(self.narrator.is_some()),
             max_calls: self.max_calls,
             suits_hybrid: false,
+            reading: String::new(),
         };
         Ok(Plan { estimate, cells: if has_cells { cells } else { Vec::new() } })
     }

@@ -18,7 +18,7 @@ use crate::Service;
 
 /// A file for the user to save.
 pub struct Download {
-    /// Made of the search's title. It has only ASCII letters, digits, hyphens and one dot.
+    /// Made of the search's title. It has only ASCII letters, digits, hyphens and dots.
     pub name: String,
     /// For a `Content-Type` header.
     pub media_type: &'static str,
@@ -38,7 +38,8 @@ impl Service {
     ) -> Result<Download> {
         blocking(move || {
             let (stem, export) = self.gather(&id, geometry, &filter, partial)?;
-            let name = format!("{stem}.{}", format.extension());
+            let zipped = if format == Format::Shp { ".zip" } else { "" };
+            let name = format!("{stem}.{}{zipped}", format.extension());
             Ok(Download { name, media_type: format.media_type(), bytes: export.to_bytes(format)? })
         })
         .await

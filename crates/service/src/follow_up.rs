@@ -1,9 +1,10 @@
-//! What a search takes over from those that it follows up: their words, and their rejections.
+//! What a search takes over from those that it follows up: their words, finds and reviews.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
-use geoloupe_core::{Feature, Review, api::SearchInfo, counted, median};
-use geoloupe_engine::{Order, Result};
+use geoloupe_core::{Feature, Review, Status, api::SearchInfo, counted, median};
+use geoloupe_engine::{EarlierResult, Order, Result};
+use geoloupe_imagery::Source;
 use geoloupe_search::Turn;
 use parking_lot::Mutex;
 
@@ -29,17 +30,32 @@ impl Service {
             order.area().map_or_else(|| order.source.grid().bbox(), |area| Some(area.bbox()));
         for SearchInfo { id, bbox, report, .. } in self.lineage(parent)? {
             let features = self.store.features(&id)?.into_iter().map(|feature| feature.properties);
-            let kept = features.filter(|feature| feature.review != Review::Rejected);
+            let kept = features.filter(geoloupe_core::Properties::counts);
             let median_area_m2 = median(kept.filter_map(|feature| feature.area_m2));
-            order
-                .thread
-                .insert(0, Turn { query: report.query, summary: report.summary, median_area_m2 });
+            let question = report.inquiry.map(|inquiry| inquiry.question);
+            let turn =
+                Turn { query: report.query, summary: report.summary, median_area_m2, question };
+            order.thread.insert(0, turn);
             // A summary of somewhere else would mislead.
             let is_here =
                 here.zip(bbox).is_none_or(|(here, there)| here.intersection(there).is_some());
             order.scene = order.scene.take().or(report.scene.filter(|_| is_here));
         }
         Ok(())
+    }
+
+    /// None unless it saw all of its area, in the image that is there now.
+    pub(crate) fn earlier_result(
+        &self,
+        id: &str,
+        imagery: &dyn Source,
+    ) -> Result<Option<Arc<EarlierResult>>> {
+        let SearchInfo { report, source, .. } = self.store.search(id)?;
+        if report.status != Status::Complete || self.check_unmoved(id, &source, imagery).is_err() {
+            return Ok(None);
+        }
+        let (features, unsure) = (self.store.features(id)?, self.store.withdrawn_features(id)?);
+        Ok(Some(Arc::new(EarlierResult { report, features, unsure })))
     }
 
     /// What was rejected in the searches before this one. A later verdict on an object wins.

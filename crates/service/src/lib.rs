@@ -3,6 +3,7 @@
 //! A front end parses its input, calls one method of [`Service`], and formats the answer. Several
 //! services may share one data folder.
 
+mod assumptions;
 mod downloads;
 mod edit;
 mod events;

@@ -9,7 +9,7 @@ use geoloupe_core::{
 use geoloupe_engine::{
     Error, MOST_CALLS, NamedRegister, Order, Result, blocking, blocking_in_place,
 };
-use geoloupe_geodata::{Area, Register};
+use geoloupe_geodata::{Area, Register, Zones};
 use geoloupe_imagery::{
     Grid, Source, credited, data_url_bytes, decode_picture, from_pixels, placed,
 };
@@ -40,9 +40,25 @@ pub(crate) fn examples_of(request: &SearchRequest, grid: &Grid) -> Result<Vec<Re
         .collect()
 }
 
+pub(crate) fn zones_of(request: &SearchRequest) -> Result<Option<Arc<Zones>>> {
+    if request.zones.is_none() && request.zone_field.is_some() {
+        return Err(Error::refused("`zone_field` needs `zones`"));
+    }
+    let zones = request
+        .zones
+        .as_ref()
+        .map(|zones| Zones::from_geojson(zones, request.zone_field.as_deref()));
+    Ok(zones.transpose().map_err(|error| Error::refused(format!("`zones` {error}")))?.map(Arc::new))
+}
+
 pub(crate) fn extent_of(request: &SearchRequest) -> Result<Extent> {
     match (request.bbox, &request.area, request.window) {
-        (None, None, None) => Ok(Extent::Whole),
+        (None, None, None) => zones_of(request)?.map_or(Ok(Extent::Whole), |zones| {
+            zones
+                .area()
+                .map(Extent::Area)
+                .map_err(|error| Error::refused(format!("`zones` as the area {error}")))
+        }),
         (Some(bbox), None, None) => Ok(Extent::Area(bbox.into())),
         (None, Some(area), None) => Area::from_geojson(area)
             .map(Extent::Area)
@@ -58,7 +74,7 @@ impl Service {
         &self,
         request: &mut SearchRequest,
     ) -> Result<(Order, Option<Vec<u8>>)> {
-        self.inherit_place(request).map_err(as_refusal)?;
+        let is_same_ground = self.inherit_place(request).map_err(as_refusal)?;
         let extent = blocking_in_place(|| extent_of(request))?;
         let (source, file) = self.imagery(request, &extent).await.map_err(as_refusal)?;
         let cap = self.engine.config.max_calls;
@@ -76,7 +92,14 @@ impl Service {
         order.osm = request.osm.unwrap_or(order.osm);
         order.stays_here =
             file.is_some() || request.source.as_ref().is_some_and(|id| !self.registry.is_fixed(id));
-        blocking_in_place(|| self.add_thread(&mut order, request.parent.clone()))?;
+        order.kwp_per_m2 = request.kwp_per_m2.unwrap_or(order.kwp_per_m2);
+        blocking_in_place(|| {
+            order.zones = zones_of(request)?;
+            if let Some(parent) = request.parent.as_deref().filter(|_| is_same_ground) {
+                order.earlier = self.earlier_result(parent, order.source.as_ref())?;
+            }
+            self.add_thread(&mut order, request.parent.clone())
+        })?;
         Ok((order, file))
     }
 
@@ -105,20 +128,27 @@ impl Service {
         }
     }
 
-    /// A follow-up that names no place looks where its parent did.
-    fn inherit_place(&self, request: &mut SearchRequest) -> Result<()> {
-        let Some(parent) = &request.parent else { return Ok(()) };
+    /// A follow-up that names no place looks where its parent did, with its zones and its power.
+    /// Says whether it is on just the same ground.
+    fn inherit_place(&self, request: &mut SearchRequest) -> Result<bool> {
+        let Some(parent) = &request.parent else { return Ok(false) };
         let earlier = self.store.request(parent)?;
-        if request.capture.is_none()
-            && (request.source.is_none() || request.source == earlier.source)
+        request.kwp_per_m2 = request.kwp_per_m2.or(earlier.kwp_per_m2);
+        if request.capture.is_some()
+            || (request.source.is_some() && request.source != earlier.source)
         {
-            if (request.bbox, &request.area, request.window) == (None, &None, None) {
-                (request.bbox, request.area, request.window) =
-                    (earlier.bbox, earlier.area, earlier.window);
-            }
-            request.source = earlier.source;
+            return Ok(false);
         }
-        Ok(())
+        let place = |request: &SearchRequest| (request.bbox, request.area.clone(), request.window);
+        if place(request) == (None, None, None) && request.zones.is_none() {
+            (request.bbox, request.area, request.window) = place(&earlier);
+            (request.zones, request.zone_field) =
+                (earlier.zones.clone(), earlier.zone_field.clone());
+        }
+        request.source.clone_from(&earlier.source);
+        let is_placed_by_zones = place(request) == (None, None, None);
+        Ok(place(request) == place(&earlier)
+            && (!is_placed_by_zones || request.zones == earlier.zones))
     }
 
     async fn imagery(

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use geoloupe_core::{Event, Status};
+use geoloupe_core::{Event, Review, Status};
 use geoloupe_engine::{CheckpointKey, Error, Job, References, Result, blocking_in_place};
 use parking_lot::Mutex;
 use tokio::{
@@ -205,7 +205,8 @@ impl Service {
                 return Ok(());
             }
             if report.status != Status::Cancelled {
-                let ids: HashSet<_> = features.iter().map(|feature| feature.id.as_str()).collect();
+                let all = features.iter().chain(&ended.set_aside);
+                let ids: HashSet<_> = all.map(|feature| feature.id.as_str()).collect();
                 self.store.drop_leftovers(&id, &ids)?;
             }
         }
@@ -214,6 +215,11 @@ impl Service {
         }
         let mut report = report.clone();
         report.warnings.extend(rejections.warning());
+        if let Some(parent) =
+            self.store.request_without_area(&id)?.parent.filter(|_| job.takes_over_finds())
+        {
+            self.store.take_over_edits(&parent, &id)?;
+        }
         self.store.keep_aside(&id, &ended.finished.unsure)?;
         self.store.finish(&id, started.elapsed(), &report, &job.references)?;
         ended.stored.settle();
@@ -226,7 +232,7 @@ impl Service {
     fn note(&self, id: &str, at: Duration, event: Event, rejections: &Rejections) -> Result<()> {
         self.store.record(id, at, &event)?;
         let Event::Feature(find) = event else { return Ok(()) };
-        if !rejections.apply_to(&find) {
+        if find.properties.review != Review::Pending || !rejections.apply_to(&find) {
             return Ok(());
         }
         self.store

@@ -12,9 +12,13 @@ use jiff::Timestamp;
 use crate::{Service, edit::short_text, runs::search_threads};
 
 impl Service {
-    /// The history, newest first.
+    /// The history, newest first, without the totals of zones.
     pub fn searches(&self) -> Result<Vec<SearchInfo>> {
-        self.store.searches()
+        let mut searches = self.store.searches()?;
+        // With thousands of zones they would be most of the list.
+        for totals in searches.iter_mut().map(|search| &mut search.report.totals) {
+ if totals.iter().any(|total| total.zone.is_some()) { totals.clear(); } }
+        Ok(searches)
     }
 
     /// The request that runs a search again. It follows up no search that has been deleted.
@@ -56,11 +60,7 @@ impl Service {
             request.source =
                 Some(self.registry.uploads.keep_capture(&file, source, placement).await?);
         }
-        let report = Report {
-            cells,
-            compared_with: job.references.description(),
-            ..search.opening_report()
-        };
+        let report = Report { cells, ..job.opening_report() };
         let info = SearchInfo {
             id: new_id(),
             title: report.title().to_owned(),

@@ -1,11 +1,11 @@
-//! What users bring: imagery, areas and registers.
+//! What users bring: imagery, areas, zones and registers.
 
 use std::fs::File;
 
 use bytes::Bytes;
-use geoloupe_core::api::{RegisterInfo, SourceInfo, SourceKind};
+use geoloupe_core::api::{RegisterInfo, SourceInfo, SourceKind, ZonesInfo};
 use geoloupe_engine::{Error, Result, blocking};
-use geoloupe_geodata::Area;
+use geoloupe_geodata::{Area, Zones};
 use geoloupe_search::outline_geometry;
 use tempfile::TempDir;
 
@@ -62,6 +62,23 @@ impl Service {
         let warning =
             area.warning().map(|text| [("warning".to_owned(), text.into())].into_iter().collect());
         Ok(geojson::Geometry { foreign_members: warning, ..outline_geometry(area.shape().clone()) })
+    }
+
+    /// Turns a file in any area format into zones in WGS 84, named by `field` or by a likely one.
+    pub async fn read_zones(&self, body: Bytes, field: Option<String>) -> Result<ZonesInfo> {
+        let _turn = self.slow_requests.acquire().await;
+        blocking(move || {
+            let zones = Zones::read(&body, field.as_deref());
+            let zones =
+                zones.map_err(|error| Error::refused(format!("the zones' file {error}")))?;
+            Ok(ZonesInfo {
+                zones: zones.to_geojson(),
+                field: zones.field,
+                fields: zones.fields,
+                warnings: zones.warnings,
+            })
+        })
+        .await
     }
 
     /// Keeps a register's file, so that a search can name it by its id.

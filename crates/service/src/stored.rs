@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use geoloupe_core::{Bbox, Feature, LonLat, api::SourceKind, rounded};
-use geoloupe_engine::{CellFolder, Error, Order, References, Result, SAMPLE};
+use geoloupe_core::{AnalystKind, Bbox, Feature, LonLat, api::SourceKind, rounded};
+use geoloupe_engine::{CellFolder, Error, Order, References, Result, SAMPLE, blocking_in_place};
 use geoloupe_imagery::{Source, digest};
 use geoloupe_search::{Extent, Scope};
 
-use crate::{Service, orders::extent_of};
+use crate::{
+    Service,
+    orders::{extent_of, zones_of},
+};
 
 impl Service {
     pub(crate) async fn source_of(&self, id: &str) -> Result<Arc<dyn Source>> {
@@ -39,7 +42,17 @@ impl Service {
 
     /// What a search's features are compared with, wherever they are or are about to be moved.
     pub(crate) async fn references_of(&self, id: &str, moved_to: &[LonLat]) -> Result<References> {
-        let Some(searched) = self.store.search(id)?.bbox else { return Ok(References::default()) };
+        let search = self.store.search(id)?;
+        let Some(searched) = search.bbox else { return Ok(References::default()) };
+        // Zones may take megabytes, and only a find that is new or has moved needs them.
+        let is_ranked = search.report.analyst_kind() == Some(AnalystKind::Example);
+        let has_zones = search.report.status == geoloupe_core::Status::Running
+            || search.report.totals.iter().any(|total| total.zone.is_some());
+        let zones = if has_zones && (is_ranked || !moved_to.is_empty()) {
+            blocking_in_place(|| zones_of(&self.store.request(id)?))?
+        } else {
+            None
+        };
         let request = self.store.request_without_area(id)?;
         let mut places = moved_to.to_vec();
         if request.register.is_some() {
@@ -57,7 +70,8 @@ impl Service {
             }
             register => register?,
         };
-        Ok(References::restored(register, request.known_within, self.store.mapped(id)?))
+        Ok(References::restored(register, request.known_within, self.store.mapped(id)?)
+            .with_zones(zones))
     }
 
     /// Stands for where a file of the operator's lies. An upload takes its searches along instead.
@@ -72,7 +86,7 @@ impl Service {
     }
 
     /// A search's pixel boxes mean nothing on an image of another size or place.
-    fn check_unmoved(&self, search: &str, id: &str, source: &dyn Source) -> Result<()> {
+    pub(crate) fn check_unmoved(&self, search: &str, id: &str, source: &dyn Source) -> Result<()> {
         match self.store.image_position(search)? {
             then @ Some(_) if then != self.image_position(id, source) => {
                 Err(Error::Conflict(format!(

@@ -152,7 +152,7 @@ impl Arguments {
     async fn load(&self, engine: &Engine) -> Result<Labelled> {
         let category = self.category.as_deref();
         if let Some(truth) = &self.truth {
-            let (source, extent) = self.place.open(engine, &self.data).await?;
+            let (source, extent) = self.place.open(engine, &self.data, None).await?;
             return from_geojson(source, extent, truth, category).await;
         }
         if self.place.says_where() {

@@ -4,8 +4,8 @@ use std::{path::PathBuf, sync::Arc};
 
 use clap::Args;
 use geoloupe_core::Bbox;
-use geoloupe_engine::{Engine, Result, files::read_area};
-use geoloupe_geodata::Crs;
+use geoloupe_engine::{Engine, Error, Result, files::read_area};
+use geoloupe_geodata::{Crs, Zones};
 use geoloupe_imagery::{FileOptions, Source};
 use geoloupe_search::Extent;
 
@@ -38,11 +38,20 @@ impl AreaArgs {
         self.bbox.is_some() || self.area.is_some() || self.crs.is_some()
     }
 
-    pub async fn open(&self, engine: &Engine, imagery: &str) -> Result<(Arc<dyn Source>, Extent)> {
-        let extent = match (self.bbox, &self.area) {
-            (Some(bbox), _) => Extent::Area(bbox.into()),
-            (None, Some(path)) => Extent::Area(read_area(path)?),
-            (None, None) => Extent::Whole,
+    /// The zones are the area, unless a flag gives one.
+    pub async fn open(
+        &self,
+        engine: &Engine,
+        imagery: &str,
+        zones: Option<&Zones>,
+    ) -> Result<(Arc<dyn Source>, Extent)> {
+        let extent = match (self.bbox, &self.area, zones) {
+            (Some(bbox), ..) => Extent::Area(bbox.into()),
+            (None, Some(path), _) => Extent::Area(read_area(path)?),
+            (None, None, Some(zones)) => Extent::Area(zones.area().map_err(|error| {
+                Error::refused(format!("the area of the zones {error}, or give --bbox or --area"))
+            })?),
+            (None, None, None) => Extent::Whole,
         };
         let options = FileOptions { gsd: self.gsd, crs: self.crs.clone(), name: None };
         Ok((engine.source(imagery, &options, &extent).await?, extent))

@@ -4,6 +4,7 @@
 mod eval;
 mod imagery;
 mod options;
+mod outputs;
 mod progress;
 mod queue;
 mod search;

@@ -7,25 +7,22 @@ use std::{
     time::Instant,
 };
 
-use clap::{
-    Args,
-    builder::{PossibleValuesParser, TypedValueParser},
-};
-use geoloupe_core::{Event, Filter, GeometryKind, Pixel, Rect, Status};
+use clap::Args;
+use geoloupe_core::{Event, Filter, Pixel, Rect, Status, answer::USUAL_KWP_PER_M2};
 use geoloupe_detector::Verdicts;
 use geoloupe_engine::{
     CheckpointKey, Ended, Engine, Error, Job, NamedRegister, Order, Result, USUAL_KNOWN_WITHIN,
-    files::{Readers, check_output, check_output_folder, read_register, write_atomically},
-    report::{self, Timeline},
+    files::{read_register, read_zones},
+    report::Timeline,
 };
-use geoloupe_geodata::export::{Export, Format, check_replaceable};
-use geoloupe_search::{Finished, Search};
+use geoloupe_geodata::export::{Export, Format};
+use geoloupe_search::Finished;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Exit, announce_model, imagery::AreaArgs, interruption, options::Options, printable,
-    progress::Progress, queue::QueueOptions, to_stdout,
+    Exit, announce_model, imagery::AreaArgs, interruption, options::Options, outputs::Outputs,
+    printable, progress::Progress, queue::QueueOptions, to_stdout,
 };
 
 #[derive(Args)]
@@ -50,6 +47,15 @@ pub struct Arguments {
     /// How far a record may lie from its object
     #[arg(long, value_name = "METRES", default_value_t = USUAL_KNOWN_WITHIN, requires = "known")]
     known_within: f64,
+    /// Total the finds by these named polygons, in any format of --area. Without an area, search them
+    #[arg(long, value_name = "FILE")]
+    zones: Option<PathBuf>,
+    /// The field that holds the zones' names [default: a likely one]
+    #[arg(long, value_name = "NAME", requires = "zones")]
+    zone_field: Option<String>,
+    /// The peak power of a square metre of solar panel
+    #[arg(long, value_name = "KWP", default_value_t = USUAL_KWP_PER_M2)]
+    kwp_per_m2: f64,
     /// Start again, rather than resume an unfinished search of a large area
     #[arg(long)]
     fresh: bool,
@@ -65,31 +71,12 @@ pub struct Arguments {
     /// Say what the search would take, and stop
     #[arg(long)]
     dry_run: bool,
-    /// [default: by the output's extension, else geojson]
-    #[arg(long, value_parser = formats())]
-    format: Option<Format>,
-    /// A point on each object, or its outline
-    #[arg(long, default_value = "point", value_parser = geometry, value_name = "point|outline")]
-    geometry: GeometryKind,
-    /// Write the result here rather than to standard output
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Also write a numbered image, a manifest and an HTML report into this folder
-    #[arg(long, value_name = "DIR")]
-    report: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: Outputs,
     #[command(flatten)]
     queue: QueueOptions,
     #[command(flatten)]
     options: Options,
-}
-
-fn formats() -> impl TypedValueParser<Value = Format> {
-    let names = PossibleValuesParser::new(Format::ALL.map(Format::extension));
-    names.map(|name| Format::with_extension(&name).unwrap_or_default())
-}
-
-fn geometry(text: &str) -> std::result::Result<GeometryKind, &'static str> {
-    serde_json::from_value(text.into()).map_err(|_| "use point or outline")
 }
 
 fn example(text: &str) -> std::result::Result<Rect<Pixel>, &'static str> {
@@ -104,9 +91,12 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
     if arguments.dry_run {
         return describe(&job).map(|()| Exit::Complete);
     }
-    let format = arguments.check_outputs()?;
+    let format = arguments.outputs.check(&arguments.inputs(), &job.search.scope)?;
     arguments.save_examples.as_deref().map_or(Ok(()), |name| agree_on_name(&engine, name))?;
     let engine = arguments.queue.attach_to(engine).await?;
+    if job.opening_report().inquiry.is_some_and(|inquiry| inquiry.question.has_conditions()) {
+        eprintln!("Read as: {}", printable(&job.plan.estimate.reading));
+    }
     if job.plan.has_cells() {
         eprintln!("Searching {}.", job.plan.estimate);
     }
@@ -116,7 +106,7 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
     }
     let (ended, timeline) = follow(&engine, &job, arguments.fresh).await?;
     let Finished { report, features, is_off_imagery, .. } = ended.finished;
-    let export = Export::new(report, features, &Filter::default(), arguments.geometry);
+    let export = Export::new(report, features, &Filter::default(), arguments.outputs.geometry);
     let exit = match export.report.status {
         Status::Complete => Exit::Complete,
         Status::Partial => Exit::Partial,
@@ -128,13 +118,13 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
                 return Err(Error::refused(cause));
             }
             // A program that reads the output learns why. An earlier result in a file is kept.
-            if arguments.output.is_none() && format == Format::Geojson {
+            if arguments.outputs.output.is_none() && format == Format::Geojson {
                 to_stdout(&export.to_bytes(format)?)?;
             }
             return Err(Error::Failed(cause));
         }
     };
-    arguments.write(&export, format, &job.search, &timeline).await?;
+    arguments.outputs.write(&export, format, &job.search.scope, &timeline).await?;
     ended.stored.settle();
     if let Some((name, examples)) = arguments.save_examples.as_deref().zip(job.examples.as_ref()) {
         let saved = engine.save_examples(name, &examples.lesson(Verdicts::default()).await?)?;
@@ -169,6 +159,7 @@ fn describe(job: &Job) -> Result<()> {
         .model
         .as_ref()
         .map(|_| format!("; zooms may add more, up to {}", estimate.max_calls));
+    eprintln!("Read as: {}", printable(&estimate.reading));
     eprintln!(
         "The {} analyst would search {estimate}{}.",
         estimate.analyst,
@@ -219,7 +210,12 @@ fn named_register(path: &Path) -> Result<NamedRegister> {
 impl Arguments {
     async fn order(&self, engine: &Engine) -> Result<Order> {
         self.save_examples.as_deref().map(|name| engine.examples_replaced_by(name)).transpose()?;
-        let (source, extent) = self.place.open(engine, &self.imagery).await?;
+        let zones = self
+            .zones
+            .as_deref()
+            .map(|path| read_zones(path, self.zone_field.as_deref()))
+            .transpose()?;
+        let (source, extent) = self.place.open(engine, &self.imagery, zones.as_ref()).await?;
         Ok(Order {
             thorough: self.thorough,
             refine: self.refine,
@@ -227,69 +223,22 @@ impl Arguments {
             like: self.like.clone(),
             register: self.known.as_deref().map(named_register).transpose()?,
             known_within: self.known_within,
+            zones: zones.map(Arc::new),
+            kwp_per_m2: self.kwp_per_m2,
             ..engine.order(self.query.as_deref().unwrap_or_default(), source, extent)
         })
     }
 
-    /// Also gives the format to write.
-    fn check_outputs(&self) -> Result<Format> {
+    /// The files that the result must not replace.
+    fn inputs(&self) -> Vec<&Path> {
         let given = [
             Some(Path::new(&self.imagery)),
             self.place.area.as_deref(),
             self.known.as_deref(),
+            self.zones.as_deref(),
             self.options.osm_file.as_deref(),
             self.options.weights.as_deref(),
         ];
-        let inputs: Vec<_> = given.into_iter().flatten().collect();
-        match &self.output {
-            Some(path) => {
-                check_output(path, &inputs)?;
-                check_replaceable(path)?;
-            }
-            None if self.format == Some(Format::Gpkg) && io::stdout().is_terminal() => {
-                return Err(Error::refused("a GeoPackage is not text: give -o FILE"));
-            }
-            None => {}
-        }
-        let format = match (self.format, &self.output) {
-            (None, Some(path)) => Format::of_name(path)?,
-            (format, _) => format.unwrap_or_default(),
-        };
-        let absolute = |path: &Path| std::path::absolute(path).ok();
-        if let Some((output, folder)) = self.output.as_deref().zip(self.report.as_deref())
-            && report::FILES.iter().any(|name| absolute(&folder.join(name)) == absolute(output))
-        {
-            return Err(Error::refused(format!(
-                "{} is a file of the report. Give -o another name",
-                output.display()
-            )));
-        }
-        let check = |folder| check_output_folder(folder, &report::FILES, &inputs);
-        self.report.as_deref().map_or(Ok(()), check).map(|()| format)
-    }
-
-    async fn write(
-        &self,
-        export: &Export,
-        format: Format,
-        search: &Search,
-        timeline: &Timeline,
-    ) -> Result<()> {
-        let bytes = export.to_bytes(format)?;
-        match &self.output {
-            Some(path) => {
-                // A long search leaves time to add a layer.
-                check_replaceable(path)?;
-                write_atomically(path, &bytes, Readers::Usual)?;
-            }
-            None => to_stdout(&bytes)?,
-        }
-        let Some(folder) = &self.report else { return Ok(()) };
-        for (name, bytes) in
-            report::FILES.iter().zip(report::files(export, &search.scope, timeline).await?)
-        {
-            write_atomically(&folder.join(name), &bytes, Readers::Usual)?;
-        }
-        Ok(())
+        given.into_iter().flatten().collect()
     }
 }

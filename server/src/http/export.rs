@@ -24,7 +24,7 @@ pub(super) struct Choice {
 #[utoipa::path(
     get, path = "/searches/{id}/export",
     params(Choice, Filter),
-    responses((status = 200, description = "The file", content((Object = "application/geo+json"), ("text/csv"), ("application/vnd.google-earth.kml+xml"), ("application/geopackage+sqlite3")))),
+    responses((status = 200, description = "The file", content((Object = "application/geo+json"), ("text/csv"), ("application/vnd.google-earth.kml+xml"), ("application/geopackage+sqlite3"), ("application/zip"), ("application/vnd.flatgeobuf"), ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"), ("application/vnd.openstreetmap.data+xml")))),
 )]
 pub(super) async fn download(
     State(service): Shared,

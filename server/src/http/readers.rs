@@ -7,6 +7,7 @@ use axum::{
     http::header,
     response::{IntoResponse, Response},
 };
+use geoloupe_core::api::ZonesInfo;
 use serde::Deserialize;
 use tokio_util::io::ReaderStream;
 
@@ -52,4 +53,25 @@ pub(super) async fn read_register(
     let file = tokio::fs::File::from_std(service.register_as_geojson(&info).await?);
     let body = Body::from_stream(ReaderStream::with_capacity(file, 1 << 18));
     Ok(([(header::CONTENT_TYPE, "application/json")], body).into_response())
+}
+
+#[derive(Deserialize, utoipa::IntoParams)]
+pub(super) struct ZoneField {
+    /// The field that holds the names. Without it, a likely one is taken.
+    field: Option<String>,
+}
+
+/// Turns any area file into named polygons in WGS 84, for `zones`.
+#[utoipa::path(
+    post, path = "/zones",
+    params(ZoneField),
+    request_body(description = "The file", content_type = "application/octet-stream"),
+    responses((status = 200, description = "The zones, and the file's fields", body = ZonesInfo)),
+)]
+pub(super) async fn read_zones(
+    State(service): Shared,
+    Query(ZoneField { field }): Query<ZoneField>,
+    body: Bytes,
+) -> Result<Json<ZonesInfo>> {
+    Ok(Json(service.read_zones(body, field).await?))
 }

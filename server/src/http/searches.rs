@@ -8,7 +8,7 @@ use axum::{
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
-use geoloupe_core::api::{Estimate, SearchInfo, SearchRequest};
+use geoloupe_core::api::{Assumptions, Estimate, SearchInfo, SearchRequest};
 use geoloupe_engine::Error;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
@@ -148,4 +148,18 @@ pub(super) async fn resume(
 pub(super) async fn remove(State(service): Shared, Path(id): Path<String>) -> Result<StatusCode> {
     service.delete(&id).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+/// Changes what the figures assume, and works them out again.
+#[utoipa::path(
+    put, path = "/searches/{id}/assumptions",
+    request_body = Assumptions,
+    responses((status = 200, description = "The search", body = SearchInfo)),
+)]
+pub(super) async fn assume(
+    State(service): Shared,
+    Path(id): Path<String>,
+    Json(assumptions): Json<Assumptions>,
+) -> Result<Json<SearchInfo>> {
+    Ok(Json(service.assume(&id, assumptions).await?))
 }

@@ -10,7 +10,7 @@ pub mod stage;
 
 pub use edit::{Edit, EditableValues};
 pub use problem::{Problem, Remedy};
-pub use reviewing::{Click, Reranking, SavedExamples};
+pub use reviewing::{Assumptions, Click, Reranking, SavedExamples, ZonesInfo};
 pub use searches::{
     AnalystChoice, Capture, Changes, Estimate, RegisterInfo, SearchInfo, SearchRequest,
 };

@@ -13,6 +13,29 @@ pub struct Reranking {
     pub threshold: Option<f64>,
 }
 
+/// The body of `PUT /api/searches/{id}/assumptions`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Assumptions {
+    /// The peak power of a square metre of solar panel, in kilowatts.
+    pub kwp_per_m2: f64,
+}
+
+/// A file of zones, as `POST /api/zones` reads it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct ZonesInfo {
+    /// For the `zones` member of a search: a collection whose features each have a `name`.
+    pub zones: serde_json::Value,
+    /// The field that the names were taken from, if the file has a likely one.
+    pub field: Option<String>,
+    /// All of the file's fields.
+    pub fields: Vec<String>,
+    /// What the user should know of how it was read.
+    pub warnings: Vec<String>,
+}
+
 /// Examples that are saved under a name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

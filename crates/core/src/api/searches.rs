@@ -81,6 +81,15 @@ pub struct SearchRequest {
     /// Compare the finds with OpenStreetMap, or not, whatever the server's default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub osm: Option<bool>,
+    /// Named polygons to total the finds by, as GeoJSON. They are also the area, unless one is given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub zones: Option<serde_json::Value>,
+    /// The property of `zones` that holds their names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub zone_field: Option<String>,
+    /// The peak power of a square metre of solar panel, in kilowatts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kwp_per_m2: Option<f64>,
 }
 
 /// What a search would take.
@@ -106,6 +115,9 @@ pub struct Estimate {
     /// From the server only: whether the `hybrid` analyst could take this query.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub suits_hybrid: bool,
+    /// How the query is understood, as a sentence.
+    #[serde(default)]
+    pub reading: String,
 }
 
 impl std::fmt::Display for Estimate {

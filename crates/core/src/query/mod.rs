@@ -1,9 +1,11 @@
 //! Reading a query. Every word gets a role, so that none can be dropped in silence.
 
-mod size;
+mod languages;
+mod measures;
 mod vocabulary;
 
-pub use size::Limit;
+pub use languages::LANGUAGES;
+pub use measures::Limit;
 pub use vocabulary::Vocabulary;
 use vocabulary::WORDS;
 
@@ -43,6 +45,15 @@ pub enum Role {
     Thing(Thing),
     /// It limits the area of the things before it.
     SizeLimit(Limit),
+    /// It limits their peak power.
+    PowerLimit(Limit),
+    /// It says how far they are from the thing after it.
+    Distance {
+        /// The distance.
+        metres: f64,
+        /// Whether they are farther than that, rather than nearer.
+        is_beyond: bool,
+    },
     /// It asks for nothing, as "find", "the" and "please" do.
     Grammar,
     /// It is not understood. Whoever cannot leave it to a model must refuse the query.
@@ -62,19 +73,37 @@ pub struct Thing {
 
 impl Query {
     /// Reads a text. Things outside the vocabulary are unknown words.
+    ///
+    /// A text in one of the other [`LANGUAGES`] is put into English first.
     pub fn read(text: &str, vocabulary: &Vocabulary) -> Self {
+        let text = text.to_lowercase();
+        let english = Self::read_english(&text, vocabulary);
+        if english.unknown_letters() == 0 {
+            return english;
+        }
+        // Short words alone prove nothing: "a", "die" and "met" are English too.
+        let names_more = |query: &Self| {
+            query.things().count() > english.things().count()
+                || (query.things().next().is_some() && query.unknown_letters() == 0)
+        };
+        let others =
+            languages::translations(&text).map(|text| Self::read_english(&text, vocabulary));
+        others.filter(names_more).min_by_key(Self::unknown_letters).unwrap_or(english)
+    }
+
+    fn read_english(text: &str, vocabulary: &Vocabulary) -> Self {
         let mut query = Self::default();
-        let text = text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
-        for (piece, limit) in size::split(&text) {
+        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        for (piece, measure) in measures::split(&text) {
             query.take_words(piece, vocabulary);
-            query.terms.extend(
-                limit.map(|(text, limit)| Term {
-                    text: text.to_owned(),
-                    role: Role::SizeLimit(limit),
-                }),
-            );
+            query.terms.extend(measure.map(|(text, role)| Term { text: text.to_owned(), role }));
         }
         query
+    }
+
+    fn unknown_letters(&self) -> usize {
+        let unknown = self.terms.iter().filter(|term| term.role == Role::Unknown && !term.is_relation());
+        unknown.map(|term| term.text.chars().count()).sum()
     }
 
     /// The things that it names, in order.
@@ -86,7 +115,7 @@ impl Query {
     pub fn subject_terms(&self) -> &[Term] {
         let first = self.terms.iter().position(Term::is_content).unwrap_or(0);
         // "Rows of trees" asks for trees.
-        let begins_place = |term: &Term| term.text != "of" && WORDS.is_relation(&term.text);
+        let begins_place = |term: &Term| term.text != "of" && term.is_relation();
         let length = self.terms[first..].iter().position(begins_place);
         &self.terms[..length.map_or(self.terms.len(), |length| first + length)]
     }
@@ -139,7 +168,7 @@ impl Query {
             return false;
         };
         let mut since_last = self.terms.iter().rev().take_while(|term| term.thing().is_none());
-        self.terms[first..].iter().any(|term| WORDS.is_relation(&term.text))
+        self.terms[first..].iter().any(Term::is_relation)
             || since_last.any(|term| PLACING_WORDS.contains(&term.text.as_str()))
     }
 }
@@ -148,6 +177,10 @@ impl Term {
     /// The thing that it names, if it names one.
     pub fn thing(&self) -> Option<&Thing> {
         if let Role::Thing(thing) = &self.role { Some(thing) } else { None }
+    }
+
+    fn is_relation(&self) -> bool {
+        WORDS.is_relation(&self.text) || matches!(self.role, Role::Distance { .. })
     }
 
     /// Whether it names or describes something.
@@ -176,6 +209,7 @@ mod tests {
     #[case("garbage", "garbage")]
     #[case("road markings", "road markings")]
     #[case("bullrings", "bullrings")]
+    #[case("three pools", "three")]
     #[case("plot the pools, and the cars as well", "")]
     #[case("what stands out?", "")]
     fn a_noun_is_never_taken_for_grammar_or_for_a_typo(#[case] text: &str, #[case] unknown: &str) {
@@ -201,7 +235,7 @@ mod tests {
         fn every_word_is_in_exactly_one_term(
             words in prop::collection::vec("solar|panels|pools|as|well|near|over|50|m2|and|[a-z]{1,9}", 0..12),
         ) {
-            let terms = read(&words.join(" ")).terms;
+            let terms = Query::read_english(&words.join(" "), &Vocabulary::of_those(|_| true)).terms;
             let letters: String = terms.iter().map(|term| term.text.replace(' ', "")).collect();
             prop_assert_eq!(letters, words.concat());
         }

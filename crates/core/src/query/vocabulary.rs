@@ -30,7 +30,8 @@ impl WordLists {
         let phrase = phrases.into_iter().find(|phrase| typed.starts_with(phrase));
         let word = typed.first()?;
         let is_command = is_before_things && typed.len() > 1 && has(&self.commands, word);
-        let is_meant = |known: &str| known == *word || (known.len() >= 4 && is_swap(word, known));
+        let is_mistyped = |known: &str| known.len() >= 4 && is_swap(word, known) && !self.is_real(word);
+        let is_meant = |known: &str| known == *word || is_mistyped(known);
         let is_grammar = is_command || self.grammar.split_whitespace().any(is_meant);
         phrase.map(|phrase| phrase.len()).or(is_grammar.then_some(1))
     }
@@ -100,12 +101,7 @@ impl Vocabulary {
         for phrase in given.chain(categories::synonyms(category).collect::<Vec<_>>()) {
             add(phrase, false);
             for modifier in modifiers {
-                let pair = if modifier.starts_with("on ") {
-                    [phrase, modifier]
-                } else {
-                    [modifier, phrase]
-                };
-                add(&pair.join(" "), false);
+                add(&format!("{modifier} {phrase}"), false);
             }
         }
         categories::kinds(category).for_each(|kind| add(kind, true));

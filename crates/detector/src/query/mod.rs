@@ -2,8 +2,10 @@
 
 use geoloupe_core::{
     api::Remedy,
-    categories, category_name, listed, plural,
-    query::{Limit, Query, Role, Term, Vocabulary},
+    categories::{self, BUILDING, SOLAR_PANEL},
+    category_name, listed, plural,
+    query::{Limit, Query, Role, Vocabulary},
+    question::{Condition, Extreme, Obstacle, Question, Reading, Relation, Subject},
     words,
 };
 use geoloupe_search::{Refusal, Turn};
@@ -11,13 +13,11 @@ use geoloupe_search::{Refusal, Turn};
 use crate::{Conditions, manifest::Head};
 
 const ANY_SIZE: Limit = 0.0..=f64::MAX;
-/// Words by which a follow-up that names no thing takes over the last search's.
-const BACK_REFERENCES: [&str; 11] =
-    ["one", "ones", "them", "those", "these", "closer", "closely", "again", "zoom", "here", "more"];
 
-/// The words for what these heads can find.
-pub(crate) fn vocabulary_of<'a>(heads: impl Iterator<Item = &'a Head>) -> Vocabulary {
-    Vocabulary::of(heads.map(|head| (head.category.as_str(), &head.synonyms[..])))
+/// The words for what these heads find, and then for all else, so that a car park is no car.
+pub(crate) fn vocabulary_of(heads: &[&Head]) -> Vocabulary {
+    let own = heads.iter().map(|head| (head.category.as_str(), &head.synonyms[..]));
+    Vocabulary::of(own.chain(categories::all().iter().map(|other| (other.name.as_str(), &[][..]))))
 }
 
 /// The categories and the sizes that the detector is to find.
@@ -31,50 +31,72 @@ pub(crate) struct Targets {
     pub(crate) notes: Vec<String>,
 }
 
-/// The words of a query, sorted by what they do.
-#[derive(Default)]
-struct SortedWords {
-    wanted: Vec<(String, Limit)>,
-    /// A size limit that came before any thing.
-    loose_limit: Option<Limit>,
-    /// The words that the detector cannot apply, as typed.
-    unknown: Vec<String>,
-    /// Whether a word such as "them" or "closer" points back to the last search.
-    refers_back: bool,
-}
-
 impl Targets {
     pub(crate) fn read(
         text: &str,
         thread: &[Turn],
-        vocabulary: &Vocabulary,
+        heads: &[&Head],
         conditions: Conditions,
     ) -> Result<Self, Refusal> {
-        let mut reading = SortedWords::of(text, vocabulary);
-        let mut notes = Vec::new();
-        if let Some((last, before)) = thread.split_last() {
-            notes.extend(reading.compare_with(last));
-            if reading.wanted.is_empty() && (reading.refers_back || reading.loose_limit.is_some()) {
-                reading.wanted = Self::read(&last.query, before, vocabulary, conditions)?.wanted;
+        let vocabulary = vocabulary_of(heads);
+        let mut findable: Vec<_> = heads.iter().map(|head| head.category.as_str()).collect();
+        findable.dedup();
+        let earlier = Turn::last_question(thread, &vocabulary);
+        let mut reading = Reading::of(text, earlier.as_ref(), &vocabulary);
+        if let Some(words) = reading.question.words.take() {
+            let earlier = Reading::of(&words, None, &vocabulary);
+            reading.question.subjects = earlier.question.subjects;
+            reading.unknown.extend(earlier.unknown);
+            reading.named.extend(earlier.named);
+        }
+        let mut reading = reading.limited_to(|category| findable.contains(&category));
+        let median =
+            thread.last().and_then(|turn| turn.median_area_m2).filter(|_| reading.continues);
+        let mut targets = Self::default();
+        let mut unusable = Vec::new();
+        for subject in &reading.question.subjects {
+            let limit = targets.limit_of(subject, median, &mut unusable);
+            targets.is_for_everything |= subject.category.is_none();
+            let wanted = findable
+                .iter()
+                .filter(|name| subject.category.as_deref().is_none_or(|one| one == **name));
+            targets.wanted.extend(wanted.map(|name| ((*name).to_owned(), limit.clone())));
+        }
+        if reading.unknown.is_empty() {
+ reading.unknown = unusable;
+}
+        match reading.obstacle() {
+            Some(obstacle) if obstacle == Obstacle::Thing || conditions == Conditions::Refuse => {
+                Err(refusal(&reading, obstacle, &findable))
+            }
+            _ => Ok(targets),
+        }
+    }
+
+    /// An analyst sees one find at a time, so it can apply only sizes. The rest is `unusable`.
+    fn limit_of(
+        &mut self,
+        subject: &Subject,
+        median: Option<f64>,
+        unusable: &mut Vec<String>,
+    ) -> Limit {
+        let mut limit = ANY_SIZE;
+        for condition in &subject.conditions {
+            match (condition, median) {
+                (Condition::Area(area), _) => limit = area.clone(),
+                (Condition::Half(extreme), Some(median)) => {
+                    limit =
+                        if *extreme == Extreme::Largest { median..=f64::MAX } else { 0.0..=median };
+                    self.notes.push(format!("The median of the last result is {median:.0} m²."));
+                }
+                // Alone, the detector takes "on roofs" to say where panels usually are.
+                (Condition::Related { relation: Relation::On, any_of, is_negated: false }, _)
+                    if subject.category.as_deref() == Some(SOLAR_PANEL)
+                        && *any_of == [Subject::of(BUILDING)] => {}
+                _ => unusable.push(condition.to_string()),
             }
         }
-        if !reading.unknown.is_empty()
-            && (reading.wanted.is_empty() || conditions == Conditions::Refuse)
-        {
-            return Err(reading.refusal(vocabulary));
-        }
-        let is_for_everything = reading.wanted.is_empty();
-        if is_for_everything {
-            reading.wanted = vocabulary
-                .categories()
-                .iter()
-                .map(|category| (category.clone(), ANY_SIZE))
-                .collect();
-        }
-        for (_, limit) in &mut reading.wanted {
-            narrow(limit, reading.loose_limit.as_ref().unwrap_or(&ANY_SIZE));
-        }
-        Ok(Self { wanted: reading.wanted, is_for_everything, notes })
+        limit
     }
 
     pub(crate) fn wants(&self, category: &str) -> bool {
@@ -101,81 +123,20 @@ pub fn subject_of(text: &str) -> Option<String> {
     Some(usual.map_or_else(|| category_name(&nouns), |category| category.name.clone()))
 }
 
-fn narrow(limit: &mut Limit, by: &Limit) {
-    *limit = limit.start().max(*by.start())..=limit.end().min(*by.end());
-}
-
-impl SortedWords {
-    fn of(text: &str, vocabulary: &Vocabulary) -> Self {
-        let mut reading = Self::default();
-        // A limit belongs to the things named since the last one: "over 5 m² and under 9 m²".
-        let mut limited = 0..0;
-        for Term { text, role } in Query::read(text, vocabulary).terms {
-            match role {
-                Role::Thing(thing) => {
-                    if thing.is_narrower || thing.is_condition {
-                        reading.unknown.push(text);
-                    }
-                    if !thing.is_condition {
-                        reading.wanted.push((thing.category, ANY_SIZE));
-                    }
-                }
-                Role::SizeLimit(limit) if reading.wanted.is_empty() => {
-                    narrow(reading.loose_limit.get_or_insert(ANY_SIZE), &limit);
-                }
-                Role::SizeLimit(limit) => {
-                    if reading.wanted.len() > limited.end {
-                        limited = limited.end..reading.wanted.len();
-                    }
-                    for (_, earlier) in &mut reading.wanted[limited.clone()] {
-                        narrow(earlier, &limit);
-                    }
-                }
-                Role::Grammar => reading.refers_back |= BACK_REFERENCES.contains(&text.as_str()),
-                Role::Unknown => reading.unknown.push(text),
-            }
-        }
-        reading
-    }
-
-    /// In a follow-up, "large" and "small" mean above and below the middle of the last result.
-    fn compare_with(&mut self, last: &Turn) -> Option<String> {
-        let (median, [word]) = (last.median_area_m2?, &self.unknown[..]) else { return None };
-        let (limit, side) = match word.as_str() {
-            "large" | "larger" | "big" | "bigger" if self.wanted.is_empty() => {
-                (median..=f64::MAX, "above")
-            }
-            "small" | "smaller" | "little" if self.wanted.is_empty() => (0.0..=median, "below"),
-            _ => return None,
-        };
-        let note =
-            format!("“{word}” was taken as {side} {median:.0} m², the median of the last result.");
-        self.loose_limit = Some(limit);
-        self.unknown.clear();
-        Some(note)
-    }
-
-    fn refusal(&self, vocabulary: &Vocabulary) -> Refusal {
-        let words: String = self.unknown.join(" ").chars().take(80).collect();
-        let mut things: Vec<_> = self.wanted.iter().map(|(category, _)| plural(category)).collect();
-        things.dedup();
-        let known: Vec<_> =
-            vocabulary.categories().iter().map(|category| plural(category)).collect();
-        let known = listed(&known, "and");
-        if things.is_empty() {
-            return Refusal {
-                cause: format!("the built-in detector does not know “{words}”. It finds {known}"),
-                suggestion: None,
-                remedies: vec![Remedy::MarkExample, Remedy::ConnectModel],
-            };
-        }
-        Refusal {
-            cause: format!(
-                "the built-in detector cannot apply “{words}”: it only finds {known}, with size limits such as “larger than 50 m²”"
-            ),
-            suggestion: Some(listed(&things, "and")),
-            remedies: vec![Remedy::ConnectModel],
-        }
+fn refusal(reading: &Reading, obstacle: Obstacle, findable: &[&str]) -> Refusal {
+    let words: String = reading.unknown.join(" ").chars().take(80).collect();
+    let findable: Vec<_> = findable.iter().map(|category| plural(category)).collect();
+    let things = reading.question.subjects.iter().filter_map(|subject| subject.category.as_deref());
+    let plain = Question { subjects: things.map(Subject::of).collect(), ..Question::default() };
+    let remedies = match obstacle {
+        Obstacle::Thing | Obstacle::Kind => vec![Remedy::MarkExample, Remedy::ConnectModel],
+        Obstacle::Words | Obstacle::Place => vec![Remedy::ConnectModel],
+        Obstacle::Height | Obstacle::Law | Obstacle::Time | Obstacle::Facts => Vec::new(),
+    };
+    Refusal {
+        cause: obstacle.explanation(&words, &listed(&findable, "and")),
+        suggestion: (obstacle != Obstacle::Thing).then(|| plain.query()),
+        remedies,
     }
 }
 

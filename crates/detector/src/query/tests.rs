@@ -11,7 +11,7 @@ fn read_after(thread: &[Turn], text: &str, conditions: Conditions) -> Result<Tar
         serde_json::from_value::<Head>(serde_json::json!({"category": name, "kind": "mask"}))
             .unwrap()
     };
-    Targets::read(text, thread, &vocabulary_of(ALL.map(head).iter()), conditions)
+    Targets::read(text, thread, &ALL.map(head).each_ref(), conditions)
 }
 
 fn read(text: &str) -> Result<Targets, Refusal> {
@@ -57,7 +57,7 @@ fn naming_nothing_finds_everything(#[case] text: &str) {
 #[case("tracks")]
 #[case("cats")]
 #[case("poles")]
-#[case("太陽光パネル")]
+#[case("солнечные панели")]
 #[case("🚤")]
 fn an_unknown_thing_lists_the_known_ones_and_offers_a_model(#[case] text: &str) {
     let refusal = read(text).unwrap_err();

@@ -82,12 +82,18 @@ fn html(export: &Export, marks: &[Value], timeline: &Timeline, image_url: &str) 
             .map(|text| tagged("th", text));
     let body = [
         tagged("p", &report.summary),
+        if report.reading.is_empty() {
+            String::new()
+        } else {
+            tagged("p", &format!("Read as: {}", report.reading))
+        },
         tagged("p", &facts),
         report.warnings.iter().map(|text| tagged("aside", text)).collect(),
         format!(
             r#"<img src="{image_url}" alt="The searched area, with each find framed and numbered">"#
         ),
         tagged("small", &report.attribution.join("; ")),
+        html::zone_table(&report.totals),
         format!(
             "<table><tr>{}</tr>\n{}</table>",
             headings.concat(),

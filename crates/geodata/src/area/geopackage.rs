@@ -6,7 +6,7 @@ use geo::Geometry;
 use geozero::{GeomProcessor, GeozeroGeometry, ToGeo, error::GeozeroError, wkb::GpkgWkb};
 use rusqlite::{Connection, Row};
 
-use super::{AreaError, MAX_NESTING, Shape, VectorLayer, id_field};
+use super::{AreaError, MAX_NESTING, Naming, Shape, VectorLayer};
 use crate::Crs;
 
 const FORMAT: &str = "GeoPackage";
@@ -15,7 +15,7 @@ const TABLES: &str =
     FROM gpkg_geometry_columns JOIN gpkg_spatial_ref_sys USING (srs_id)
     JOIN sqlite_master ON name = table_name AND type = 'table'";
 
-pub(super) fn read(bytes: &[u8]) -> Result<Vec<VectorLayer>, AreaError> {
+pub(super) fn read(bytes: &[u8], naming: &Naming) -> Result<Vec<VectorLayer>, AreaError> {
     let invalid = AreaError::invalid(FORMAT);
     // A file rather than memory, because QGIS saves in WAL mode. SQLite's own files go with the folder.
     let folder = tempfile::tempdir().map_err(AreaError::invalid(FORMAT))?;
@@ -35,16 +35,23 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<VectorLayer>, AreaError> {
                 _ if definition == "undefined" => Crs::wgs84(),
                 _ => definition.parse()?,
             };
-            Ok((shapes(&database, &table, &column)?, crs))
+            Ok((shapes(&database, &table, &column, naming)?, crs))
         };
     tables.into_iter().map(layer).collect()
 }
 
-fn shapes(database: &Connection, table: &str, column: &str) -> Result<Vec<Shape>, AreaError> {
+fn shapes(
+    database: &Connection,
+    table: &str,
+    column: &str,
+    naming: &Naming,
+) -> Result<Vec<Shape>, AreaError> {
     let invalid = AreaError::invalid(FORMAT);
     let quoted = |name: &str| format!("\"{}\"", name.replace('"', "\"\""));
     let all = database.prepare(&format!("SELECT * FROM {}", quoted(table))).map_err(invalid)?;
-    let id = id_field(all.column_names()).map_or("NULL".to_owned(), quoted);
+    let id = naming
+        .field(all.column_names().into_iter().filter(|name| *name != column))
+        .map_or("NULL".to_owned(), quoted);
     let query = format!("SELECT CAST({id} AS TEXT), {} FROM {}", quoted(column), quoted(table));
     let shape = |(id, blob): (Option<String>, Option<Vec<u8>>)| {
         let geometry = blob.map(|blob| decode(blob).map_err(AreaError::invalid(FORMAT)));

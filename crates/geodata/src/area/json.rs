@@ -4,7 +4,7 @@ use geo::{Coord, Geometry, LineString, Point, Polygon};
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
-use super::{AreaError, Shape, VectorLayer, id_field};
+use super::{AreaError, Naming, Shape, VectorLayer};
 use crate::Crs;
 
 /// A collection whose features are still text. Parsed all at once, they take twenty times the room.
@@ -17,18 +17,18 @@ struct Collection<'a> {
 }
 
 /// One text, or a sequence of them.
-pub(super) fn from_text(text: &str) -> Result<Vec<VectorLayer>, AreaError> {
+pub(super) fn from_text(text: &str, naming: &Naming) -> Result<Vec<VectorLayer>, AreaError> {
     let invalid = AreaError::invalid("GeoJSON");
     let text = without_non_numbers(&text.replace('\u{1e}', " "));
     let layer = |text: serde_json::Result<&RawValue>| {
         let text = text.map_err(invalid)?.get();
         let collection = text.starts_with('{').then(|| serde_json::from_str(text).ok()).flatten();
         let Some(Collection { crs, features }) = collection else {
-            return from_value(&serde_json::from_str(text).map_err(invalid)?);
+            return from_value(&serde_json::from_str(text).map_err(invalid)?, naming);
         };
         let mut shapes = Vec::with_capacity(features.len());
         for feature in features {
-            gather(&serde_json::from_str(feature.get()).map_err(invalid)?, &mut shapes)?;
+            gather(&serde_json::from_str(feature.get()).map_err(invalid)?, naming, &mut shapes)?;
         }
         Ok((shapes, crs_named(&crs)?))
     };
@@ -54,10 +54,10 @@ fn without_non_numbers(text: &str) -> String {
     text.split_inclusive('"').map(mend).collect()
 }
 
-pub(super) fn from_value(value: &Value) -> Result<VectorLayer, AreaError> {
+pub(super) fn from_value(value: &Value, naming: &Naming) -> Result<VectorLayer, AreaError> {
     let crs = crs_named(&value["crs"])?;
     let mut shapes = Vec::new();
-    gather(value, &mut shapes)?;
+    gather(value, naming, &mut shapes)?;
     Ok((shapes, crs))
 }
 
@@ -77,17 +77,22 @@ fn kind_of(value: &Value) -> String {
     value["type"].as_str().unwrap_or_default().trim().to_lowercase()
 }
 
-fn gather(value: &Value, shapes: &mut Vec<Shape>) -> Result<(), AreaError> {
+fn gather(value: &Value, naming: &Naming, shapes: &mut Vec<Shape>) -> Result<(), AreaError> {
     if let Some(members) = value["features"].as_array().or(value.as_array()) {
-        return members.iter().try_for_each(|member| gather(member, shapes));
+        return members.iter().try_for_each(|member| gather(member, naming, shapes));
     }
     let properties = &value["properties"];
     let mut parts = Vec::with_capacity(1);
     gather_parts(if kind_of(value) == "feature" { &value["geometry"] } else { value }, &mut parts)?;
     let names =
         properties.as_object().into_iter().flat_map(|members| members.keys().map(String::as_str));
-    let field = id_field(names).map_or(&Value::Null, |name| &properties[name]);
-    let id = [&properties["id"], &value["id"], field].into_iter().find(|id| !id.is_null());
+    let field = naming.field(names).map_or(&Value::Null, |name| &properties[name]);
+    let ids = match (naming.prefers_names, naming.wanted) {
+        (true, Some(_)) => [field; 3],
+        (true, None) => [field, &properties["id"], &value["id"]],
+        (false, _) => [&properties["id"], &value["id"], field],
+    };
+    let id = ids.into_iter().find(|id| !id.is_null());
     let id = id.map(|id| id.as_str().map_or_else(|| id.to_string(), str::to_owned));
     shapes.push(Shape { id, parts });
     Ok(())

@@ -7,7 +7,7 @@ use quick_xml::{
     events::{BytesStart, Event},
 };
 
-use super::{AreaError, Shape, VectorLayer, id_field};
+use super::{AreaError, Naming, Shape, VectorLayer};
 use crate::Crs;
 
 /// What a `coordinates` element is part of.
@@ -32,7 +32,7 @@ fn invalid(cause: impl std::fmt::Display) -> AreaError {
     AreaError::invalid("KML")(cause)
 }
 
-pub(super) fn read(text: &str) -> Result<VectorLayer, AreaError> {
+pub(super) fn read(text: &str, naming: &Naming) -> Result<VectorLayer, AreaError> {
     if !text.contains("<kml") {
         return Err(AreaError::UnknownFormat);
     }
@@ -63,9 +63,9 @@ pub(super) fn read(text: &str) -> Result<VectorLayer, AreaError> {
             Event::End(tag) => match tag.local_name().as_ref() {
                 b"Point" => mark.open = None,
                 b"Polygon" => mark.close_polygon(),
-                b"Placemark" => shapes.push(std::mem::take(&mut mark).into_shape()),
+                b"Placemark" => shapes.push(std::mem::take(&mut mark).into_shape(naming)),
                 b"kml" => {
-                    shapes.extend((!mark.parts.is_empty()).then(|| mark.into_shape()));
+                    shapes.extend((!mark.parts.is_empty()).then(|| mark.into_shape(naming)));
                     return Ok((shapes, Crs::wgs84()));
                 }
                 _ => {}
@@ -96,8 +96,8 @@ impl Placemark {
         self.open = None;
     }
 
-    fn into_shape(self) -> Shape {
-        let name = id_field(self.fields.iter().map(|(name, _)| name.as_str()));
+    fn into_shape(self, naming: &Naming) -> Shape {
+        let name = naming.field(self.fields.iter().map(|(name, _)| name.as_str()));
         let field = self.fields.iter().find(|(field_name, _)| Some(field_name.as_str()) == name);
         Shape { id: field.map(|(_, value)| value.clone()), parts: self.parts }
     }

@@ -1,16 +1,20 @@
-//! Reading the files that GIS tools save, as an area to search or as a register.
+//! Reading the files that GIS tools save, as an area to search, a register or zones.
 
 mod geopackage;
 mod json;
 mod kml;
+mod naming;
 mod polygons;
 mod register;
 mod table;
 mod zipped;
+mod zones;
 
 use geo::{Coord, Geometry};
+use naming::Naming;
 pub use polygons::Area;
 pub use register::Register;
+pub use zones::Zones;
 
 use crate::{Crs, CrsError, decode_text};
 
@@ -18,6 +22,7 @@ use crate::{Crs, CrsError, decode_text};
 pub const MAX_AREA_BYTES: u64 = 32 << 20;
 const MAX_VERTICES: usize = 200_000;
 const MAX_RECORDS: usize = 500_000;
+const MAX_ZONES: usize = 100_000;
 /// Of collections within collections.
 const MAX_NESTING: usize = 8;
 
@@ -53,6 +58,10 @@ pub enum AreaError {
     TooManyRecords,
     #[error("holds no record with a position")]
     NoRecord,
+    #[error("has no field called “{wanted}”. Its fields are: {fields}")]
+    NoField { wanted: String, fields: String },
+    #[error("is past the limit of {MAX_ZONES} zones; keep only those of this area")]
+    TooManyZones,
     #[error("cannot be placed: {0}")]
     Crs(#[from] CrsError),
 }
@@ -73,31 +82,16 @@ struct Shape {
     parts: Vec<Geometry>,
 }
 
-/// The field that best names a record, among these.
-fn id_field<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let rank = |name: &str| {
-        let name = name.trim().to_lowercase();
-        let is_id = name.ends_with("_id") || name.ends_with(" id") || name.starts_with("id_");
-        let usual = ["id", "", "ref", "reference", "identifier", "number", "no", "name", "address"];
-        usual.iter().position(|usual| if usual.is_empty() { is_id } else { *usual == name })
-    };
-    names
-        .into_iter()
-        .filter_map(|name| Some((rank(name)?, name)))
-        .min_by_key(|ranked| ranked.0)
-        .map(|ranked| ranked.1)
-}
-
 /// Reads a file by what its bytes are.
-fn read_layers(bytes: &[u8]) -> Result<Vec<VectorLayer>, AreaError> {
+fn read_layers(bytes: &[u8], naming: &Naming) -> Result<Vec<VectorLayer>, AreaError> {
     match bytes {
         _ if bytes.len() as u64 > MAX_AREA_BYTES => Err(AreaError::TooLarge),
-        [b'P', b'K', 3 | 5, ..] => zipped::read(bytes),
-        _ if bytes.starts_with(b"SQLite format 3") => geopackage::read(bytes),
+        [b'P', b'K', 3 | 5, ..] => zipped::read(bytes, naming),
+        _ if bytes.starts_with(b"SQLite format 3") => geopackage::read(bytes, naming),
         _ => match decode_text(bytes).trim() {
             "" => Err(AreaError::Empty),
-            text if text.starts_with('<') => Ok(vec![kml::read(text)?]),
-            text if text.starts_with(['{', '[', '\u{1e}']) => json::from_text(text),
+            text if text.starts_with('<') => Ok(vec![kml::read(text, naming)?]),
+            text if text.starts_with(['{', '[', '\u{1e}']) => json::from_text(text, naming),
             _ => Err(AreaError::UnknownFormat),
         },
     }

@@ -7,7 +7,9 @@ use geo::{
 use geoloupe_core::{Bbox, LonLat};
 use serde_json::Value;
 
-use super::{AreaError, MAX_VERTICES, VectorLayer, datum_warning, json, read_layers, unproject};
+use super::{
+    AreaError, MAX_VERTICES, Naming, VectorLayer, datum_warning, json, read_layers, unproject,
+};
 
 /// Polygons in longitude and latitude. Longitudes run on across the antimeridian.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,12 +22,12 @@ pub struct Area {
 impl Area {
     /// Reads a file by what its bytes are.
     pub fn read(bytes: &[u8]) -> Result<Self, AreaError> {
-        Self::from_layers(read_layers(bytes)?)
+        Self::from_layers(read_layers(bytes, &Naming::default())?)
     }
 
     /// From a GeoJSON geometry, Feature or collection.
     pub fn from_geojson(value: &Value) -> Result<Self, AreaError> {
-        Self::from_layers(vec![json::from_value(value)?])
+        Self::from_layers(vec![json::from_value(value, &Naming::default())?])
     }
 
     /// The box around it.
@@ -58,11 +60,18 @@ impl Area {
                 polygons.push(polygon.try_map_coords(|coord| unproject(&crs, coord))?);
             }
         }
+        Self::from_polygons(polygons, warning)
+    }
+
+    pub(super) fn from_polygons(
+        mut polygons: Vec<Polygon>,
+        warning: Option<String>,
+    ) -> Result<Self, AreaError> {
         let lon = polygons
             .iter()
             .find_map(|polygon| polygon.coords_iter().next())
             .map_or(0.0, |first| first.x);
-        let mut polygons: Vec<_> = polygons.iter().map(|polygon| tidy(polygon, lon)).collect();
+        polygons = polygons.iter().map(|polygon| tidy(polygon, lon)).collect();
         polygons.retain(|polygon| polygon.unsigned_area() > 0.0);
         let shape =
             if polygons.len() == 1 { MultiPolygon(polygons) } else { unary_union(&polygons) };
@@ -78,7 +87,10 @@ impl From<Bbox> for Area {
     }
 }
 
-fn gather_polygons(shapes: impl IntoIterator<Item = Geometry>, polygons: &mut Vec<Polygon>) {
+pub(super) fn gather_polygons(
+    shapes: impl IntoIterator<Item = Geometry>,
+    polygons: &mut Vec<Polygon>,
+) {
     for shape in shapes {
         match shape {
             Geometry::Polygon(polygon) => polygons.push(polygon),
@@ -90,7 +102,7 @@ fn gather_polygons(shapes: impl IntoIterator<Item = Geometry>, polygons: &mut Ve
 }
 
 /// Winds the rings one way, and brings them to the side of the antimeridian that `lon` is on.
-fn tidy(polygon: &Polygon, lon: f64) -> Polygon {
+pub(super) fn tidy(polygon: &Polygon, lon: f64) -> Polygon {
     let spans_the_world = [-180.0, 180.0]
         .iter()
         .all(|edge| polygon.coords_iter().any(|coord| (coord.x - edge).abs() < 1e-9));

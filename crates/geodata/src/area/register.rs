@@ -5,7 +5,7 @@ use geoloupe_core::known::Record;
 use serde_json::{Value, json};
 
 use super::{
-    AreaError, MAX_RECORDS, VectorLayer, datum_warning, json, read_layers, table, unproject,
+    AreaError, MAX_RECORDS, Naming, VectorLayer, datum_warning, json, read_layers, table, unproject,
 };
 use crate::decode_text;
 
@@ -25,7 +25,7 @@ pub struct Register {
 impl Register {
     /// Reads a table of coordinates, or any file that an area can be.
     pub fn read(bytes: &[u8]) -> Result<Self, AreaError> {
-        Self::from_layers(match read_layers(bytes) {
+        Self::from_layers(match read_layers(bytes, &Naming::default()) {
             Err(AreaError::UnknownFormat) => vec![table::read(&decode_text(bytes))?],
             layers => layers?,
         })
@@ -33,7 +33,7 @@ impl Register {
 
     /// From a GeoJSON geometry, Feature or collection.
     pub fn from_geojson(value: &Value) -> Result<Self, AreaError> {
-        Self::from_layers(vec![json::from_value(value)?])
+        Self::from_layers(vec![json::from_value(value, &Naming::default())?])
     }
 
     /// A collection that reads back as the same register.

@@ -4,7 +4,7 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use geo::{Geometry, Point};
 use geozero::{ToGeo, wkt::Wkt};
 
-use super::{AreaError, MAX_NESTING, Shape, VectorLayer, id_field};
+use super::{AreaError, MAX_NESTING, Shape, VectorLayer, naming::id_field};
 use crate::Crs;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];

@@ -8,12 +8,12 @@ use shapefile::dbase::{
 };
 use zip::ZipArchive;
 
-use super::{AreaError, MAX_AREA_BYTES, Shape, VectorLayer, id_field, kml};
+use super::{AreaError, MAX_AREA_BYTES, Naming, Shape, VectorLayer, kml};
 use crate::{Crs, decode_text, text::guess_encoding};
 
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
-pub(super) fn read(bytes: &[u8]) -> Result<Vec<VectorLayer>, AreaError> {
+pub(super) fn read(bytes: &[u8], naming: &Naming) -> Result<Vec<VectorLayer>, AreaError> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(AreaError::invalid("zip"))?;
     let names: Vec<String> =
         archive.file_names().flatten().map(|name| name.to_lowercase()).collect();
@@ -23,7 +23,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<VectorLayer>, AreaError> {
     for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.contains("__macosx")) {
         match name.rsplit_once('.') {
             Some((_, "kml")) => {
-                layers.push(kml::read(&decode_text(&unzip(&mut archive, index, &mut budget)?))?);
+                layers.push(kml::read(
+                    &decode_text(&unzip(&mut archive, index, &mut budget)?),
+                    naming,
+                )?);
             }
             Some((stem, "shp")) => {
                 let part = |extension: &str| {
@@ -38,7 +41,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<VectorLayer>, AreaError> {
                 // The shapes are whole without their table, which may be too large or unreadable.
                 let table =
                     part("dbf").and_then(|dbf| unzip(&mut archive, dbf, &mut { budget }).ok());
-                let rows = table.and_then(|table| rows_in(&table, encoding)).unwrap_or_default();
+                let rows =
+                    table.and_then(|table| rows_in(&table, encoding, naming)).unwrap_or_default();
                 layers.push((from_shapefile(unzip(&mut archive, index, &mut budget)?, rows)?, crs));
             }
             _ => {}
@@ -70,9 +74,9 @@ fn open_table(table: &[u8], named: Option<DynEncoding>) -> Option<dbase::File<Cu
     })
 }
 
-fn rows_in(table: &[u8], encoding: Option<DynEncoding>) -> Option<Vec<Row>> {
+fn rows_in(table: &[u8], encoding: Option<DynEncoding>, naming: &Naming) -> Option<Vec<Row>> {
     let mut table = open_table(table, encoding)?;
-    let field = id_field(table.fields().iter().map(dbase::FieldInfo::name));
+    let field = naming.field(table.fields().iter().map(dbase::FieldInfo::name));
     let field = field.and_then(|name| table.field_index(name));
     let row = |index| {
         let mut record = table.record(index)?;

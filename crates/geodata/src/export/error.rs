@@ -4,8 +4,15 @@ use std::fmt::Display;
 #[derive(Debug, thiserror::Error)]
 pub enum ExportError {
     /// The file's extension names a format that is not written.
-    #[error("geoloupe does not write .{0} files. End the name in .geojson, .gpkg, .csv or .kml")]
+    #[error(
+        "geoloupe does not write .{0} files. End the name in .geojson, .gpkg, .csv, .kml, .xlsx, .shp, .zip, .fgb or .osm"
+    )]
     UnknownFormat(String),
+    /// The format holds only what has a position.
+    #[error(
+        "the image has no position, which this format needs. Place the image, or use GeoJSON, CSV or Excel"
+    )]
+    NoPosition,
     /// Replacing the file would destroy other data.
     #[error("{path} {cause}. Write the result to a new file")]
     NotReplaceable {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::{ExportError, Result};
 
 /// Extensions that name formats which are not written. GeoJSON under such a name would not open.
-const OTHER_FORMATS: &str = "shp shx dbf shz osm pbf fgb xlsx xls ods tsv kmz zip gz gpx gml xml dxf dwg \
+const OTHER_FORMATS: &str = "shx dbf pbf xls ods tsv kmz gz gpx gml xml dxf dwg \
     gdb tab mif parquet geoparquet topojson sqlite db mbtiles pmtiles pdf html htm docx svg tif tiff \
     png jpg jpeg webp jp2 geojsonl geojsons ndjson jsonl wkt wkb o5m prj";
 
@@ -23,11 +23,28 @@ pub enum Format {
     Kml,
     /// A GeoPackage with one layer.
     Gpkg,
+    /// A Shapefile, zipped unless its files are asked for one by one.
+    Shp,
+    /// FlatGeobuf.
+    Fgb,
+    /// An Excel workbook, with sheets for the finds, the totals and the method.
+    Xlsx,
+    /// OpenStreetMap XML for JOSM, without what OpenStreetMap has.
+    Osm,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: [Self; 4] = [Self::Geojson, Self::Csv, Self::Kml, Self::Gpkg];
+    pub const ALL: [Self; 8] = [
+        Self::Geojson,
+        Self::Csv,
+        Self::Kml,
+        Self::Gpkg,
+        Self::Shp,
+        Self::Fgb,
+        Self::Xlsx,
+        Self::Osm,
+    ];
 
     /// The format that a path's extension names. A name that implies no format gets GeoJSON.
     pub fn of_name(path: &Path) -> Result<Self> {
@@ -35,7 +52,18 @@ impl Format {
         if OTHER_FORMATS.split(' ').any(|other| other == extension) {
             return Err(ExportError::UnknownFormat(extension));
         }
-        Ok(Self::with_extension(&extension).unwrap_or_default())
+        let zipped = ["zip", "shz"].contains(&extension.as_str()).then_some(Self::Shp);
+        Ok(zipped.or(Self::with_extension(&extension)).unwrap_or_default())
+    }
+
+    /// Whether its files can be shown on a terminal.
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Geojson | Self::Csv | Self::Kml | Self::Osm)
+    }
+
+    /// Whether it cannot hold the finds of an image with no position.
+    pub fn needs_position(self) -> bool {
+        matches!(self, Self::Shp | Self::Fgb | Self::Osm)
     }
 
     /// The format with this lower-case extension.
@@ -50,6 +78,10 @@ impl Format {
             Self::Csv => "csv",
             Self::Kml => "kml",
             Self::Gpkg => "gpkg",
+            Self::Shp => "shp",
+            Self::Fgb => "fgb",
+            Self::Xlsx => "xlsx",
+            Self::Osm => "osm",
         }
     }
 
@@ -60,6 +92,10 @@ impl Format {
             Self::Csv => "text/csv; charset=utf-8",
             Self::Kml => "application/vnd.google-earth.kml+xml",
             Self::Gpkg => "application/geopackage+sqlite3",
+            Self::Shp => "application/zip",
+            Self::Fgb => "application/vnd.flatgeobuf",
+            Self::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+            Self::Osm => "application/vnd.openstreetmap.data+xml",
         }
     }
 }

@@ -7,11 +7,9 @@ use rusqlite::{Connection, params_from_iter, types::Value as Cell};
 use serde_json::Value;
 
 use super::{
-    Export, ExportError, Result,
-    table::{self, Kind},
+    Export, ExportError, Result, WGS84,
+    table::{Kind, Table},
 };
-
-const WGS84: i32 = 4326;
 
 pub(super) fn write(export: &Export) -> Result<Vec<u8>> {
     let folder = tempfile::tempdir().map_err(ExportError::failed_to("make a temporary folder"))?;
@@ -45,12 +43,13 @@ fn fill(database: &Connection, export: &Export) -> Result<()> {
         }
         GeometryKind::Outline => "MULTIPOLYGON",
     };
-    let column = |(name, kind): (&str, Kind)| match kind {
+    let column = |(name, kind): &(&str, Kind)| match kind {
         Kind::Text => format!("{name} TEXT"),
         Kind::Real => format!("{name} REAL"),
         Kind::Integer => format!("{name} INTEGER"),
     };
-    let columns = table::COLUMNS.map(column).join(", ");
+    let table = Table::of(export);
+    let columns = table.columns.iter().map(column).collect::<Vec<_>>().join(", ");
     database.execute(&format!("CREATE TABLE features (fid INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL, geom {kind}, {columns})"), [])?;
     database.execute(
         "INSERT INTO gpkg_contents (table_name, data_type, identifier, description, srs_id) VALUES ('features', 'features', 'features', ?, ?)",
@@ -63,14 +62,14 @@ fn fill(database: &Connection, export: &Export) -> Result<()> {
 
     let mut insert = database.prepare(&format!(
         "INSERT INTO features VALUES (NULL, ?{})",
-        ", ?".repeat(table::COLUMNS.len())
+        ", ?".repeat(table.columns.len())
     ))?;
     for (feature, shape) in export.features.iter().zip(shapes) {
         let blob =
             shape.map(|shape| shape.to_gpkg_wkb(CoordDimensions::xy(), Some(WGS84), Vec::new()));
         let blob = blob.transpose().map_err(ExportError::failed_to("encode a geometry"))?;
         insert.execute(params_from_iter(
-            [blob.into()].into_iter().chain(table::row(export, feature).map(cell)),
+            [blob.into()].into_iter().chain(table.row(feature).into_iter().map(cell)),
         ))?;
     }
     Ok(())

@@ -3,7 +3,7 @@ use geoloupe_core::Feature;
 
 use super::{
     Export,
-    table::{self, Kind},
+    table::{self, Kind, Table},
 };
 
 /// KML has elements of its own for these.
@@ -18,10 +18,11 @@ pub(super) fn write(export: &Export) -> String {
         };
         format!(r#"<SimpleField name="{name}" type="{kind}"/>"#)
     };
+    let table = Table::of(export);
     let fields: String =
-        table::COLUMNS.iter().filter(|(name, _)| !NATIVE.contains(name)).map(field).collect();
+        table.columns.iter().filter(|(name, _)| !NATIVE.contains(name)).map(field).collect();
     let placemarks: String =
-        export.features.iter().map(|feature| placemark(export, feature)).collect();
+        export.features.iter().map(|feature| placemark(export, &table, feature)).collect();
     let about = [&export.report.summary]
         .into_iter()
         .chain(&export.report.warnings)
@@ -39,10 +40,11 @@ pub(super) fn write(export: &Export) -> String {
     )
 }
 
-fn placemark(export: &Export, feature: &Feature) -> String {
-    let cells = table::COLUMNS
+fn placemark(export: &Export, table: &Table, feature: &Feature) -> String {
+    let cells = table
+        .columns
         .iter()
-        .zip(table::row(export, feature))
+        .zip(table.row(feature))
         .filter(|((name, _), value)| !NATIVE.contains(name) && !value.is_null());
     let data: Vec<_> = cells
         .map(|((name, _), value)| {

@@ -1,4 +1,6 @@
-//! The columns that CSV, KML and GeoPackage share.
+//! The columns that all formats but GeoJSON and OpenStreetMap's share.
+
+use std::collections::BTreeSet;
 
 use geoloupe_core::Feature;
 use serde_json::{Value, json};
@@ -12,7 +14,10 @@ pub(super) enum Kind {
     Integer,
 }
 
-pub(super) const COLUMNS: [(&str, Kind); 21] = [
+pub(super) type Column<'a> = (&'a str, Kind);
+
+/// Every table starts with these.
+pub(super) const COLUMNS: [Column; 21] = [
     ("id", Kind::Text),
     ("name", Kind::Text),
     ("category", Kind::Text),
@@ -37,20 +42,63 @@ pub(super) const COLUMNS: [(&str, Kind); 21] = [
     ("osm_id", Kind::Text),
 ];
 
-/// Each value is null, a string or a number.
-pub(super) fn row(export: &Export, feature: &Feature) -> [Value; COLUMNS.len()] {
-    let properties = json!(feature.properties);
-    let place = feature.place();
-    COLUMNS.map(|(name, _)| match (name, &properties[name]) {
-        ("id", _) => json!(feature.id),
-        ("longitude", _) => json!(place.map(|place| place.lon)),
-        ("latitude", _) => json!(place.map(|place| place.lat)),
-        ("search_status", _) => json!(export.report.status),
-        ("attribution", _) => json!(export.report.attribution.join("; ")),
-        (_, Value::Bool(value)) => json!(u8::from(*value)),
-        (_, list @ Value::Array(_)) => json!(list.to_string()),
-        (_, value) => value.clone(),
-    })
+/// These follow where some feature has a value, and then those of relations.
+const OPTIONAL: [Column; 4] =
+    [("zone", Kind::Text), ("kwp", Kind::Real), ("colour", Kind::Text), ("rank", Kind::Integer)];
+
+/// A result as rows. Each value is null, a string or a number.
+pub(super) struct Table<'a> {
+    export: &'a Export,
+    pub(super) columns: Vec<Column<'a>>,
+}
+
+impl<'a> Table<'a> {
+    pub(super) fn of(export: &'a Export) -> Self {
+        let finds = || export.features.iter().map(|feature| &feature.properties);
+        let has_values = [
+            finds().any(|find| find.zone.is_some()),
+            finds().any(|find| find.kwp.is_some()),
+            finds().any(|find| find.colour.is_some()),
+            finds().any(|find| find.rank.is_some()),
+        ];
+        let optional =
+            OPTIONAL.into_iter().zip(has_values).filter(|(_, has)| *has).map(|(column, _)| column);
+        let related: BTreeSet<_> = finds().flat_map(|find| find.related.keys()).collect();
+        let related =
+            related.into_iter().filter_map(|name| Some((name.as_str(), related_kind(name)?)));
+        Self { export, columns: COLUMNS.into_iter().chain(optional).chain(related).collect() }
+    }
+
+    pub(super) fn row(&self, feature: &Feature) -> Vec<Value> {
+        let properties = json!(feature.properties);
+        let place = feature.place();
+        let report = &self.export.report;
+        let value = |(name, _): &Column| match (*name, &properties[name]) {
+            ("id", _) => json!(feature.id),
+            ("longitude", _) => json!(place.map(|place| place.lon)),
+            ("latitude", _) => json!(place.map(|place| place.lat)),
+            ("search_status", _) => json!(report.status),
+            ("attribution", _) => json!(report.attribution.join("; ")),
+            (_, Value::Bool(value)) => json!(u8::from(*value)),
+            (_, list @ Value::Array(_)) => json!(list.to_string()),
+            (_, value) => value.clone(),
+        };
+        self.columns.iter().map(value).collect()
+    }
+}
+
+/// The type of a relation's column. None for any other name, so that these are safe in SQL and XML.
+fn related_kind(name: &str) -> Option<Kind> {
+    let endings = [("_count", Kind::Integer), ("_area_m2", Kind::Real)];
+    let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    endings.into_iter().find(|(ending, _)| is_plain && name.ends_with(ending)).map(|(_, kind)| kind)
+}
+
+/// Whether some result could have a column of this name.
+pub(super) fn is_written(name: &str) -> bool {
+    let category = name.strip_suffix("_count").or(name.strip_suffix("_area_m2"));
+    COLUMNS.iter().chain(&OPTIONAL).any(|(written, _)| *written == name)
+        || category.and_then(geoloupe_core::categories::named).is_some()
 }
 
 /// A JSON value as the text of a table's cell: empty for null, and a string without quotes.

@@ -5,7 +5,7 @@ use std::{fs::File, io::Read, path::Path};
 use geoloupe_core::listed;
 use rusqlite::{Connection, OpenFlags};
 
-use super::{ExportError, Result, table::COLUMNS};
+use super::{ExportError, Result, table};
 
 /// Refuses to replace a GeoPackage that holds anything but an earlier result.
 pub fn check_replaceable(path: &Path) -> Result<()> {
@@ -55,6 +55,6 @@ fn added_columns(path: &Path) -> rusqlite::Result<Vec<String>> {
         WHERE NOT pk AND name NOT IN (SELECT column_name FROM gpkg_geometry_columns)";
     let mut names: Vec<String> =
         database.prepare(sql)?.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
-    names.retain(|name| COLUMNS.iter().all(|(written, _)| written != name));
+    names.retain(|name| !table::is_written(name));
     Ok(names)
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use geo::{
-    Area, BooleanOps, BoundingRect, Centroid, Coord, Euclidean, InterpolateLine, Length,
+    Area, BooleanOps, MinimumRotatedRect, Centroid, Coord, Euclidean, InterpolateLine, Length,
     LineString, Point, Polygon, Rotate, Scale, Simplify, Translate, Validation, Vector2DOps,
 };
 
@@ -16,6 +16,11 @@ const CLOSEST_POINTS: f64 = 1.5;
 const WALL_COST: f64 = 14.0;
 /// From this side up, a wall must save more in proportion.
 const SMALL_SIDE: f64 = 25.0;
+/// Where a drawing has a spike, one with fewer walls is tried.
+const COST_FACTORS: [f64; 3] = [1.0, 2.5, 6.0];
+const SHARPEST_DEGREES: f64 = 55.0;
+/// Under this side, a ring shows no more than a rectangle's worth.
+const SPECK_SIDE: f64 = 7.0;
 /// A redrawing that overlaps the ring less than this is wrong.
 const LEAST_IOU: f64 = 0.7;
 /// A ring is a circle if its radius varies by less than this share, and is at least this long.
@@ -38,9 +43,11 @@ pub(super) fn squared(ring: &LineString) -> Polygon {
     let mut degrees = main_direction(&points.0);
     degrees += walls::tilt(&walls::fit(&upright(&points, degrees), cost)).to_degrees();
     let level = upright(&points, degrees);
-    let corners = walls::corners(&walls::fit(&level, cost), &level);
-    let with_walls = Polygon::new(corners.into(), Vec::new()).simplify(0.3);
-    let with_walls = (with_walls.exterior().0.len() > 4).then_some(with_walls);
+    let with_walls = |cost: f64| {
+        let corners = walls::corners(&walls::fit(&level, cost), &level);
+        let drawn = Polygon::new(corners.into(), Vec::new()).simplify(0.3);
+        (area.sqrt() >= SPECK_SIDE && drawn.exterior().0.len() > 4 && !has_spike(drawn.exterior())).then_some(drawn)
+    };
     let in_place = |shape: Polygon| {
         shape.rotate_around_point(degrees, Point::default()).translate(middle.x(), middle.y())
     };
@@ -50,9 +57,10 @@ pub(super) fn squared(ring: &LineString) -> Polygon {
             shared >= LEAST_IOU * (shape.unsigned_area() + area - shared)
         }
     };
-    let drawings = [circle(&level, area), with_walls, rectangle(level, area)];
+    let walled = COST_FACTORS.into_iter().filter_map(|factor| with_walls(cost * factor));
+    let mut drawings = circle(&level, area).into_iter().chain(walled).map(in_place).chain(rectangle(&given));
     let simplified = || Some(given.simplify(1.0)).filter(fits);
-    let drawn = drawings.into_iter().flatten().map(in_place).find(fits).or_else(simplified);
+    let drawn = drawings.find(fits).or_else(simplified);
     drawn.unwrap_or_else(|| given.clone())
 }
 
@@ -90,10 +98,17 @@ fn circle(points: &[Coord], area: f64) -> Option<Polygon> {
     is_round.then(|| Polygon::new((0..CIRCLE_CORNERS).map(corner).collect(), Vec::new()))
 }
 
-/// The points' box, shrunk to this area.
-fn rectangle(points: Vec<Coord>, area: f64) -> Option<Polygon> {
-    let bounds = LineString(points).bounding_rect()?;
-    Some(bounds.to_polygon().scale((area / bounds.unsigned_area()).sqrt()))
+/// Two walls that meet at a sharp angle reach far past the roof.
+fn has_spike(ring: &LineString) -> bool {
+    let walls: Vec<_> = ring.lines().filter_map(|wall| wall.delta().try_normalize()).collect();
+    let mut corners = walls.iter().zip(walls.iter().cycle().skip(1));
+    corners.any(|(wall, next)| wall.dot_product(*next) < -SHARPEST_DEGREES.to_radians().cos())
+}
+
+/// The smallest rectangle around it, shrunk to its area.
+fn rectangle(shape: &Polygon) -> Option<Polygon> {
+    let around = shape.minimum_rotated_rect()?;
+    Some(around.scale((shape.unsigned_area() / around.unsigned_area()).sqrt()))
 }
 
 #[cfg(test)]
@@ -133,6 +148,13 @@ mod tests {
     #[test]
     fn a_wall_that_is_plainly_slanted_stays_so() {
         assert_restored(&wkt!(POLYGON((0. 0., 90. 0., 90. 30., 50. 70., 0. 70., 0. 0.))));
+    }
+
+    #[test]
+    fn a_tail_becomes_no_spike() {
+        let tailed = wkt!(POLYGON((0. 0., 40. 0., 40. 14., 62. 27., 40. 30., 0. 30., 0. 0.)));
+        assert!(has_spike(tailed.exterior()));
+        assert!(!has_spike(squared(&ragged(&tailed, 20.0)).exterior()));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use geoloupe_core::{Event, Report};
+use geoloupe_core::{Event, Report, SetAside};
 use geoloupe_engine::Result;
 use rusqlite::{Connection, OptionalExtension, Row};
 
@@ -143,7 +143,13 @@ fn append(
     )?;
     let (number, before): (i64, i64) =
         last.query_row([id], |row| row.try_into()).optional()?.unwrap_or_default();
-    let (name, data) = event.to_wire()?;
+    let (name, data) = match event {
+        // It stays in the store, since a review may bring it back.
+        Event::Feature(find) if find.properties.set_aside == Some(SetAside::Excluded) => {
+            Event::Retract { id: find.id.clone() }.to_wire()?
+        }
+        _ => event.to_wire()?,
+    };
     let row = (id, number + 1, before.max(at.as_millis() as i64), name, data.to_string(), feature);
     database.prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)")?.execute(row)?;
     Ok(number + 1)

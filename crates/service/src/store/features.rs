@@ -14,10 +14,13 @@ impl Store {
         Ok(features)
     }
 
-    /// As [`Self::features`], as a JSON array. It spares the parsing of those that no one edited.
+    /// As [`Self::features`], as a JSON array, without those that the query excludes. It spares the
+    /// parsing of those that no one edited.
     pub fn features_json(&self, search: &str) -> Result<String> {
         let sql = "SELECT id, feature, is_edited OR NOT json_valid(feature) FROM features
-            WHERE search = ? ORDER BY rowid";
+            WHERE search = ?
+            AND iif(json_valid(feature), feature ->> '$.properties.set_aside', NULL) IS NOT 'excluded'
+            ORDER BY rowid";
         let checked = |row: &Row| {
             if row.get(2)? {
                 json::<Feature>(row, 1)?;
@@ -52,6 +55,14 @@ impl Store {
     /// Those that a person has touched.
     pub fn edited_features(&self, search: &str) -> Result<Vec<Feature>> {
         self.read(|database| edited(database, search))
+    }
+
+    /// Marks the finds that a follow-up took over as touched by a person, where they were before.
+    pub fn take_over_edits(&self, parent: &str, search: &str) -> Result<()> {
+        let sql = "UPDATE features SET is_edited = 1, found = earlier.found
+            FROM (SELECT id, found FROM features WHERE search = ? AND is_edited) AS earlier
+            WHERE features.search = ? AND features.id = earlier.id";
+        self.write(|database| Ok(database.execute(sql, [parent, search]).map(drop)?))
     }
 
     /// Stores the finds under a search's threshold, in place of those of an earlier run.

@@ -6,7 +6,7 @@ use std::{
 };
 
 use geoloupe_core::{
-    Bbox, Event, Feature, Filter, Finder, Report, Review, Status,
+    Bbox, Event, Feature, Filter, Finder, Report, Review, Status, answer,
     api::{EditableValues, SearchRequest},
     summary,
 };
@@ -81,8 +81,12 @@ impl<'a> Revision<'a> {
             return Ok(());
         }
         if self.needs_recount {
+            self.select(references)?;
             self.compare(references)?;
             let properties = features::properties(self.database, self.search)?;
+            if self.report.inquiry.is_some() {
+                self.report.totals = answer::totals(&self.report, &properties);
+            }
             self.report.summary = summary::restated(&self.report, &properties, &Filter::default());
         }
         if self.has_changed || self.report != self.stored_report {
@@ -233,6 +237,26 @@ impl<'a> Revision<'a> {
         let feature = feature.optional()?.ok_or_else(|| features::unknown(self.search, id))?;
         self.needs_recount = true;
         features::put_found(self.database, self.search, &feature).map(|_| feature)
+    }
+
+    /// Applies the question again. A plain list of finds is spared the reading of its outlines.
+    fn select(&mut self, references: &References) -> Result<()> {
+        let Some(inquiry) = &self.report.inquiry else { return Ok(()) };
+        if self.report.answer.is_none() && !inquiry.sets_aside() && !references.has_zones() {
+            let finds = features::properties(self.database, self.search)?;
+            if finds.iter().all(|find| find.kwp == inquiry.power_of(find)) {
+                return Ok(());
+            }
+        }
+        let mut finds = features::all(self.database, self.search)?;
+        let before: Vec<_> = finds.iter().map(|find| find.properties.clone()).collect();
+        for find in finds.iter_mut().filter(|_| references.has_zones()) {
+            find.properties.zone = references.zone_of(find);
+        }
+        answer::apply(&mut self.report, &mut finds);
+        let mut changed =
+            finds.iter().zip(before).filter(|(find, before)| find.properties != *before);
+        changed.try_for_each(|(find, _)| self.update(find))
     }
 
     /// Matching is one to one, so a change to one find may change the verdicts of its neighbours.

@@ -81,9 +81,9 @@ impl Store {
         self.read(|database| request(database, id, "request"))
     }
 
-    /// The request without its `area`, which may take megabytes.
+    /// The request without its `area` and its `zones`, which may take megabytes.
     pub fn request_without_area(&self, id: &str) -> Result<SearchRequest> {
-        self.read(|database| request(database, id, "json_remove(request, '$.area')"))
+        self.read(|database| request(database, id, "json_remove(request, '$.area', '$.zones')"))
     }
 
     pub fn set_request(&self, id: &str, request: &SearchRequest) -> Result<()> {

@@ -219,6 +219,7 @@ mod tests {
         let context = Context {
             place: Some("Mashiki, Japan".to_owned()),
             thread: vec![Turn {
+                question: None,
                 query: "find pools".to_owned(),
                 summary: "Nothing found.".to_owned(),
                 median_area_m2: None,

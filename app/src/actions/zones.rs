@@ -1,0 +1,37 @@
+//! The zones that the next search is totalled by.
+
+use geo::BoundingRect;
+use geoloupe_core::{Bbox, api::ZonesInfo};
+use leptos::prelude::*;
+use web_sys::File;
+
+use crate::{
+    api::{self, Answer, escaped},
+    state::State,
+};
+
+pub(super) async fn read_zones(file: File, field: Option<&str>) -> Answer<ZonesInfo> {
+    let field = field.map(|field| format!("?field={}", escaped(field))).unwrap_or_default();
+    api::post_file(&format!("/api/zones{field}"), file).await
+}
+
+impl State {
+    /// Reads a file as zones, named by `field` or by a likely one.
+    pub async fn take_zones(self, file: File, field: Option<String>) -> Answer<()> {
+        self.use_zones(file.clone(), read_zones(file, field.as_deref()).await?);
+        Ok(())
+    }
+
+    pub(super) fn use_zones(self, file: File, info: ZonesInfo) {
+        info.warnings.iter().for_each(|text| self.warn_of(Some(text)));
+        let shapes = serde_json::from_value::<geojson::GeoJson>(info.zones.clone()).ok();
+        let bounds =
+            shapes.and_then(|shapes| geo::Geometry::<f64>::try_from(shapes).ok()?.bounding_rect());
+        if let Some(bbox) = bounds.map(Bbox::from) {
+            self.jump(bbox.centre(), None, Some(bbox));
+        }
+        self.announcement.set(format!("The next search is totalled by {}", file.name()));
+        self.next.zones.set(Some(info));
+        self.zones_file.set(Some(file));
+    }
+}
