@@ -60,8 +60,8 @@ test("an analyst lists the solar roofs of a district, reviews them and hands ove
 
 test("searches are kept, and Back returns to the one before", async ({ app, page }) => {
   await app.open();
-  await app.search("red cars");
-  await expect(page.getByRole("alert")).toContainText("cannot apply “red”");
+  await app.search("rusty cars");
+  await expect(page.getByRole("alert")).toContainText("cannot apply “rusty”");
   await page.getByRole("button", { name: "Find all vehicles" }).click();
   await expect(app.rows.first()).toContainText("Vehicle");
   await expect(app.status).toHaveText("Complete");

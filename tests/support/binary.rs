@@ -73,7 +73,13 @@ impl Sandbox {
 
     /// What GDAL makes of a vector file.
     pub async fn ogrinfo(&self, name: &str) -> String {
-        let run = Run::of(Command::new("ogrinfo").env("OSM_USE_CUSTOM_INDEXING", "NO").arg("-al").arg(self.path(name))).await;
+        let run = Run::of(
+            Command::new("ogrinfo")
+                .env("OSM_USE_CUSTOM_INDEXING", "NO")
+                .arg("-al")
+                .arg(self.path(name)),
+        )
+        .await;
         assert!(run.code == 0 && run.stderr.is_empty(), "{}", run.stderr);
         run.stdout
     }

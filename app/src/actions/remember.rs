@@ -21,7 +21,7 @@ impl State {
             self.next.register.set(register);
         });
         self.remember(Storage::Tab, "zones", self.next.zones.into(), |zones| {
-            self.next.zones.set(zones)
+            self.next.zones.set(zones);
         });
         self.remember(Storage::Tab, "examples", self.next.examples.into(), |marked| {
             self.next.examples.set(marked);

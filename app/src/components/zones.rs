@@ -42,7 +42,7 @@ pub fn ZoneOptions() -> impl IntoView {
             .is_none()
             .then(|| view! { <option selected disabled>"Their numbers"</option> });
         let pick = move |event| {
-            state.attempt(state.take_zones(file.clone(), Some(event_target_value(&event))))
+            state.attempt(state.take_zones(file.clone(), Some(event_target_value(&event))));
         };
         Some(view! {
             <label>

@@ -76,7 +76,11 @@ fn ids(finds: &[Feature], set_aside: Option<SetAside>) -> String {
     "1 of 3 buildings (33.3%) has swimming pools: 32 m². Each swimming pool counts for the nearest building within 20 m."
 )]
 #[case("houses with pools or panels", "villa cottage", "2 of 3 buildings")]
-#[case("what share of roofs over 50 m2 have solar", "villa", "1 of the 2 buildings that are larger than 50 m² (50%) has solar panels")]
+#[case(
+    "what share of roofs over 50 m2 have solar",
+    "villa",
+    "1 of the 2 buildings that are larger than 50 m² (50%) has solar panels"
+)]
 #[case("panels on houses without a pool", "south north", "2 of 3 solar arrays")]
 #[case("panels on houses with a pool", "", "0 of 3 solar arrays")]
 #[case("houses with pools and panels", "", "0 of 3 buildings (0%)")]
@@ -100,7 +104,11 @@ fn ids(finds: &[Feature], set_aside: Option<SetAside>) -> String {
     "cottage shed",
     "The 2 smallest of 3 buildings cover from 9 to 100 m² each, and 109 m² in all."
 )]
-#[case("the largest roof without solar", "cottage", "The largest of the 2 buildings that have no solar panels covers 100 m².")]
+#[case(
+    "the largest roof without solar",
+    "cottage",
+    "The largest of the 2 buildings that have no solar panels covers 100 m²."
+)]
 #[case(
     "total solar panel area",
     "south north field",
@@ -143,7 +151,7 @@ fn a_roof_sums_its_arrays_and_follows_their_reviews() {
         json!([2, 50.0, 10.0])
     );
     assert_eq!(ids(&finds, Some(SetAside::Related)), "south north");
-    let total = json!([{ "zone": null, "category": "building", "count": 1, "area_m2": 200.0, "kwp": 10.0, "of": 3, "share": 0.3333 }]);
+    let total = json!([{ "zone": null, "category": "building", "count": 1, "area_m2": 200.0, "kwp": 10.0, "of": 3, "share": 0.333_333 }]);
     assert_eq!(json!(report.totals), total);
 
     for index in [3, 4] {

@@ -178,7 +178,11 @@ impl Analyst for Builtin {
                 let threshold = self.threshold_of(detection.head());
                 // A search cuts by one threshold a category, which a stricter net's finds would pass.
                 let is_lowest = self.threshold(&detection.head().category) >= Some(threshold);
-                let least = if self.reports_unsure && is_lowest { threshold.min(LEAST_UNSURE) } else { threshold };
+                let least = if self.reports_unsure && is_lowest {
+                    threshold.min(LEAST_UNSURE)
+                } else {
+                    threshold
+                };
                 detection.report(whole, focus, least, is_second, sink);
             }
         }

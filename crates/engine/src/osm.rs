@@ -63,9 +63,9 @@ impl Engine {
                     .filter(|_| are_missed)
                     .filter_map(|mapped| feature(scope, mapped))
                     .collect();
-                features
-                    .iter_mut()
-                    .for_each(|feature| feature.properties.zone = job.references.zone_of(feature));
+                for feature in &mut features {
+                    feature.properties.zone = job.references.zone_of(feature);
+                }
                 for feature in &features {
                     listener(Event::Feature(Box::new(feature.clone())));
                 }

@@ -17,7 +17,10 @@ impl Service {
         let mut searches = self.store.searches()?;
         // With thousands of zones they would be most of the list.
         for totals in searches.iter_mut().map(|search| &mut search.report.totals) {
- if totals.iter().any(|total| total.zone.is_some()) { totals.clear(); } }
+            if totals.iter().any(|total| total.zone.is_some()) {
+                totals.clear();
+            }
+        }
         Ok(searches)
     }
 

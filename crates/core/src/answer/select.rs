@@ -113,7 +113,11 @@ impl Selector<'_> {
         }
         let eligible = chosen.len();
         let is_described = |index: &&usize| {
-            subject.conditions.iter().filter(|one| one.describes()).all(|one| self.meets(**index, one, median_m2))
+            subject
+                .conditions
+                .iter()
+                .filter(|one| one.describes())
+                .all(|one| self.meets(**index, one, median_m2))
         };
         let described = all.iter().filter(is_described).count();
         if let Some(Condition::Rank { count, extreme }) = subject.conditions.last() {

@@ -78,7 +78,9 @@ impl Part<'_> {
         let count = self.chosen.len();
         let (ranks, conditions): (Vec<_>, Vec<_>) =
             self.subject.conditions.iter().partition(|one| matches!(one, Condition::Rank { .. }));
-        let is_measured = sums.contains(&Sum::Area) || sums.contains(&Sum::Average) || self.category() == SOLAR_PANEL;
+        let is_measured = sums.contains(&Sum::Area)
+            || sums.contains(&Sum::Average)
+            || self.category() == SOLAR_PANEL;
         let measured = if self.held.is_empty() || sums.contains(&Sum::Area) {
             measures(&self.chosen).filter(|_| is_measured)
         } else {
@@ -237,6 +239,7 @@ fn predicate(condition: &Condition, is_one: bool) -> String {
     match text.split_once(' ') {
         Some(("with", others)) => format!("{have} {others}"),
         Some(("without", others)) => format!("{have} no {others}"),
+        _ if matches!(condition, Condition::Power(_)) => format!("{have} a peak power {text}"),
         _ => format!("{are} {text}"),
     }
 }

@@ -89,7 +89,7 @@ pub fn totals<'a>(
         Total {
             area_m2: rounded(row.area_m2, 2),
             kwp: row.kwp.map(|kwp| rounded(kwp, 2)),
-            share: whole.map(|whole| rounded(row.count as f64 / whole as f64, 4)),
+            share: whole.map(|whole| rounded(row.count as f64 / whole as f64, 6)),
             ..row
         }
     };

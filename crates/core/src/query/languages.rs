@@ -49,7 +49,8 @@ pub(super) fn translations(text: &str) -> impl Iterator<Item = String> {
         let turned =
             |word| english.split_once(word).map(|(other, thing)| [thing, word, other].concat());
         let turned = [" with ", " without "].into_iter().find_map(turned);
-        Some(turned.filter(|_| language == JAPANESE).unwrap_or(english)).filter(|english| *english != text)
+        Some(turned.filter(|_| language == JAPANESE).unwrap_or(english))
+            .filter(|english| *english != text)
     })
 }
 

@@ -102,7 +102,8 @@ impl Query {
     }
 
     fn unknown_letters(&self) -> usize {
-        let unknown = self.terms.iter().filter(|term| term.role == Role::Unknown && !term.is_relation());
+        let unknown =
+            self.terms.iter().filter(|term| term.role == Role::Unknown && !term.is_relation());
         unknown.map(|term| term.text.chars().count()).sum()
     }
 

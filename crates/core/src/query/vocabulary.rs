@@ -30,7 +30,8 @@ impl WordLists {
         let phrase = phrases.into_iter().find(|phrase| typed.starts_with(phrase));
         let word = typed.first()?;
         let is_command = is_before_things && typed.len() > 1 && has(&self.commands, word);
-        let is_mistyped = |known: &str| known.len() >= 4 && is_swap(word, known) && !self.is_real(word);
+        let is_mistyped =
+            |known: &str| known.len() >= 4 && is_swap(word, known) && !self.is_real(word);
         let is_meant = |known: &str| known == *word || is_mistyped(known);
         let is_grammar = is_command || self.grammar.split_whitespace().any(is_meant);
         phrase.map(|phrase| phrase.len()).or(is_grammar.then_some(1))

@@ -73,13 +73,13 @@ impl Subject {
         for condition in &self.conditions {
             match condition {
                 Condition::Colour { is_negated: true, .. } => {
-                    parts.push(format!("that are {condition}"))
+                    parts.push(format!("that are {condition}"));
                 }
                 Condition::Rank { .. } if self.category.is_none() => {
                     parts.insert(0, format!("{condition} of"));
                 }
                 Condition::Colour { .. } | Condition::Rank { .. } => {
-                    parts.insert(0, condition.to_string())
+                    parts.insert(0, condition.to_string());
                 }
                 _ => parts.push(condition.to_string()),
             }

@@ -16,8 +16,10 @@ const ANY_SIZE: Limit = 0.0..=f64::MAX;
 
 /// The words for what these heads find, and then for all else, so that a car park is no car.
 pub(crate) fn vocabulary_of(heads: &[&Head]) -> Vocabulary {
-    let own = heads.iter().map(|head| (head.category.as_str(), &head.synonyms[..]));
-    Vocabulary::of(own.chain(categories::all().iter().map(|other| (other.name.as_str(), &[][..]))))
+    let found = heads.iter().map(|head| (head.category.as_str(), &head.synonyms[..]));
+    Vocabulary::of(
+        found.chain(categories::all().iter().map(|other| (other.name.as_str(), &[][..]))),
+    )
 }
 
 /// The categories and the sizes that the detector is to find.
@@ -63,8 +65,8 @@ impl Targets {
             targets.wanted.extend(wanted.map(|name| ((*name).to_owned(), limit.clone())));
         }
         if reading.unknown.is_empty() {
- reading.unknown = unusable;
-}
+            reading.unknown = unusable;
+        }
         match reading.obstacle() {
             Some(obstacle) if obstacle == Obstacle::Thing || conditions == Conditions::Refuse => {
                 Err(refusal(&reading, obstacle, &findable))

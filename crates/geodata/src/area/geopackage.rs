@@ -50,7 +50,7 @@ fn shapes(
     let quoted = |name: &str| format!("\"{}\"", name.replace('"', "\"\""));
     let all = database.prepare(&format!("SELECT * FROM {}", quoted(table))).map_err(invalid)?;
     let id = naming
-        .field(all.column_names().into_iter().filter(|name| *name != column))
+        .field(all.column_names().filter(|name| *name != column))
         .map_or("NULL".to_owned(), quoted);
     let query = format!("SELECT CAST({id} AS TEXT), {} FROM {}", quoted(column), quoted(table));
     let shape = |(id, blob): (Option<String>, Option<Vec<u8>>)| {

@@ -28,7 +28,7 @@ const MAX_SAMPLES: usize = 400_000;
 
 /// Zones in longitude and latitude. Polygons with the same name are one zone.
 pub struct Zones {
-    zones: Vec<Zone>,
+    all: Vec<Zone>,
     boxes: RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>,
     /// Longitudes run on across the antimeridian from this one.
     first_longitude: f64,
@@ -67,28 +67,27 @@ impl Zones {
             let geometry = geojson::Geometry::new(geojson::GeometryValue::from(&zone.shape));
             json!({ "type": "Feature", "geometry": geometry, "properties": { "name": zone.name } })
         };
-        json!({ "type": "FeatureCollection", "features": self.zones.iter().map(feature).collect::<Vec<_>>() })
+        json!({ "type": "FeatureCollection", "features": self.all.iter().map(feature).collect::<Vec<_>>() })
     }
 
     /// The name of the zone that holds a place. Where zones overlap, that of the smallest.
     pub fn name_at(&self, place: LonLat) -> Option<&str> {
         let at = [place.near(self.first_longitude).lon, place.lat];
         let near = self.boxes.locate_in_envelope_intersecting(AABB::from_point(at));
-        let holding =
-            near.map(|entry| &self.zones[entry.data]).filter(|zone| zone.holds(at.into()));
+        let holding = near.map(|entry| &self.all[entry.data]).filter(|zone| zone.holds(at.into()));
         let smallest = holding.min_by_key(|zone| (zone.square_degrees.to_bits(), &zone.name));
         smallest.map(|zone| zone.name.as_str())
     }
 
     /// Each zone's name in the file's order, and some places spread evenly over it.
     pub fn samples(&self) -> impl Iterator<Item = (&str, Vec<LonLat>)> {
-        let side = ((MAX_SAMPLES / self.zones.len()).isqrt() as u32).min(SAMPLES_A_SIDE);
-        self.zones.iter().map(move |zone| (zone.name.as_str(), zone.samples(side)))
+        let side = ((MAX_SAMPLES / self.all.len()).isqrt() as u32).min(SAMPLES_A_SIDE);
+        self.all.iter().map(move |zone| (zone.name.as_str(), zone.samples(side)))
     }
 
     /// All of their ground, as an area to search.
     pub fn area(&self) -> Result<Area, AreaError> {
-        let polygons: Vec<_> = self.zones.iter().flat_map(|zone| zone.shape.clone()).collect();
+        let polygons: Vec<_> = self.all.iter().flat_map(|zone| zone.shape.clone()).collect();
         if polygons.iter().map(CoordsIter::coords_count).sum::<usize>() > MAX_VERTICES {
             return Err(AreaError::TooManyVertices);
         }
@@ -154,7 +153,7 @@ impl Zones {
         };
         let boxes = RTree::bulk_load(zones.iter().enumerate().filter_map(entry).collect());
         let first_longitude = first_longitude.ok_or(AreaError::NoPolygon)?;
-        Ok(Self { zones, boxes, first_longitude, field, fields, warnings })
+        Ok(Self { all: zones, boxes, first_longitude, field, fields, warnings })
     }
 }
 

@@ -25,7 +25,7 @@ pub enum Format {
     Gpkg,
     /// A Shapefile, zipped unless its files are asked for one by one.
     Shp,
-    /// FlatGeobuf.
+    /// A streamable binary format with a spatial index.
     Fgb,
     /// An Excel workbook, with sheets for the finds, the totals and the method.
     Xlsx,

@@ -3,8 +3,9 @@
 use std::f64::consts::{PI, TAU};
 
 use geo::{
-    Area, BooleanOps, MinimumRotatedRect, Centroid, Coord, Euclidean, InterpolateLine, Length,
-    LineString, Point, Polygon, Rotate, Scale, Simplify, Translate, Validation, Vector2DOps,
+    Area, BooleanOps, Centroid, Coord, Euclidean, InterpolateLine, Length, LineString,
+    MinimumRotatedRect, Point, Polygon, Rotate, Scale, Simplify, Translate, Validation,
+    Vector2DOps,
 };
 
 use super::walls;
@@ -46,7 +47,8 @@ pub(super) fn squared(ring: &LineString) -> Polygon {
     let with_walls = |cost: f64| {
         let corners = walls::corners(&walls::fit(&level, cost), &level);
         let drawn = Polygon::new(corners.into(), Vec::new()).simplify(0.3);
-        (area.sqrt() >= SPECK_SIDE && drawn.exterior().0.len() > 4 && !has_spike(drawn.exterior())).then_some(drawn)
+        (area.sqrt() >= SPECK_SIDE && drawn.exterior().0.len() > 4 && !has_spike(drawn.exterior()))
+            .then_some(drawn)
     };
     let in_place = |shape: Polygon| {
         shape.rotate_around_point(degrees, Point::default()).translate(middle.x(), middle.y())
@@ -58,7 +60,8 @@ pub(super) fn squared(ring: &LineString) -> Polygon {
         }
     };
     let walled = COST_FACTORS.into_iter().filter_map(|factor| with_walls(cost * factor));
-    let mut drawings = circle(&level, area).into_iter().chain(walled).map(in_place).chain(rectangle(&given));
+    let mut drawings =
+        circle(&level, area).into_iter().chain(walled).map(in_place).chain(rectangle(&given));
     let simplified = || Some(given.simplify(1.0)).filter(fits);
     let drawn = drawings.find(fits).or_else(simplified);
     drawn.unwrap_or_else(|| given.clone())
