@@ -46,7 +46,7 @@ def _of_feed(atlas: Atlas, feed: Feed, spacing_m: float) -> list[Plane]:
         (feed.on_decoys, [atlas.decoys(feed.category, index) for index in indices]),
         (1 - feed.on_objects - feed.on_decoys, anywhere),
     ]
-    kinds = [(share, points) for share, points in kinds if share > 0 and sum(map(len, points))]
+    kinds = [(share, points) for share, points in kinds if share > 0 and any(map(np.size, points))]
     total, tables = sum(share for share, _ in kinds), []
     for share, points in kinds:
         counts = np.array([len(some) for some in points])

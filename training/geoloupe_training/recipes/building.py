@@ -26,4 +26,4 @@ FEEDS = (
     Feed(sources.CANNES, 1.5, POOL, on_objects=1),
 )
 
-STAGE = Stage(NET, FEEDS, steps=6000, learning_rate=1.8e-3, finest_m=0.28)
+STAGE = Stage(NET, FEEDS, steps=5000, learning_rate=1.8e-3, finest_m=0.28)

@@ -14,4 +14,5 @@ BUILDINGS = Head(
     BUILDING, "mask", THRESHOLD, max_gsd_m=0.8, min_area_m2=5.0, squared=True, has_cores=True
 )
 TREES = Head(TREE, "centres", THRESHOLD, max_gsd_m=1.0, vagueness_m=1.8)
-TURBINES = Head(TURBINE, "centres", THRESHOLD, max_gsd_m=2.0, vagueness_m=5.0)
+TURBINES = Head(TURBINE, "centres", 0.7, max_gsd_m=2.0, vagueness_m=5.0)
+"""Its net is that of 0.1, and this threshold is that version's, calibrated."""

@@ -49,4 +49,4 @@ FEEDS = (
     Feed(sources.DRAWN, 0.8, VEHICLE, on_objects=0.7),
 )
 
-STAGE = Stage(NET, FEEDS, steps=9000, learning_rate=1.1e-3)
+STAGE = Stage(NET, FEEDS, steps=8000, learning_rate=1.1e-3)
