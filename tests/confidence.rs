@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{assert_has, binary::Sandbox, features, server::Server};
 
-const BBOX: [f64; 4] = [-30.0006, 34.9996, -29.9994, 35.0004];
+const BBOX: [f64; 4] = [-30.0012, 34.9992, -29.9988, 35.0008];
 
 fn request(min_confidence: Option<f64>) -> Value {
     json!({

@@ -47,7 +47,9 @@ pub fn SearchStatus() -> impl IntoView {
     let search = Memo::new(move |_| state.open.search.get().unwrap_or_default());
     let status = Memo::new(move |_| search.read().report.status);
     let has_examples = Memo::new(move |_| {
+        // A follow-up that only narrowed such finds made no pass, and has no examples of its own.
         search.read().report.analyst_kind() == Some(AnalystKind::Example)
+            && search.read().report.passes > 0
             && !state.open.finds.read().is_empty()
     });
     let close = move |_| {
