@@ -93,7 +93,8 @@ impl Engine {
         if is_understood && question.words.is_none() && (is_findable || needs_all) {
             let is_for_everything = question.subjects.iter().any(|one| one.category.is_none());
             let words = match () {
-                () if order.query.is_empty() => String::new(),
+                // Stored cells are known by these words, and version 0.1 stored them as typed.
+                () if !question.has_conditions() && !reading.continues => order.query.clone(),
                 () if is_for_everything => "everything".to_owned(),
                 () => things(&question.categories()),
             };
