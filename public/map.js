@@ -1,6 +1,7 @@
 // MapLibre, for the Rust side. It decides nothing: data comes in as JSON, and events go out as JSON.
 
 import * as maplibregl from "/vendor/maplibre-gl.mjs";
+import { reportDrags } from "./map-drags.js";
 import { OUTLINE_ZOOM, style } from "./map-style.js";
 
 /** A file's 512 px tiles, shown at this size, are never enlarged between zooms. */
@@ -27,6 +28,7 @@ export class MapView {
   /** @type {string[]} */
   #imagery = [];
   #isDrawing = false;
+  #dragsBoxes = false;
 
   /**
    * @param {HTMLElement} container
@@ -69,6 +71,7 @@ export class MapView {
     map.on("click", ({ lngLat, point }) =>
       send({ type: "clicked", at: lngLat.toArray(), key: keyAt(point) }),
     );
+    reportDrags(map, () => this.#dragsBoxes, send);
     map.on("dblclick", (event) => {
       if (this.#isDrawing) event.preventDefault();
       send({ type: "double_clicked" });
@@ -191,8 +194,9 @@ export class MapView {
     this.#map.setLayerZoomRange("points", 0, outlines ? OUTLINE_ZOOM : 24);
   }
 
-  /** @param {boolean} isDrawing */
-  setDrawing(isDrawing) {
+  /** @type {(isDrawing: boolean, dragsBoxes: boolean) => void} */
+  setDrawing(isDrawing, dragsBoxes) {
+    this.#dragsBoxes = dragsBoxes;
     this.#isDrawing = isDrawing;
     this.#map.getCanvas().style.cursor = isDrawing ? "crosshair" : "";
     this.#map.getContainer().toggleAttribute("data-drawing", isDrawing);

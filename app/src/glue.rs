@@ -23,6 +23,14 @@ pub enum MapEvent {
         at: LonLat,
     },
     DoubleClicked,
+    /// Only while a drag draws a box.
+    DragStarted {
+        at: LonLat,
+    },
+    Dragged {
+        from: LonLat,
+        to: LonLat,
+    },
 }
 
 #[wasm_bindgen(raw_module = "/map.js")]
@@ -42,7 +50,7 @@ extern "C" {
     #[wasm_bindgen(method, js_name = showOutlines)]
     pub fn show_outlines(this: &MapView, outlines: bool);
     #[wasm_bindgen(method, js_name = setDrawing)]
-    pub fn set_drawing(this: &MapView, drawing: bool);
+    pub fn set_drawing(this: &MapView, drawing: bool, drags_boxes: bool);
     #[wasm_bindgen(method)]
     pub fn fit(this: &MapView, bounds: &[f64], fills: bool);
     #[wasm_bindgen(method, js_name = goTo)]

@@ -16,6 +16,8 @@ export const BLOCK = "#map=18.6/35/-30";
 
 export const EXAMPLE_MODEL = ["--example-model", process.env.GEOLOUPE_TEST_EXAMPLE_MODEL ?? ""];
 
+export const MODELS = ["--models-dir", process.env.GEOLOUPE_TEST_MODELS ?? ""];
+
 export const test = base.extend({
   /** Answers any path with `mock.handle`, and keeps the requests. */
   // eslint-disable-next-line no-empty-pattern
@@ -46,7 +48,7 @@ export const test = base.extend({
       async serve(flags = [], port = "0") {
         const all = ["serve", "--offline", "--port", port, "--data-dir", data, ...flags];
         server = spawn(join(TARGET, "debug/geoloupe"), all, {
-          env: {},
+          env: { HF_HOME: testInfo.outputPath("hf"), ...app.env },
           stdio: ["ignore", "pipe", "ignore"],
         });
         app.url = String(await once(server.stdout, "data"))

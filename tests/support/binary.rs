@@ -45,6 +45,8 @@ impl Sandbox {
             .stdin(Stdio::null())
             .kill_on_drop(true);
         command.env("GEOLOUPE_OFFLINE", "1").env("GEOLOUPE_DATA_DIR", self.path("data"));
+        // So that no test finds nets in the home folder.
+        command.env("HF_HOME", self.path("hf"));
         command
     }
 

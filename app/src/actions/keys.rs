@@ -55,6 +55,7 @@ impl State {
                 self.open.selected.set(None);
                 self.set_pin(None);
             }
+            "a" if self.map.tool.get_untracked() == Tool::Add => self.add_outlined(),
             "b" => self.use_tool(Tool::Example),
             "/" => focus("query"),
             "g" => focus("place"),

@@ -1,10 +1,12 @@
 //! What the user can do, as methods of the state.
 
+mod adding;
 mod changes;
 mod examples;
 mod files;
 mod history;
 mod keys;
+mod models;
 mod navigate;
 mod pointing;
 mod remember;

@@ -45,6 +45,7 @@ impl State {
         self.attempt(self.follow(address));
         window_event_listener(ev::popstate, move |_| self.attempt(self.follow(address_in_bar())));
         self.load_examples().await?;
+        self.load_models().await?;
         self.load_history().await
     }
 

@@ -1,6 +1,7 @@
 //! Starting a search.
 
 use geoloupe_core::{
+    AnalystKind,
     api::{AnalystChoice, Assumptions, Estimate, SearchInfo, SearchRequest, SourceKind},
     pointing::is_pointing,
     query::{Query, Vocabulary},
@@ -16,9 +17,9 @@ use crate::{
     state::{Choices, CostQuestion, State},
 };
 
-/// A few cells of local imagery cost only seconds, and are not worth a question.
+/// A few cells of local imagery cost the detector only seconds, and are not worth a question.
 fn is_large(estimate: &Estimate) -> bool {
-    let has_cost = estimate.calls > 0 || estimate.download_mb > 0.0;
+    let has_cost = estimate.calls > 0 || estimate.download_mb > 0.0 || estimate.analyst == AnalystKind::Text.name();
     estimate.cells > if has_cost { 1 } else { 4 }
 }
 

@@ -2,7 +2,7 @@
 
 use geoloupe_core::{
     LonLat,
-    api::{Edit, stage},
+    api::{Edit, Marks},
 };
 use leptos::prelude::*;
 
@@ -15,6 +15,9 @@ use crate::{
 impl State {
     pub fn use_tool(self, tool: Tool) {
         self.map.sketch.set(Vec::new());
+        self.map.marks.set(Marks::default());
+        self.map.outlined.set(None);
+        self.map.is_outlining.set(false);
         self.map.tool.set(tool);
     }
 
@@ -27,15 +30,15 @@ impl State {
                 self.map.view.set(Some(Viewport { bbox, centre, zoom }));
             }
             MapEvent::Hovered { at } => self.map.pointer.set(Some(at)),
+            MapEvent::DragStarted { at } => self.map.sketch.set(vec![at]),
+            MapEvent::Dragged { from, to } => self.box_missed(from, to),
             MapEvent::DoubleClicked => self.finish_polygon(),
             MapEvent::Clicked { at, key } => self.on_click(at, key.as_deref()),
         }
     }
 
     fn on_click(self, at: LonLat, key: Option<&str>) {
-        let pixel = stage::pixel(at.to_mercator());
-        let position =
-            Some(if untrack(|| self.is_on_stage()) { [pixel.x, pixel.y] } else { at.into() });
+        let position = Some(self.position_of(at));
         let last = self.map.sketch.read_untracked().last().copied();
         match (self.map.tool.get_untracked(), last) {
             (Tool::Select, _) => {
@@ -54,22 +57,7 @@ impl State {
                 return self.map.sketch.write().push(at);
             }
             (Tool::Move, _) => self.edit_selected(&Edit { position, ..Edit::default() }),
-            (Tool::Add, _) => {
-                let usual = self
-                    .open
-                    .shown
-                    .read_untracked()
-                    .first()
-                    .map(|item| item.properties.category.clone());
-                let category = self
-                    .open
-                    .filter
-                    .get_untracked()
-                    .category
-                    .or(usual)
-                    .unwrap_or_else(|| "object".to_owned());
-                self.add(Edit { position, category: Some(category), ..Edit::default() });
-            }
+            (Tool::Add, _) => return self.click_missed(at),
         }
         self.use_tool(Tool::Select);
     }

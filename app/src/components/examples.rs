@@ -1,4 +1,4 @@
-//! The controls of a search by example, and the examples that are saved.
+//! The controls of a search by example or by words, and the examples that are saved.
 
 use geoloupe_core::{api::SavedExamples, plural};
 use leptos::{ev::SubmitEvent, prelude::*};
@@ -6,7 +6,7 @@ use leptos::{ev::SubmitEvent, prelude::*};
 use super::controls::{IconButton, icons};
 use crate::state::State;
 
-/// Shown once a search by example has ended.
+/// Shown once such a search has ended.
 #[component]
 pub fn Tuning() -> impl IntoView {
     let state = State::get();

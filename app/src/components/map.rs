@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use geoloupe_core::{Review, api::SourceInfo, polygons};
+use geo::{Coord, MapCoords};
+use geojson::Geometry;
+use geoloupe_core::{LonLat, Point, Review, api::{SourceInfo, stage}, polygons};
 use leptos::{html, prelude::*};
 use serde_json::json;
 
@@ -43,7 +45,10 @@ pub fn Map() -> impl IntoView {
     draw(looks);
     draw(zone_shapes);
     draw(|state, map| map.show_outlines(state.map.outlines.get()));
-    draw(|state, map| map.set_drawing(state.map.tool.get() != Tool::Select));
+    draw(|state, map| {
+        let tool = state.map.tool.get();
+        map.set_drawing(tool != Tool::Select, tool == Tool::Add && state.can_outline());
+    });
     Effect::new(move |drawn: Option<HashMap<_, _>>| {
         state
             .map
@@ -82,7 +87,7 @@ fn sketch(state: State, map: &MapView) {
         .map(|corner| drawing::geometry(&geo::Point::new(corner.lon, corner.lat)))
         .collect();
     match (corners.first().copied(), state.map.tool.get()) {
-        (Some(first), Tool::Rectangle | Tool::Example) => {
+        (Some(first), Tool::Rectangle | Tool::Example | Tool::Add) => {
             corners = drawing::rectangle(first, state.map.pointer.get().unwrap_or(first));
         }
         (Some(_), _) => corners.extend(state.map.pointer.get()),
@@ -98,11 +103,25 @@ fn sketch(state: State, map: &MapView) {
     let marks =
         state.next.examples.get().into_iter().map(|example| example.corners().to_vec()).chain(pin);
     let marks = marks.map(|corners| drawing::geometry(&drawing::polygon(&corners)));
-    let shapes = shape.into_iter().chain(clicked).chain(marks);
+    let shapes = shape.into_iter().chain(clicked).chain(marks).chain(missed(state));
     map.set_overlay(
         "area",
         &drawing::collection(shapes.map(|shape| drawing::tagged(&shape, "area"))),
     );
+}
+
+/// The clicks on a missed object, and its outline so far.
+fn missed(state: State) -> Vec<Geometry> {
+    let is_on_stage = state.is_on_stage();
+    let on_map = move |Coord { x, y }| {
+        let staged = LonLat::from_mercator(stage::place(Point::new(x, y)));
+        if is_on_stage { Coord { x: staged.lon, y: staged.lat } } else { Coord { x, y } }
+    };
+    let marks = state.map.marks.get();
+    let clicks = marks.inside.into_iter().chain(marks.outside);
+    let clicks = clicks.map(|at| drawing::geometry(&geo::Point::from(on_map(at.into()))));
+    let outline = state.map.outlined.read().as_ref().and_then(|one| polygons(&one.outline));
+    clicks.chain(outline.map(|shape| drawing::geometry(&shape.map_coords(on_map)))).collect()
 }
 
 fn selection(state: State, map: &MapView) {

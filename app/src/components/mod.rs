@@ -3,6 +3,7 @@
 mod banner;
 mod card;
 mod controls;
+mod download;
 mod examples;
 mod export_dialog;
 mod filters;

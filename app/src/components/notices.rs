@@ -3,7 +3,7 @@
 use geoloupe_core::api::{AnalystChoice, Problem, Remedy, SearchRequest};
 use leptos::{html, prelude::*};
 
-use super::controls::{IconButton, icons, sentence};
+use super::{controls::{IconButton, icons, sentence}, download::DownloadOffer};
 use crate::state::{CostQuestion, Dialog, State, Tool};
 
 /// Coarser than this, roofs and cars cannot be made out.
@@ -66,18 +66,24 @@ fn advice(state: State) -> Option<String> {
 fn ProblemNotice(problem: Problem) -> impl IntoView {
     let state = State::get();
     let cause = problem.cause.map_or(problem.detail, String::from);
+    let offers_download = problem.remedies.contains(&Remedy::DownloadTextModels);
     let example = problem.remedies.contains(&Remedy::MarkExample).then(|| {
         let mark = move |_| {
             state.problem.set(None);
             state.use_tool(Tool::Example);
         };
         view! {
-            <button class="primary" on:click=mark>
+            <button class:primary=!offers_download on:click=mark>
                 "Mark an example"
             </button>
         }
     });
 
+    let download = problem.remedies.iter().copied().find(|remedy| !remedy.models().is_empty());
+    let download = download.map(|remedy| {
+        let label = if remedy == Remedy::DownloadTextModels { "Search by words" } else { "Search and outline" };
+        view! { <DownloadOffer remedy label then=State::submit /> }
+    });
     let plain = problem.suggestion.map(|query| {
         let label = format!("Find all {query}");
         view! { <button on:click=move |_| state.submit_words(query.clone())>{label}</button> }
@@ -94,7 +100,7 @@ fn ProblemNotice(problem: Problem) -> impl IntoView {
                 on:click=move |_| state.problem.set(None)
             />
             <p>{sentence(&cause)}</p>
-            <div class="row wrap">{plain}{example}{connect}</div>
+            <div class="row wrap">{download}{plain}{example}{connect}</div>
         </div>
     }
 }

@@ -25,6 +25,7 @@ pub fn SearchBox() -> impl IntoView {
             "Find solar panels"
         }
     };
+    let has_model = Memo::new(move |_| state.setup.read().model.is_some());
     let target = move || {
         if state.next.area.read().is_some() && !state.is_on_stage() {
             "Search area"
@@ -60,37 +61,39 @@ pub fn SearchBox() -> impl IntoView {
                 </button>
             </div>
             <DraftReading />
-            <Show when=move || state.setup.read().model.is_some()>
-                <Options />
-            </Show>
+            {move || view! { <Options has_model=has_model.get() /> }}
             <KnownOptions />
             <ZoneOptions />
         </form>
     }
 }
 
-/// They all bear on a model.
 #[component]
-fn Options() -> impl IntoView {
+fn Options(has_model: bool) -> impl IntoView {
     let state = State::get();
     let draft = state.next.draft;
     let setup = state.setup;
     let analyst = move || draft.read().analyst.unwrap_or(setup.read().analyst);
-    let analysts = vec![
+    let mut analysts = vec![
         (AnalystChoice::Auto, "Automatic"),
         (AnalystChoice::Vision, "Vision model"),
         (AnalystChoice::Builtin, "Built-in detector"),
+        (AnalystChoice::Text, "By words, on this machine"),
         (AnalystChoice::Hybrid, "Detector, checked by the model"),
     ];
+    analysts.retain(|(choice, _)| has_model || !matches!(choice, AnalystChoice::Vision | AnalystChoice::Hybrid));
+    let traces = move || draft.read().trace.unwrap_or(setup.read().trace);
     let who = move || {
         let setup = setup.read();
         let model = setup.model.as_deref().unwrap_or_default();
         let host = setup.model_host.as_deref().unwrap_or_default();
-        if analyst() == AnalystChoice::Builtin && !draft.read().scene_summary {
-            "The built-in detector looks, on this machine".to_owned()
-        } else {
-            format!("Words and images go to {model} at {host}")
-        }
+        let is_local = !has_model || !draft.read().scene_summary;
+        let who = match analyst() {
+            AnalystChoice::Builtin if is_local => "The built-in detector looks, on this machine".to_owned(),
+            choice if !has_model || (is_local && choice == AnalystChoice::Text) => "Nets on this machine look".to_owned(),
+            _ => format!("Words and images go to {model} at {host}"),
+        };
+        if traces() { who + ". Finds are outlined" } else { who }
     };
     view! {
         <details class="options">
@@ -103,11 +106,18 @@ fn Options() -> impl IntoView {
                     change=Callback::new(move |choice| draft.write().analyst = Some(choice))
                 />
                 <Check
-                    label="Thorough: sweep everything closely"
-                    checked=move || draft.read().thorough
-                    change=move |on| draft.write().thorough = on
+                    label="Outline every find, so that it has an area"
+                    checked=traces
+                    change=move |on| draft.write().trace = Some(on)
                 />
-                <Show when=move || setup.read().marks>
+                <Show when=move || has_model>
+                    <Check
+                        label="Thorough: sweep everything closely"
+                        checked=move || draft.read().thorough
+                        change=move |on| draft.write().thorough = on
+                    />
+                </Show>
+                <Show when=move || has_model && setup.read().marks>
                     <Check
                         label="Look closely at every find"
                         checked=move || draft.read().refine

@@ -48,7 +48,7 @@ pub fn SearchStatus() -> impl IntoView {
     let status = Memo::new(move |_| search.read().report.status);
     let has_examples = Memo::new(move |_| {
         // A follow-up that only narrowed such finds made no pass, and has no examples of its own.
-        search.read().report.analyst_kind() == Some(AnalystKind::Example)
+        matches!(search.read().report.analyst_kind(), Some(AnalystKind::Example | AnalystKind::Text))
             && search.read().report.passes > 0
             && !state.open.finds.read().is_empty()
     });
@@ -146,6 +146,7 @@ fn Ended(search: SearchInfo) -> impl IntoView {
     let who = match (report.analyst_kind(), &report.model) {
         (Some(AnalystKind::Hybrid), Some(model)) => format!("Built-in detector and {model}"),
         (Some(AnalystKind::Example), _) => "By example".to_owned(),
+        (Some(AnalystKind::Text), _) => "By words, on this machine".to_owned(),
         (_, Some(model)) => model.clone(),
         _ => "Built-in detector".to_owned(),
     };

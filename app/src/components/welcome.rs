@@ -35,7 +35,7 @@ pub fn Welcome() -> impl IntoView {
         ),
         None if things().is_empty() => "Loading…".to_owned(),
         None => format!(
-            "The built-in detector, on this machine. It finds {}. A vision model can look for anything else.",
+            "Nets on this machine. The built-in detector finds {}. Name anything else, such as tennis courts, and larger nets look for it. A vision model is surer.",
             listed(&things(), "and")
         ),
     };

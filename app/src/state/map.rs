@@ -1,6 +1,6 @@
 use geoloupe_core::{
     LonLat,
-    api::{Click, SourceInfo},
+    api::{Click, Marks, Outlined, SourceInfo},
     pointing::Resolution,
 };
 use leptos::prelude::*;
@@ -39,6 +39,10 @@ pub struct MapState {
     pub pin: RwSignal<Option<Click>>,
     pub hint: RwSignal<String>,
     pub resolution: RwSignal<Option<Resolution>>,
+    /// What marks a missed object so far, and its outline.
+    pub marks: RwSignal<Marks>,
+    pub outlined: RwSignal<Option<Outlined>>,
+    pub is_outlining: RwSignal<bool>,
     /// The share of an upload that is sent.
     pub uploading: RwSignal<Option<f64>>,
     pub palette: StoredValue<Palette>,
@@ -68,6 +72,9 @@ impl MapState {
             pin: RwSignal::default(),
             hint: RwSignal::default(),
             resolution: RwSignal::default(),
+            marks: RwSignal::default(),
+            outlined: RwSignal::default(),
+            is_outlining: RwSignal::default(),
             uploading: RwSignal::default(),
             palette: StoredValue::default(),
         }

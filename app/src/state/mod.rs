@@ -8,7 +8,8 @@ mod saving;
 use std::sync::LazyLock;
 
 use geoloupe_core::{
-    api::{Problem, SavedExamples, SearchInfo, Setup},
+    AnalystKind,
+    api::{ModelInfo, Problem, SavedExamples, SearchInfo, Setup},
     query::Vocabulary,
     question::{Question, Reading},
 };
@@ -55,6 +56,7 @@ pub struct State {
     pub open: OpenSearch,
     pub saving: Saving,
     pub setup: RwSignal<Setup>,
+    pub models: RwSignal<Vec<ModelInfo>>,
     pub saved_examples: RwSignal<Vec<SavedExamples>>,
     pub problem: RwSignal<Option<Problem>>,
     /// Something that the user should know, and that is no failure.
@@ -77,6 +79,7 @@ impl State {
             open: OpenSearch::new(),
             saving: Saving::default(),
             setup: RwSignal::default(),
+            models: RwSignal::default(),
             saved_examples: RwSignal::default(),
             problem: RwSignal::default(),
             note: RwSignal::default(),
@@ -137,7 +140,7 @@ impl State {
     /// Whether verdicts rank the open search's other finds again.
     pub fn is_ranked(self) -> bool {
         let kind = self.open.search.read().as_ref().and_then(|search| search.report.analyst_kind());
-        kind == Some(geoloupe_core::AnalystKind::Example) && self.threshold().is_some()
+        matches!(kind, Some(AnalystKind::Example | AnalystKind::Text)) && self.threshold().is_some()
     }
 
     pub fn item(self, id: &str) -> Option<Item> {

@@ -9,6 +9,8 @@ pub enum AnalystKind {
     Hybrid,
     /// Likeness to the user's examples.
     Example,
+    /// Likeness to the user's words.
+    Text,
 }
 
 impl AnalystKind {
@@ -19,12 +21,13 @@ impl AnalystKind {
             Self::Vision => "vision",
             Self::Hybrid => "hybrid",
             Self::Example => "example",
+            Self::Text => "text",
         }
     }
 
     /// The kind with this name. A program's own analyst may have another name.
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Builtin, Self::Vision, Self::Hybrid, Self::Example]
+        [Self::Builtin, Self::Vision, Self::Hybrid, Self::Example, Self::Text]
             .into_iter()
             .find(|kind| kind.name() == name)
     }

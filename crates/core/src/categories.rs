@@ -10,6 +10,21 @@ pub const SOLAR_PANEL: &str = "solar_panel";
 /// The category that arrays lie on.
 pub const BUILDING: &str = "building";
 
+/// How a thing is drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Form {
+    /// As it is seen.
+    #[default]
+    Free,
+    /// With straight edges and right angles.
+    Built,
+    /// As a circle.
+    Round,
+    /// It is measured rather than counted, as water is.
+    Region,
+}
+
 /// What is known of one kind of thing.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -29,6 +44,14 @@ pub struct Category {
     pub is_on_roofs: bool,
     /// The resolution at which it is some twenty pixels across, which a model's sweep then uses.
     pub metres_per_pixel: Option<f64>,
+    /// The usual range of its long side, in metres. Of a region, that of a piece that shows what it is.
+    pub length_m: Option<[f64; 2]>,
+    /// Its usual length divided by its width, if it has one.
+    pub elongation: Option<f64>,
+    /// How its outline is drawn.
+    pub form: Form,
+    /// What the `text` analyst is told to find, where the name would mislead it.
+    pub looks_like: Option<String>,
     /// Its OpenStreetMap tags. Any one entry will do, and all of its `key=value` or `key` terms must hold.
     pub osm: Vec<String>,
     /// The tags that a new one gets beside the first entry of `osm`.
@@ -77,6 +100,18 @@ pub fn broader_than(kind: &str) -> Option<&'static str> {
     all().iter().find(has_kind).map(|category| category.name.as_str())
 }
 
+/// What is known of the thing that a category's name ends in: a `rusty_tank` is a storage tank.
+pub fn nearest(name: &str) -> Option<&'static Category> {
+    let mut endings = std::iter::once(name).chain(name.match_indices('_').map(|(at, _)| &name[at + 1..]));
+    let broader = |ending| all().iter().find(|category| stands_for(ending, &category.name));
+    endings.find_map(|ending| named(ending).or_else(|| broader(ending)))
+}
+
+/// How things of this category are drawn.
+pub fn form_of(name: &str) -> Form {
+    nearest(name).map(|category| category.form).unwrap_or_default()
+}
+
 /// Whether a find of one category is a thing of another. A model may say `house` for `building`.
 pub fn stands_for(found: &str, wanted: &str) -> bool {
     let is_name = |name: &str| name.split(' ').eq(found.split('_'));
@@ -93,5 +128,20 @@ mod tests {
             assert_eq!(crate::category_name(&category.name), category.name);
         }
         assert_eq!(all()[0].name, "solar_panel");
+    }
+
+    #[test]
+    fn a_name_that_is_not_listed_is_known_by_its_last_words() {
+        let known = |name| nearest(name).map(|category| category.name.as_str());
+        let names = ["rusty_tank", "clay_tennis_court", "pine", "boat_ramp"].map(known);
+        assert_eq!(names, [Some("storage_tank"), Some("tennis_court"), Some("tree"), None]);
+    }
+
+    #[test]
+    fn every_thing_has_a_usual_length() {
+        assert!(all().len() >= 100);
+        for Category { name, length_m, .. } in all() {
+            assert!(length_m.is_some_and(|[least, most]| 0.0 < least && least < most), "{name}");
+        }
     }
 }

@@ -66,6 +66,9 @@ pub struct Properties {
     pub category: String,
     /// From 0 to 1.
     pub confidence: Option<f64>,
+    /// In a search by words: its confidence before reviews of other finds moved it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_confidence: Option<f64>,
     /// Why it is taken for that.
     pub reasoning: String,
     /// The pass that gave this version of it.
@@ -126,6 +129,7 @@ impl Properties {
             description: String::new(),
             category: category.to_owned(),
             confidence: None,
+            first_confidence: None,
             reasoning: String::new(),
             pass: 0,
             source,
@@ -229,6 +233,13 @@ impl Feature {
             ),
         };
         holds(self, other) && holds(other, self)
+    }
+
+    /// Takes the place, the outline and the area of another.
+    pub fn take_shape_of(&mut self, other: Self) {
+        (self.geometry, self.outline, self.bbox) = (other.geometry, other.outline, other.bbox);
+        self.properties.area_m2 = other.properties.area_m2;
+        self.properties.pixel_box = other.properties.pixel_box;
     }
 
     /// With just the one geometry, as in a file.

@@ -16,6 +16,8 @@ pub enum Finder {
     Hybrid,
     /// Likeness to the user's examples.
     Example,
+    /// Likeness to the user's words.
+    Text,
     /// OpenStreetMap.
     Osm,
     /// A person.

@@ -1,4 +1,5 @@
-//! The analysts that run on this machine: small nets for a few categories, and find by example.
+//! The analysts that run on this machine: small nets for a few categories, find by example, and
+//! find by words.
 
 mod builtin;
 mod centres;
@@ -6,19 +7,27 @@ mod compat;
 mod detection;
 mod error;
 mod example;
+mod lattice;
 mod manifest;
 mod masks;
+mod models;
 mod net;
+mod outline;
 mod query;
+mod text;
 mod turns;
 mod weights;
+mod window_cache;
 
 pub use builtin::{Builtin, Conditions};
 pub use compat::*;
 pub use error::DetectorError;
 pub use example::{
-    BACKBONE_NAME, Backbone, ByExample, ExampleInput, LearnedExamples, TrainedScorer,
+    BACKBONE_NAME, Backbone, ByExample, ExampleInput, LearnedExamples, MOST_EXAMPLES, TrainedScorer,
     USUAL_THRESHOLD, Verdicts,
 };
+pub use models::{DINOV2, MODELS, ModelStore, PublishedModel, SAM, SIGLIP};
+pub use outline::{Marked, Outliner, Traced};
 pub use query::subject_of;
+pub use text::{ByWords, TextNets};
 pub use weights::Weights;

@@ -59,6 +59,7 @@ impl Engine {
             AnalystChoice::Auto if self.model.get().is_none() => {
                 alone(detector(Conditions::Refuse)?)
             }
+            AnalystChoice::Text => alone(self.by_words(order, scope)?),
             AnalystChoice::Vision => alone(vision("the vision analyst")?),
             AnalystChoice::Hybrid => {
                 let model = vision("the hybrid analyst")?;
@@ -125,6 +126,9 @@ fn shown(order: &Order) -> Result<Option<ExampleInput>> {
         (true, _) => Ok(None),
         (false, AnalystChoice::Auto | AnalystChoice::Builtin) => {
             Ok(Some(ExampleInput::Boxes(order.like.clone())))
+        }
+        (false, AnalystChoice::Text) => {
+            Err(Error::refused("a search by words takes no examples. Use --analyst auto with --like"))
         }
         (false, _) => {
             Err(Error::refused("a vision model takes no examples. Use --analyst auto with --like"))

@@ -7,7 +7,6 @@ use geoloupe_core::{
     answer::Inquiry,
     api::AnalystChoice,
     categories::SOLAR_PANEL,
-    listed, plural,
     question::{Condition, Question, Reading, Relation, Sum},
     rounded,
 };
@@ -18,6 +17,7 @@ use crate::{
     analysts::{ChosenAnalyst, uses_examples},
     earlier::NoLook,
     error::Result,
+    words::things,
 };
 
 /// What is asked, and what must be found to answer it.
@@ -31,6 +31,8 @@ pub(crate) struct Assignment {
     pub(crate) looks: bool,
     /// What the user should know of how it was read.
     pub(crate) note: Option<String>,
+    /// How long the user says that the things are.
+    pub(crate) length_m: Option<f64>,
 }
 
 impl Engine {
@@ -43,7 +45,12 @@ impl Engine {
     ) -> Result<(Assignment, ChosenAnalyst)> {
         let vocabulary = self.weights.vocabulary();
         let before = Turn::last_question(&order.thread, &vocabulary);
-        let reading = Reading::of(&order.query, before.as_ref(), &vocabulary);
+        let by_words = self.reading_by_words(order, before.as_ref())?;
+        let length_m = by_words.as_ref().and_then(|open| open.length_m);
+        let reading = by_words.as_ref().map_or_else(
+            || Reading::of(&order.query, before.as_ref(), &vocabulary),
+            |open| open.reading.clone(),
+        );
         let question = &reading.question;
         let assignment = |question: &Question, words: &str, sought: Vec<&str>| Assignment {
             inquiry: Inquiry {
@@ -57,10 +64,11 @@ impl Engine {
             earlier: None,
             looks: true,
             note: None,
+            length_m,
         };
         let choose_for = |words: &str| {
             let plain = Order { query: words.to_owned(), thread: Vec::new(), ..order.clone() };
-            self.choose_analyst(&plain, scope)
+            if by_words.is_some() { self.choose_by_words(plain, scope) } else { self.choose_analyst(&plain, scope) }
         };
         let is_understood = reading.unknown.is_empty() && !uses_examples(order);
         if is_understood && question.sums.contains(&Sum::ByZone) && order.zones.is_none() {
@@ -69,7 +77,7 @@ impl Engine {
         if let Some(earlier) = order
             .earlier
             .as_ref()
-            .filter(|earlier| is_understood && answers(earlier, order, &reading))
+            .filter(|earlier| is_understood && length_m.is_none() && answers(earlier, order, &reading))
         {
             let mut sought = earlier.sought();
             let mut missing = question.categories();
@@ -86,6 +94,14 @@ impl Engine {
                 Assignment { earlier, looks, ..assignment(question, &words, sought) },
                 chosen,
             ));
+        }
+        if by_words.is_some() {
+            let sought = question.categories();
+            let length = length_m.map(|metres| format!(" about {metres} m long")).unwrap_or_default();
+            let words = things(&sought) + &length;
+            // Without the nets, the refusal must speak of the user's own words.
+            let chosen = choose_for(if self.text.are_downloaded() { &words } else { &order.query })?;
+            return Ok((assignment(question, &words, sought), chosen));
         }
         let is_findable =
             reading.clone().limited_to(|category| self.weights.finds(category)).unknown.is_empty();
@@ -128,10 +144,6 @@ impl Engine {
     }
 }
 
-fn things(categories: &[&str]) -> String {
-    listed(&categories.iter().map(|category| plural(category)).collect::<Vec<_>>(), "and")
-}
-
 /// Whether a model's pick of the fitting ones would not do. It can see what lies on what.
 fn needs_every_find(question: &Question) -> bool {
     let is_counted = |condition: &Condition| match condition {
@@ -148,6 +160,7 @@ fn answers(earlier: &EarlierResult, order: &Order, reading: &Reading) -> bool {
     let is_same_analyst = match order.analyst {
         AnalystChoice::Auto => true,
         AnalystChoice::Builtin => earlier.report.analyst_kind() == Some(AnalystKind::Builtin),
+        AnalystChoice::Text => earlier.report.analyst_kind() == Some(AnalystKind::Text),
         AnalystChoice::Vision => earlier.report.analyst_kind() == Some(AnalystKind::Vision),
         AnalystChoice::Hybrid => earlier.report.analyst_kind() == Some(AnalystKind::Hybrid),
     };

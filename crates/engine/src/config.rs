@@ -29,6 +29,10 @@ pub struct Config {
     pub min_confidence: Option<f64>,
     /// A folder with DINOv2's `model.safetensors`. Without one it is downloaded when needed.
     pub example_model: Option<PathBuf>,
+    /// Where the downloaded nets are kept, if not in Hugging Face's cache.
+    pub models_dir: Option<PathBuf>,
+    /// Whether finds that have only a box are outlined, unless an order says otherwise.
+    pub trace: bool,
     /// The side in metres of the cells that a large area is cut into.
     pub cell_size: Option<f64>,
     /// The vision model's name. Its key is read from `GEOLOUPE_API_KEY` or `OPENAI_API_KEY`.
@@ -70,6 +74,8 @@ impl Default for Config {
             weights: None,
             min_confidence: None,
             example_model: None,
+            models_dir: None,
+            trace: false,
             cell_size: None,
             model: None,
             base_url: None,

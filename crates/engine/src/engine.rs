@@ -3,8 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use geoloupe_context::Lookups;
-use geoloupe_core::{Pixel, Rect, Scene, answer::USUAL_KWP_PER_M2, api::AnalystChoice};
-use geoloupe_detector::{Backbone, LearnedExamples, Weights};
+use geoloupe_core::{Pixel, Rect, Scene, answer::USUAL_KWP_PER_M2, api::{AnalystChoice, Remedy}};
+use geoloupe_detector::{Backbone, LearnedExamples, ModelStore, Outliner, TextNets, Weights};
 use geoloupe_geodata::{Area, Zones};
 use geoloupe_imagery::{Catalogue, Source};
 use geoloupe_net::{DiskCache, HttpClient};
@@ -34,6 +34,12 @@ pub struct Engine {
     pub lookups: Lookups,
     /// The net for finding by example.
     pub backbone: Arc<Backbone>,
+    /// Where the downloaded nets are kept.
+    pub models: ModelStore,
+    /// The nets for finding by words.
+    pub text: Arc<TextNets>,
+    /// The net that draws outlines.
+    pub outliner: Arc<Outliner>,
     /// The HTTP client, which enforces [`Config::offline`].
     pub net: HttpClient,
     pub(crate) catalogue: Catalogue,
@@ -63,6 +69,10 @@ pub struct Order {
     pub refine: bool,
     /// In place of a local analyst's own threshold, from 0 to 1.
     pub min_confidence: Option<f64>,
+    /// Whether the `text` analyst leaves to the detector the things that it knows.
+    pub detector_helps: bool,
+    /// Whether finds that have only a box are outlined.
+    pub trace: bool,
     /// The searches that it follows up, oldest first.
     pub thread: Vec<Turn>,
     /// The scene summary of those searches, if one was made.
@@ -104,11 +114,16 @@ impl Engine {
             news_url: reachable(&config.news_url),
             osm: Some(context::osm_source(&config)?),
         };
+        let models = ModelStore::new(config.models_dir.clone(), net.clone());
+        let outliner = Arc::new(Outliner::new(models.clone()));
         Ok(Self {
             weights: config.weights.as_deref().map_or_else(Weights::embedded, Weights::open)?,
             model: ModelSlot::open(&config, net.clone())?,
             catalogue: imagery::catalogue(&config.data_dir)?,
-            backbone: Arc::new(Backbone::new(config.example_model.clone(), net.clone())),
+            backbone: Arc::new(Backbone::in_store(config.example_model.clone(), models.clone())),
+            text: Arc::new(TextNets::new(models.clone(), outliner.clone())),
+            outliner,
+            models,
             workers: None,
             config,
             lookups,
@@ -134,6 +149,8 @@ impl Engine {
             scene_summary: false,
             refine: false,
             min_confidence: self.config.min_confidence,
+            detector_helps: false,
+            trace: self.config.trace,
             thread: Vec::new(),
             scene: None,
             like: Vec::new(),
@@ -169,6 +186,10 @@ impl Engine {
         self.add_saved_examples(&mut order)?;
         let (assignment, chosen) = self.assign(&order, &scope)?;
         order.note = order.note.or(chosen.note);
+        order.detector_helps |= order.analyst == AnalystChoice::Auto;
+        if order.trace {
+            self.models.require("outlining", Remedy::DownloadOutlineModel)?;
+        }
         let (references, doubts) = References::of(&order, &scope)?;
         let placing = order.area().and_then(Area::warning).map(str::to_owned);
         let is_unused = order.min_confidence.is_some() && !chosen.analyst.kind().sweeps_locally();
@@ -197,6 +218,10 @@ impl Engine {
         };
         let (mut plan, search) = blocking(move || Ok((search.plan()?, search))).await?;
         plan.estimate.reading = assignment.inquiry.question.to_string();
+        if let Some(metres) = assignment.length_m {
+            let length = format!(" They are about {} m long.", geoloupe_core::rounded(metres, 1));
+            plan.estimate.reading.push_str(&length);
+        }
         if !assignment.looks {
             (plan.estimate.windows, plan.estimate.download_mb) = (0, 0.0);
         }

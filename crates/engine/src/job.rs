@@ -73,6 +73,7 @@ impl Job {
             AnalystKind::Example => AnalystChoice::Auto,
             AnalystKind::Builtin => AnalystChoice::Builtin,
             AnalystKind::Hybrid => AnalystChoice::Hybrid,
+            AnalystKind::Text => AnalystChoice::Text,
             AnalystKind::Vision => AnalystChoice::Vision,
         }
     }
@@ -84,7 +85,7 @@ impl Job {
             return examples.can_rerank().then_some(threshold);
         }
         if let Some(earlier) = &self.assignment.earlier {
-            let is_detector = |report: &Report| report.analyst_kind() == Some(AnalystKind::Builtin);
+            let is_detector = |report: &Report| matches!(report.analyst_kind(), Some(AnalystKind::Builtin | AnalystKind::Text));
             return earlier
                 .report
                 .threshold
@@ -184,6 +185,9 @@ impl Engine {
         if let Some(crew) = crew {
             crew.close().await;
         }
+        if job.order.trace {
+            self.trace_result(job, &mut finished, &relay, cancel).await;
+        }
         let set_aside = job.answer(&mut finished, &id_prefix, &looks.into_inner(), listener).await;
         finished.report.threshold = job.movable_threshold(&finished.report);
         listener(Event::Done(Box::new(finished.report.clone())));
@@ -191,8 +195,14 @@ impl Engine {
         Ok(Ended { finished, set_aside, stored: Stored(journal.filter(|_| is_over)) })
     }
 
-    /// Gets the net if need be, and learns what the examples have in common.
+    /// Gets the nets if need be, and learns what any examples have in common.
     pub async fn study(&self, job: &Job, listener: Listener<'_>) -> Result<()> {
+        if job.order.trace {
+            self.outliner.load().await?;
+        }
+        if job.search.analyst.kind() == AnalystKind::Text && job.assignment.looks {
+            self.text.load().await?;
+        }
         let Some(examples) = &job.examples else { return Ok(()) };
         let progress = |share| listener(Event::Download { name: BACKBONE_NAME.to_owned(), share });
         self.backbone.load(&progress).await?;

@@ -38,10 +38,12 @@ mod journal;
 mod model_slot;
 pub mod names;
 mod osm;
+mod outlines;
 mod references;
 pub mod report;
 mod settings;
 mod spec;
+mod words;
 mod zone_coverage;
 
 pub use config::{Config, MOST_CALLS, NEWS_URL, OVERPASS_URL, PLACES_URL};

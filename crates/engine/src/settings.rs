@@ -15,6 +15,10 @@ pub struct Settings {
     cell_metres: Option<f64>,
     osm: bool,
     min_confidence: Option<f64>,
+    #[serde(default)]
+    detector_helps: bool,
+    #[serde(default)]
+    trace: bool,
     /// Those that its words named.
     saved_examples: Option<LearnedExamples>,
     /// The searches that it follows up may change or be deleted.
@@ -23,12 +27,28 @@ pub struct Settings {
     note: Option<String>,
 }
 
+impl Settings {
+    /// Whether the search outlines its finds.
+    pub fn traces(&self) -> bool {
+        self.trace
+    }
+}
+
 impl Order {
     /// This order, with the settings that a stored search began with.
     pub fn with_settings(self, settings: Settings) -> Self {
-        let Settings { analyst, cell_metres, osm, min_confidence, saved_examples, thread, note } =
-            settings;
-        Self { analyst, min_confidence, thread, saved_examples, note, cell_metres, osm, ..self }
+        Self {
+            analyst: settings.analyst,
+            cell_metres: settings.cell_metres,
+            osm: settings.osm,
+            min_confidence: settings.min_confidence,
+            detector_helps: settings.detector_helps,
+            trace: settings.trace,
+            saved_examples: settings.saved_examples,
+            thread: settings.thread,
+            note: settings.note,
+            ..self
+        }
     }
 
     /// The settings to store with a search of this order.
@@ -38,6 +58,8 @@ impl Order {
             cell_metres: self.cell_metres,
             osm: self.osm,
             min_confidence: self.min_confidence,
+            detector_helps: self.detector_helps,
+            trace: self.trace,
             saved_examples: self.saved_examples.clone(),
             thread: self.thread.clone(),
             note: self.note.clone(),

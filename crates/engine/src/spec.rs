@@ -31,6 +31,8 @@ pub struct Spec {
     likeness: Option<TrainedScorer>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     min_confidence: Option<f64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    detector_helps: bool,
 }
 
 impl Engine {
@@ -48,6 +50,7 @@ impl Engine {
             model: self.model_settings_for(analyst),
             likeness: job.examples.as_ref().and_then(|examples| examples.likeness()),
             min_confidence: job.order.min_confidence,
+            detector_helps: analyst == AnalystChoice::Text && job.order.detector_helps,
         }
     }
 
@@ -78,6 +81,7 @@ impl Engine {
                 analyst: spec.analyst,
                 refine: spec.refine,
                 min_confidence: spec.min_confidence,
+                detector_helps: spec.detector_helps,
                 thread: spec.thread.clone(),
                 ..self.order(&spec.query, scope.source.clone(), Extent::Whole)
             };
@@ -92,7 +96,7 @@ impl Engine {
     }
 
     fn weights_for(&self, analyst: AnalystChoice) -> Option<String> {
-        matches!(analyst, AnalystChoice::Builtin | AnalystChoice::Hybrid)
+        matches!(analyst, AnalystChoice::Builtin | AnalystChoice::Hybrid | AnalystChoice::Text)
             .then(|| self.weights.digest())
     }
 

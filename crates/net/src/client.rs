@@ -147,7 +147,15 @@ impl HttpClient {
 
     /// Starts a GET whose body is too large to hold, and has no time limit.
     pub async fn download(&self, url: &Url) -> Result<Response, NetError> {
-        let response = self.send(Request::new(Method::GET, url.clone())).await?;
+        self.download_from(url, 0).await
+    }
+
+    /// As [`Self::download`], from this byte on. Unless the status is 206, the body is all of it.
+    pub async fn download_from(&self, url: &Url, start: u64) -> Result<Response, NetError> {
+        let mut request = Request::new(Method::GET, url.clone());
+        let range = HeaderValue::try_from(format!("bytes={start}-")).ok().filter(|_| start > 0);
+        request.headers_mut().extend(range.map(|range| (RANGE, range)));
+        let response = self.send(request).await?;
         match response.status() {
             status if status.is_success() => Ok(response),
             status => Err(NetError::Status { host: host_of(url), status }),

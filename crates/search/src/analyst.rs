@@ -117,6 +117,8 @@ impl Request<Unit> {
 pub enum Seen {
     Text(String),
     Finding(Finding<Unit>),
+    /// Shown at once, and withdrawn when the pass ends. A `Finding` of the object takes its place.
+    Glimpse(Finding<Unit>),
     Request(Request<Unit>),
     Warning(String),
 }

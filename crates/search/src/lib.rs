@@ -38,4 +38,5 @@ pub use publisher::Listener;
 pub use refusal::Refusal;
 pub use run::Search;
 pub use scope::{ASSUMED_METRES_PER_PIXEL, Extent, Plot, Scope, assumed_scale_warning};
+pub use squaring::tidied;
 pub use verdict::summary;

@@ -43,6 +43,7 @@ pub(crate) struct Sighting {
     /// Ids of earlier findings that it saw well, and so refutes unless it confirms them.
     pub(crate) challenged: Vec<String>,
     pub(crate) text: String,
+    glimpses: usize,
     /// None if the crop held no imagery.
     pub(crate) ending: Option<Ending>,
 }
@@ -183,6 +184,12 @@ impl<'a> SearchRun<'a> {
                 let finding = finding.stitched(look.window);
                 self.state().publisher.sighted(look, sighting.findings.len(), finding.clone());
                 sighting.findings.push(finding);
+            }
+            Seen::Glimpse(finding) => {
+                // Far past the positions of the findings, so that no id is used twice.
+                let position = 100_000 + sighting.glimpses;
+                sighting.glimpses += 1;
+                self.state().publisher.sighted(look, position, finding.stitched(look.window));
             }
             Seen::Request(request) => sighting.requests.push(request.stitched(look.window)),
             Seen::Warning(text) => self.warn(text),

@@ -28,6 +28,12 @@ impl fmt::Display for Refusal {
                 "connect a vision model: set OPENAI_API_KEY, or give --model and --base-url"
                     .to_owned()
             }
+            Remedy::DownloadTextModels => {
+                "fetch the nets that find things by words with `geoloupe models download`".to_owned()
+            }
+            Remedy::DownloadOutlineModel => {
+                "fetch the net that draws outlines with `geoloupe models download sam`".to_owned()
+            }
         };
         let plain = self.suggestion.iter().map(|query| format!("search for plain “{query}”"));
         let ways: Vec<_> = plain.chain(self.remedies.iter().map(advice)).collect();

@@ -1,6 +1,6 @@
 //! Searches by example: ranking again by the user's verdicts, and saving the examples.
 
-use std::{num::NonZeroUsize, sync::Arc};
+use std::{collections::HashMap, num::NonZeroUsize, sync::Arc};
 
 use geoloupe_core::{
     AnalystKind, Feature, Finder, Pixel, Rect, Review, Status,
@@ -51,6 +51,8 @@ impl Service {
             .filter(|feature| feature.properties.source != Finder::Osm)
             .filter_map(placed)
             .collect();
+        let traced = before.iter().chain(&withdrawn).filter(|find| find.properties.area_m2.is_some());
+        let mut outlined: HashMap<_, _> = traced.map(|find| (find.id.clone(), find.clone())).collect();
         let mut features = Vec::new();
         for finding in findings.into_iter().filter(|finding| scope.holds(finding.point())) {
             // A find that is listed already keeps its id, and so its review.
@@ -63,7 +65,11 @@ impl Service {
                 || format!("4-{:.0}-{:.0}", at.y.abs(), at.x.abs()),
                 |index| earlier.remove(index).0,
             );
-            features.push(geoloupe_search::feature(scope, id, &finding, 2));
+            let mut feature = geoloupe_search::feature(scope, id, &finding, 2);
+            if let Some(traced) = outlined.remove(&feature.id) {
+                feature.take_shape_of(traced);
+            }
+            features.push(feature);
         }
         Ok(features)
     }
@@ -82,6 +88,10 @@ impl Service {
     ) -> Result<SavedExamples> {
         if let Some(saved) = self.engine.examples_replaced_by(name)?.filter(|_| !replace) {
             return Err(Error::Conflict(format!("examples are already saved as “{saved}”")));
+        }
+        if self.store.search(id)?.report.analyst_kind() == Some(AnalystKind::Text) {
+            let (order, finds) = (self.order_of(id).await?, self.store.features(id)?);
+            return self.engine.save_examples(name, &self.engine.lesson_from_finds(order, &finds).await?);
         }
         let (job, examples) = self.studied(id).await?;
         let lesson =

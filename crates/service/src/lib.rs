@@ -9,7 +9,9 @@ mod edit;
 mod events;
 mod examples;
 mod follow_up;
+mod models;
 mod orders;
+mod outlining;
 mod pictures;
 mod placing;
 mod ranking;
@@ -54,6 +56,7 @@ pub struct Service {
     /// Turns at the slow requests that are not searches.
     slow_requests: Semaphore,
     studies: examples::Studies,
+    fetches: models::Fetches,
 }
 
 impl Service {
@@ -72,6 +75,7 @@ impl Service {
             runs: Runs::new(limits),
             slow_requests: Semaphore::new(SLOW_REQUESTS_AT_ONCE),
             studies: examples::Studies::default(),
+            fetches: models::Fetches::default(),
         };
         service.repair().await?;
         Ok(Arc::new(service))

@@ -89,6 +89,7 @@ impl Service {
         order.register = self.register_of(request, around).await.map_err(as_refusal)?;
         order.known_within = request.known_within.unwrap_or(order.known_within);
         order.min_confidence = request.min_confidence.or(order.min_confidence);
+        order.trace = request.trace.unwrap_or(order.trace);
         order.osm = request.osm.unwrap_or(order.osm);
         order.stays_here =
             file.is_some() || request.source.as_ref().is_some_and(|id| !self.registry.is_fixed(id));

@@ -30,6 +30,9 @@ impl Service {
         id: String,
         edits: Vec<(String, Edit)>,
     ) -> Result<Vec<Feature>> {
+        if edits.iter().any(|(_, edit)| edit.outline.is_some()) {
+            return Err(Error::refused("only a new feature takes an `outline`"));
+        }
         let places: Vec<_> =
             edits.iter().filter_map(|(_, edit)| edit.position.map(LonLat::from)).collect();
         let grid = if places.is_empty() { None } else { self.image_grid(&id).await };
@@ -57,10 +60,13 @@ impl Service {
         edited.ok_or_else(|| Error::Failed("the edit gave no feature".to_owned()))
     }
 
-    /// Adds a person's point. With a `key`, adding it again changes nothing.
+    /// Adds a person's point or outline. With a `key`, adding it again changes nothing.
     pub async fn add_feature(&self, id: &str, key: Option<&str>, edit: &Edit) -> Result<Feature> {
         let is_placed = self.store.search(id)?.bbox.is_some();
-        let feature = edit::create(key, edit, is_placed, self.image_grid(id).await.as_ref())?;
+        let mut feature = edit::create(key, edit, is_placed, self.image_grid(id).await.as_ref())?;
+        if let Some(outline) = &edit.outline {
+            feature.take_shape_of(self.given_shape(id, outline).await?);
+        }
         let references = self.references_of(id, feature.place().as_slice()).await?;
         self.store.revise(id, &references, |revision| revision.add(&feature))?;
         self.store.feature(id, &feature.id)

@@ -29,6 +29,7 @@ impl Service {
             osm_from: engine.lookups.osm_from(),
             osm: engine.config.osm,
             examples_need_download: engine.backbone.download_bytes() > 0,
+            trace: engine.config.trace,
             home: self.registry.home().await.to_owned(),
         }
     }
@@ -43,7 +44,7 @@ impl Service {
         self.engine.lookups.find_places(&short_text("q", name)?).await.map_err(
             |error| match error {
                 LookupError::Off => Error::refused(
-                    "place search is off on this self. Paste coordinates or a maps link instead",
+                    "place search is off on this server. Paste coordinates or a maps link instead",
                 ),
                 error => Error::Upstream(format!(
                     "place search failed: {error}. Paste coordinates or a maps link instead"

@@ -3,6 +3,7 @@
 
 mod eval;
 mod imagery;
+mod models;
 mod options;
 mod outputs;
 mod progress;
@@ -12,7 +13,7 @@ mod serve;
 mod worker;
 
 use std::{
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
     process::ExitCode,
 };
 
@@ -27,7 +28,8 @@ const EXAMPLES: &str = r#"Examples:
   geoloupe search "find solar panels" --imagery sample -o panels.geojson
   geoloupe search "pools larger than 30 m²" --imagery ortho.tif \
       --area district.gpkg -o pools.csv
-  geoloupe search "storage tanks" --imagery refinery.tif \
+  geoloupe search "tennis courts and helicopters" --imagery town.tif
+  geoloupe search "storage tanks" --imagery refinery.tif --trace \
       --like 310,420,60,60 --like 505,430,58,60
   geoloupe search "pools" --imagery ortho.tif --known declared.csv -o pools.gpkg
   geoloupe search "boats" --imagery harbour.tif \
@@ -66,6 +68,8 @@ enum Command {
     /// Measure an analyst against labelled imagery
     #[command(after_help = EVAL_EXAMPLES)]
     Eval(eval::Arguments),
+    /// List the nets that are downloaded when needed, or fetch them
+    Models(models::Arguments),
     /// Try the configured vision model on a drawn image
     Doctor(Options),
     /// Print a script that completes these commands in your shell
@@ -104,6 +108,7 @@ async fn run(command: Command) -> Result<Exit> {
         Command::Search(arguments) => Box::pin(search::run(arguments)).await,
         Command::Worker(arguments) => worker::run(arguments).await,
         Command::Eval(arguments) => eval::run(arguments).await,
+        Command::Models(arguments) => models::run(arguments).await,
         Command::Doctor(options) => {
             let engine = Engine::new(options.into())?;
             let model = engine.model_for("the doctor")?;
@@ -142,6 +147,15 @@ fn announce_model(engine: &Engine) {
             connection.host()
         );
     }
+}
+
+/// The user's yes or no. None if there is nobody to ask.
+fn ask(question: &str) -> Option<bool> {
+    (io::stdin().is_terminal() && io::stderr().is_terminal()).then(|| {
+        eprint!("{} [y/N] ", printable(question));
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer).is_ok() && answer.trim().to_lowercase().starts_with('y')
+    })
 }
 
 /// A reader that has had enough, as `head` has, is no error.

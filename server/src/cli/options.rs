@@ -16,7 +16,7 @@ const OUTSIDE: &str = "Outside services and storage";
 #[derive(Args, Clone)]
 #[expect(clippy::struct_excessive_bools, reason = "they are switches")]
 pub struct Options {
-    /// Who looks: auto, vision, builtin or hybrid
+    /// Who looks: auto, vision, builtin, text or hybrid
     #[arg(long, env = "GEOLOUPE_ANALYST", default_value = "auto", value_name = "NAME", value_parser = analyst, help_heading = LOOKING)]
     pub analyst: AnalystChoice,
     /// Your own ONNX net or its manifest, in place of the built-in detector's
@@ -28,6 +28,12 @@ pub struct Options {
     /// A folder with the model.safetensors of facebook/dinov2-small, to find by example [default: downloaded]
     #[arg(long, env = "GEOLOUPE_EXAMPLE_MODEL", value_name = "DIR", help_heading = LOOKING)]
     pub example_model: Option<PathBuf>,
+    /// Where the nets of `geoloupe models` are kept [default: Hugging Face's cache]
+    #[arg(long, env = "GEOLOUPE_MODELS_DIR", value_name = "DIR", help_heading = LOOKING)]
+    pub models_dir: Option<PathBuf>,
+    /// Give an outline and an area to every find that has only a box
+    #[arg(long, env = "GEOLOUPE_TRACE", value_parser = BoolishValueParser::new(), help_heading = LOOKING)]
+    pub trace: bool,
     /// The side of the cells that a large area is cut into [default: up to about 750]
     #[arg(long, env = "GEOLOUPE_CELL_SIZE", value_name = "METRES", value_parser = cell_size, help_heading = LOOKING)]
     pub cell_size: Option<f64>,
@@ -146,6 +152,8 @@ impl From<Options> for Config {
             weights: options.weights,
             min_confidence: options.min_confidence,
             example_model: options.example_model,
+            models_dir: options.models_dir,
+            trace: options.trace,
             cell_size: options.cell_size,
             model: options.model,
             base_url: options.base_url,
@@ -172,7 +180,7 @@ impl From<Options> for Config {
 }
 
 fn analyst(text: &str) -> Result<AnalystChoice, &'static str> {
-    serde_json::from_value(text.into()).map_err(|_| "use auto, vision, builtin or hybrid")
+    serde_json::from_value(text.into()).map_err(|_| "use auto, vision, builtin, text or hybrid")
 }
 
 fn cell_size(text: &str) -> Result<f64, &'static str> {

@@ -1,14 +1,13 @@
 //! `geoloupe search`.
 
 use std::{
-    io::{self, IsTerminal},
     path::{Path, PathBuf},
     sync::Arc,
     time::Instant,
 };
 
 use clap::Args;
-use geoloupe_core::{Event, Filter, Pixel, Rect, Status, answer::USUAL_KWP_PER_M2};
+use geoloupe_core::{AnalystKind, Event, Filter, Pixel, Rect, Status, answer::USUAL_KWP_PER_M2};
 use geoloupe_detector::Verdicts;
 use geoloupe_engine::{
     CheckpointKey, Ended, Engine, Error, Job, NamedRegister, Order, Result, USUAL_KNOWN_WITHIN,
@@ -21,7 +20,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Exit, announce_model, imagery::AreaArgs, interruption, options::Options, outputs::Outputs,
+    Exit, announce_model, ask, imagery::AreaArgs, interruption, models::prepare_asking, options::Options, outputs::Outputs,
     printable, progress::Progress, queue::QueueOptions, to_stdout,
 };
 
@@ -38,8 +37,8 @@ pub struct Arguments {
     /// An example to find more of, in the file's pixels from its top left. May be repeated
     #[arg(long, value_name = "X,Y,W,H", value_parser = example, allow_hyphen_values = true)]
     like: Vec<Rect<Pixel>>,
-    /// Keep those examples, so that a search for this name finds their like anywhere
-    #[arg(long, value_name = "NAME", requires = "like")]
+    /// Keep those examples, or the surest finds by words, so that a search for this name finds their like anywhere
+    #[arg(long, value_name = "NAME")]
     save_examples: Option<String>,
     /// Compare the finds with a register: a CSV of coordinates, or any format of --area
     #[arg(long, value_name = "FILE")]
@@ -87,12 +86,12 @@ fn example(text: &str) -> std::result::Result<Rect<Pixel>, &'static str> {
 
 pub async fn run(arguments: Arguments) -> Result<Exit> {
     let engine = Engine::new(arguments.options.clone().into())?;
-    let mut job = engine.prepare(arguments.order(&engine).await?).await?;
+    let mut job = prepare_asking(&engine, arguments.order(&engine).await?).await?;
     if arguments.dry_run {
         return describe(&job).map(|()| Exit::Complete);
     }
     let format = arguments.outputs.check(&arguments.inputs(), &job.search.scope)?;
-    arguments.save_examples.as_deref().map_or(Ok(()), |name| agree_on_name(&engine, name))?;
+    arguments.save_examples.as_deref().map_or(Ok(()), |name| agree_on_name(&engine, &job, name))?;
     let engine = arguments.queue.attach_to(engine).await?;
     if job.opening_report().inquiry.is_some_and(|inquiry| inquiry.question.has_conditions()) {
         eprintln!("Read as: {}", printable(&job.plan.estimate.reading));
@@ -126,8 +125,12 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
     };
     arguments.outputs.write(&export, format, &job.search.scope, &timeline).await?;
     ended.stored.settle();
-    if let Some((name, examples)) = arguments.save_examples.as_deref().zip(job.examples.as_ref()) {
-        let saved = engine.save_examples(name, &examples.lesson(Verdicts::default()).await?)?;
+    if let Some(name) = &arguments.save_examples {
+        let lesson = match &job.examples {
+            Some(examples) => examples.lesson(Verdicts::default()).await?,
+            None => engine.lesson_from_finds(job.order, export.features()).await?,
+        };
+        let saved = engine.save_examples(name, &lesson)?;
         eprintln!("Saved. Search for “{}” to find more, in any imagery.", printable(&saved.name));
     }
     Ok(exit)
@@ -171,15 +174,6 @@ fn describe(job: &Job) -> Result<()> {
     to_stdout(format!("{}\n", serde_json::to_string_pretty(estimate)?).as_bytes())
 }
 
-/// The user's yes or no. None if there is nobody to ask.
-fn ask(question: &str) -> Option<bool> {
-    (io::stdin().is_terminal() && io::stderr().is_terminal()).then(|| {
-        eprint!("{} [y/N] ", printable(question));
-        let mut answer = String::new();
-        io::stdin().read_line(&mut answer).is_ok() && answer.trim().to_lowercase().starts_with('y')
-    })
-}
-
 fn agree_on_budget(job: &mut Job) -> Result<()> {
     let needed = job.plan.estimate.calls;
     let budget = job.search.max_calls;
@@ -192,7 +186,11 @@ fn agree_on_budget(job: &mut Job) -> Result<()> {
 }
 
 /// A script replaces its own examples each time that it runs, so it is only told.
-fn agree_on_name(engine: &Engine, name: &str) -> Result<()> {
+fn agree_on_name(engine: &Engine, job: &Job, name: &str) -> Result<()> {
+    if job.order.like.is_empty() && job.search.analyst.kind() != AnalystKind::Text {
+        return Err(Error::refused("--save-examples needs --like, or a search by words"));
+    }
+    engine.backbone.check()?;
     let Some(saved) = engine.examples_replaced_by(name)? else { return Ok(()) };
     match ask(&format!("Examples are already saved as “{saved}”. Replace them?")) {
         Some(true) => {}

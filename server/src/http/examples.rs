@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::{Shared, problem::Result};
 
-/// Moves the threshold of a local analyst. A search by example also learns from its reviews.
+/// Moves the threshold of a local analyst. A search by example or by words also learns from its reviews.
 #[utoipa::path(
     post, path = "/searches/{id}/rerank",
     request_body = Reranking,
@@ -37,7 +37,7 @@ pub(super) async fn list(State(service): Shared) -> Result<Json<Vec<SavedExample
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Saving {
-    /// The id of a search by example.
+    /// The id of a search by example or by words.
     search: String,
     /// False refuses, with 409, to replace examples of the same name.
     replace: Option<bool>,

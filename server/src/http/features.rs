@@ -8,7 +8,7 @@ use axum::{
 };
 use geoloupe_core::{
     Feature,
-    api::{Click, Edit},
+    api::{Click, Edit, Marks, Outlined},
     pointing::Resolution,
 };
 use serde::Deserialize;
@@ -73,7 +73,7 @@ pub(super) struct Addition {
     key: Option<String>,
 }
 
-/// Adds a point, from `position` and `category`.
+/// Adds a feature, from `position`, `category` and perhaps an `outline`.
 #[utoipa::path(
     post, path = "/searches/{id}/features",
     params(Addition),
@@ -114,4 +114,27 @@ pub(super) async fn resolve(
     Json(click): Json<Click>,
 ) -> Result<Json<Resolution>> {
     Ok(Json(service.resolve(id, click).await?))
+}
+
+#[derive(Deserialize, utoipa::IntoParams)]
+pub(super) struct Outlining {
+    /// What the object is, which decides whether it is drawn round or square.
+    #[serde(default)]
+    category: String,
+}
+
+/// Outlines the one object that some positions or a box mark. Nothing is stored.
+#[utoipa::path(
+    post, path = "/searches/{id}/outline",
+    params(Outlining),
+    request_body = Marks,
+    responses((status = 200, description = "The outline", body = Outlined)),
+)]
+pub(super) async fn outline(
+    State(service): Shared,
+    Path(id): Path<String>,
+    Query(Outlining { category }): Query<Outlining>,
+    Json(marks): Json<Marks>,
+) -> Result<Json<Outlined>> {
+    Ok(Json(service.outline(&id, marks, &category).await?))
 }

@@ -7,6 +7,7 @@ mod export;
 mod features;
 mod guard;
 mod images;
+mod models;
 mod openapi;
 mod page;
 mod problem;

@@ -11,7 +11,7 @@ use utoipa::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    events, examples, export, features, images, readers, searches, settings, sources, upload,
+    events, examples, export, features, images, models, readers, searches, settings, sources, upload,
 };
 
 #[derive(OpenApi)]
@@ -40,6 +40,8 @@ pub(super) fn routes() -> Router<Arc<Service>> {
         .routes(routes!(settings::save, settings::forget))
         .routes(routes!(settings::test))
         .routes(routes!(settings::places))
+        .routes(routes!(models::list))
+        .routes(routes!(models::download))
         .routes(routes!(readers::read_area))
         .routes(routes!(readers::read_register))
         .routes(routes!(readers::read_zones))
@@ -63,6 +65,7 @@ pub(super) fn routes() -> Router<Arc<Service>> {
         .routes(routes!(export::report))
         .routes(routes!(images::crop))
         .routes(routes!(features::resolve))
+        .routes(routes!(features::outline))
         .routes(routes!(features::list, features::add, features::edit_many))
         .routes(routes!(features::show, features::edit, features::remove))
         .routes(routes!(images::thumbnail));

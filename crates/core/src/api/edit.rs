@@ -20,6 +20,10 @@ pub struct Edit {
     pub description: Option<String>,
     /// `[lon, lat]`, or `[x, y]` on an image with no position.
     pub position: Option<[f64; 2]>,
+    /// Only for a new feature: a polygon, in the coordinates of `position`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
+    pub outline: Option<geojson::Geometry>,
     /// The values that it replaces. If someone has changed one of them since, it is refused.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expect: Option<EditableValues>,
@@ -111,7 +115,7 @@ impl Edit {
     /// The edit that sets `values`, if the feature still has the `expected` ones.
     pub fn replacing(expected: EditableValues, values: EditableValues) -> Self {
         let EditableValues { review, name, category, description, position } = values;
-        Self { review, name, category, description, position, expect: Some(expected) }
+        Self { review, name, category, description, position, outline: None, expect: Some(expected) }
     }
 
     /// Why it must not be made: someone else's change, in words.

@@ -1,6 +1,7 @@
 //! The bodies of the HTTP API, shared by the server and the page.
 
 mod edit;
+mod models;
 mod problem;
 mod reviewing;
 mod searches;
@@ -9,6 +10,7 @@ mod sources;
 pub mod stage;
 
 pub use edit::{Edit, EditableValues};
+pub use models::{Marks, ModelInfo, Outlined};
 pub use problem::{Problem, Remedy};
 pub use reviewing::{Assumptions, Click, Reranking, SavedExamples, ZonesInfo};
 pub use searches::{

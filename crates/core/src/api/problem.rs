@@ -30,4 +30,19 @@ pub enum Remedy {
     MarkExample,
     /// Connect a vision model.
     ConnectModel,
+    /// Download the nets that search by words.
+    DownloadTextModels,
+    /// Download the net that draws outlines.
+    DownloadOutlineModel,
+}
+
+impl Remedy {
+    /// The names of the nets that it downloads, if any.
+    pub fn models(self) -> &'static [&'static str] {
+        match self {
+            Self::DownloadTextModels => &["siglip", "sam"],
+            Self::DownloadOutlineModel => &["sam"],
+            Self::MarkExample | Self::ConnectModel => &[],
+        }
+    }
 }

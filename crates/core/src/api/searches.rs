@@ -9,7 +9,7 @@ use crate::{Bbox, Event, LonLat, Report, counted};
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum AnalystChoice {
-    /// `Vision` if a model is configured, else `Builtin`.
+    /// `Vision` if a model is configured, else `Builtin`, or `Text` for things that it lacks.
     #[default]
     Auto,
     /// A vision model.
@@ -18,6 +18,8 @@ pub enum AnalystChoice {
     Builtin,
     /// The detector proposes and the model picks.
     Hybrid,
+    /// Nets on this machine, for any words.
+    Text,
 }
 
 /// An image of a view, sent by the client.
@@ -63,6 +65,9 @@ pub struct SearchRequest {
     /// In place of a local analyst's own threshold, from 0 to 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub min_confidence: Option<f64>,
+    /// Give an outline and an area to every find that has only a box.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<bool>,
     /// Examples to find more of, each `[x, y, width, height]` in the source's pixels.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub like: Vec<[f64; 4]>,

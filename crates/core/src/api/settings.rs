@@ -34,6 +34,9 @@ pub struct Setup {
     pub osm: bool,
     /// Whether the net for examples is still to be downloaded.
     pub examples_need_download: bool,
+    /// Whether finds are outlined unless a request says otherwise.
+    #[serde(default)]
+    pub trace: bool,
     /// The id of the source to open on.
     pub home: String,
 }

@@ -14,6 +14,11 @@ use crate::singular;
 /// Between two things, these make the second a condition as much as "near" does.
 const PLACING_WORDS: [&str; 7] = ["in", "at", "around", "over", "has", "have", "having"];
 
+/// Whether a word places one thing by another, as "behind" does.
+pub(crate) fn is_relation(word: &str) -> bool {
+    WORDS.is_relation(word)
+}
+
 /// A query's words, in order, each with what it does.
 ///
 /// ```

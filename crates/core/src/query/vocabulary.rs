@@ -49,6 +49,7 @@ impl WordLists {
 }
 
 /// One way to name a category.
+#[derive(Clone)]
 pub(super) struct Name {
     pub(super) category: String,
     pub(super) words: Vec<String>,
@@ -57,7 +58,7 @@ pub(super) struct Name {
 }
 
 /// The things that a reader of queries can be asked for, with all of their names.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Vocabulary {
     categories: Vec<String>,
     /// Longest first.
@@ -71,11 +72,21 @@ impl Vocabulary {
         for (category, synonyms) in things {
             vocabulary.add(category, synonyms);
         }
-        vocabulary.names.retain(|name| !name.words.is_empty());
-        vocabulary
-            .names
-            .sort_by_key(|name| (std::cmp::Reverse(name.words.len()), name.is_narrower));
-        vocabulary
+        vocabulary.sorted()
+    }
+
+    /// With more categories, each with the phrase that names it.
+    pub(crate) fn with<'a>(mut self, things: impl Iterator<Item = (String, &'a str)>) -> Self {
+        for (category, phrase) in things {
+            self.add(&category, &[phrase.to_owned()]);
+        }
+        self.sorted()
+    }
+
+    fn sorted(mut self) -> Self {
+        self.names.retain(|name| !name.words.is_empty());
+        self.names.sort_by_key(|name| (std::cmp::Reverse(name.words.len()), name.is_narrower));
+        self
     }
 
     /// Of those categories in `categories.toml` that `is_wanted` picks.

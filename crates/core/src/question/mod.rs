@@ -2,11 +2,13 @@
 
 mod follow_up;
 mod obstacle;
+mod open;
 mod reader;
 mod tokens;
 mod wording;
 
 pub use obstacle::Obstacle;
+pub use open::OpenReading;
 use serde::{Deserialize, Serialize};
 pub use wording::Chip;
 

@@ -12,6 +12,12 @@ const TIME: &str = "new newer newest newly old older oldest recent recently sinc
 const FACTS: &str = "expensive cheap price cost worth value owner owned rented vacant occupied kwh mwh energy yield \
     electricity heated electric";
 
+/// Whether a word asks for what no image from above shows.
+pub(super) fn cannot_be_seen(word: &str) -> bool {
+    let word = singular(word);
+    [HEIGHT, LAW, TIME, FACTS].iter().flat_map(|list| list.split_whitespace()).any(|one| one == word)
+}
+
 /// The kind of thing that stands in the way of an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
@@ -74,6 +80,22 @@ impl Reading {
 }
 
 impl Obstacle {
+    /// Why no net on this machine can apply such words, and what to do. None if one may.
+    pub fn reason(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Thing | Self::Kind | Self::Words => return None,
+            Self::Height => "an image from above shows no heights, and lengths are not measured. \
+                Areas are, as in “larger than 50 m²”",
+            Self::Law => "an image does not show what is permitted. Compare the finds with your \
+                register of the declared ones, and those that it lacks are marked",
+            Self::Time => "one image does not show what has changed. Search the older imagery \
+                first, and compare the newer finds with that result as a register",
+            Self::Facts => "an image from above does not show that",
+            Self::Place => "it knows no places. Draw the area on the map, or export it from \
+                OpenStreetMap, and search there",
+        })
+    }
+
     /// Why these words cannot be used, and what to do. `findable` lists the things that can be found.
     pub fn explanation(self, words: &str, findable: &str) -> String {
         let reason = match self {
@@ -84,20 +106,8 @@ impl Obstacle {
                 );
             }
             Self::Kind => "it does not tell such kinds apart".to_owned(),
-            Self::Height => "an image from above shows no heights, and lengths are not measured. \
-                Areas are, as in “larger than 50 m²”"
-                .to_owned(),
-            Self::Law => "an image does not show what is permitted. Compare the finds with your \
-                register of the declared ones, and those that it lacks are marked"
-                .to_owned(),
-            Self::Time => "one image does not show what has changed. Search the older imagery \
-                first, and compare the newer finds with that result as a register"
-                .to_owned(),
-            Self::Facts => "an image from above does not show that".to_owned(),
-            Self::Place => "it knows no places. Draw the area on the map, or export it from \
-                OpenStreetMap, and search there"
-                .to_owned(),
-            Self::Words => format!(
+            _ if let Some(reason) = self.reason() => reason.to_owned(),
+            _ => format!(
                 "it only finds {findable}. It can limit them by size or colour, rank them, and relate \
                 them, as in “houses with pools”. Without a model it reads only {}, and conditions \
                 other than “with” and “without” only in English",

@@ -6,20 +6,19 @@ use geoloupe_net::HttpClient;
 use rten::{Model, ModelOptions, Value};
 use tokio::sync::OnceCell;
 
-use super::{hub, tile::SIDE};
-use crate::{DetectorError, turns::blocking};
+use super::tile::SIDE;
+use crate::{DINOV2, DetectorError, ModelStore, models::is_genuine, turns::blocking};
 
 /// Its name on Hugging Face.
-pub const BACKBONE_NAME: &str = "facebook/dinov2-small";
-/// `training/geoloupe_training/example_graph.py` writes it.
-static GRAPH: &[u8] = include_bytes!("dinov2.onnx");
+pub const BACKBONE_NAME: &str = DINOV2.repository;
+static GRAPH: &[u8] = include_bytes!("../../graphs/dinov2.onnx");
 const WEIGHTS_IN_GRAPH: &str = "safetensors.data";
 
 /// The net that describes patches. It is loaded, and if need be downloaded, on first use.
 pub struct Backbone {
     /// The user's own copy.
     given_path: Option<PathBuf>,
-    net: HttpClient,
+    store: ModelStore,
     model: OnceCell<Model>,
 }
 
@@ -30,14 +29,14 @@ fn fault(cause: impl std::fmt::Display) -> DetectorError {
 fn by_hand() -> String {
     format!(
         "put {} from huggingface.co/{BACKBONE_NAME} in a folder, and give --example-model FOLDER",
-        hub::FILE
+        DINOV2.files[0].name
     )
 }
 
 fn unavailable() -> DetectorError {
     DetectorError::Refused(format!(
         "finding by example needs {BACKBONE_NAME} ({} MB), which cannot be downloaded offline. Search by example once while online, or {}",
-        hub::BYTES / 1_000_000,
+        DINOV2.bytes() / 1_000_000,
         by_hand()
     ))
 }
@@ -45,16 +44,19 @@ fn unavailable() -> DetectorError {
 impl Backbone {
     /// Read from `folder`, or else from Hugging Face's cache.
     pub fn new(folder: Option<PathBuf>, net: HttpClient) -> Self {
-        let given_path =
-            folder.map(|path| if path.is_file() { path } else { path.join(hub::FILE) });
-        Self { given_path, net, model: OnceCell::new() }
+        Self::in_store(folder, ModelStore::new(None, net))
+    }
+
+    /// Read from `folder`, or else from the store.
+    pub fn in_store(folder: Option<PathBuf>, store: ModelStore) -> Self {
+        let file = |path: PathBuf| if path.is_file() { path } else { path.join(DINOV2.files[0].name) };
+        Self { given_path: folder.map(file), store, model: OnceCell::new() }
     }
 
     /// What its first use would fetch.
     pub fn download_bytes(&self) -> u64 {
-        let is_here =
-            self.given_path.is_some() || self.model.initialized() || hub::cached_path().is_file();
-        if is_here { 0 } else { hub::BYTES }
+        let is_here = self.given_path.is_some() || self.model.initialized();
+        if is_here { 0 } else { self.store.missing_bytes(&DINOV2) }
     }
 
     /// Refuses at once what [`Self::load`] would surely fail at.
@@ -65,7 +67,7 @@ impl Backbone {
                 path.display(),
                 by_hand()
             ))),
-            None if self.download_bytes() > 0 && hub::url(&self.net).is_none() => {
+            None if self.download_bytes() > 0 && !self.store.can_download(&DINOV2) => {
                 Err(unavailable())
             }
             _ => Ok(()),
@@ -88,34 +90,20 @@ impl Backbone {
 
     async fn weights(&self, progress: &(dyn Fn(f64) + Sync)) -> Result<Vec<u8>, DetectorError> {
         self.check()?;
-        let path = self.given_path.clone().unwrap_or_else(hub::cached_path);
-        let read = move || {
-            let has_length = path.metadata().is_ok_and(|metadata| metadata.len() == hub::BYTES);
-            Ok(has_length
-                .then(|| fs::read(path).ok())
-                .flatten()
-                .filter(|bytes| hub::is_genuine(bytes)))
-        };
-        match (blocking(read).await?, &self.given_path) {
-            (Some(bytes), _) => return Ok(bytes),
-            (None, Some(path)) => {
-                let path = path.display();
-                return Err(DetectorError::Refused(format!(
-                    "{path} does not match its checksum: {}",
-                    by_hand()
-                )));
-            }
-            (None, None) => {}
+        let file = &DINOV2.files[0];
+        if self.given_path.is_none() {
+            self.store.download(&DINOV2, progress).await?;
         }
-        let url = hub::url(&self.net).ok_or_else(unavailable)?;
-        let bytes = hub::download(&self.net, &url, progress).await.map_err(|cause| {
-            DetectorError::Failed(format!(
-                "cannot download {BACKBONE_NAME}: {cause}. Try again, or {}",
-                by_hand()
-            ))
-        })?;
-        // A cache that cannot be written only costs another download.
-        blocking(move || Ok((hub::keep(&bytes), bytes).1)).await
+        let is_given = self.given_path.is_some();
+        let path = self.given_path.clone().unwrap_or_else(|| self.store.folder_of(&DINOV2).join(file.name));
+        blocking(move || {
+            let refusal = |fault| DetectorError::Refused(format!("{} {fault}: {}", path.display(), by_hand()));
+            if is_given && !is_genuine(&path, file).unwrap_or(false) {
+                return Err(refusal("does not match its checksum".to_owned()));
+            }
+            fs::read(&path).map_err(|error| refusal(format!("cannot be read ({error})")))
+        })
+        .await
     }
 
     /// From red, green and blue planes to each patch's numbers, row by row.

@@ -4,7 +4,6 @@
 mod analyst;
 mod backbone;
 mod field;
-mod hub;
 mod lesson;
 mod peaks;
 mod study;
@@ -14,7 +13,7 @@ mod tile;
 pub use analyst::{ByExample, TrainedScorer, Verdicts};
 pub use backbone::{BACKBONE_NAME, Backbone};
 pub use lesson::LearnedExamples;
-pub use subject::ExampleInput;
+pub use subject::{ExampleInput, MOST_EXAMPLES};
 
 /// The confidence at the threshold that is chosen from the examples alone.
 pub const USUAL_THRESHOLD: f64 = 0.5;

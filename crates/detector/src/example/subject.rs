@@ -11,7 +11,8 @@ const TARGET_PIXELS: f64 = 42.0;
 /// Enlarging further is slow: at this, a 1024 px view is 7 × 7 tiles at most.
 const MOST_ZOOM: f64 = 1.64;
 const LEAST_PIXELS: f64 = 4.0;
-const MOST_EXAMPLES: usize = 20;
+/// The most examples that a search takes.
+pub const MOST_EXAMPLES: usize = 20;
 
 /// What the user has shown.
 #[derive(Clone, Debug)]

@@ -2,10 +2,13 @@
 
 mod overlap;
 mod ring;
+mod traced;
 mod walls;
 
 use geo::{Area, BooleanOps, BoundingRect, MapCoords, MultiPolygon, Polygon, Validation, coord};
 use geoloupe_core::{Entry, Finding, Pixel, Rect};
+
+pub use traced::tidied;
 
 use crate::Scope;
 

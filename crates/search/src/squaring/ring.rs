@@ -94,11 +94,18 @@ fn circle(points: &[Coord], area: f64) -> Option<Polygon> {
     let radius = (area / PI).sqrt();
     let error: f64 = points.iter().map(|point| (point.magnitude() / radius - 1.0).powi(2)).sum();
     let is_round = radius >= LEAST_RADIUS && (error / points.len() as f64).sqrt() < ROUND_WITHIN;
+    is_round.then(|| disc(area))
+}
+
+/// A circle of this area, around the origin.
+pub(super) fn disc(area: f64) -> Polygon {
+    let step = TAU / f64::from(CIRCLE_CORNERS);
+    let radius = (2.0 * area / f64::from(CIRCLE_CORNERS) / step.sin()).sqrt();
     let corner = |index| {
-        let (y, x) = (TAU * f64::from(index) / f64::from(CIRCLE_CORNERS)).sin_cos();
+        let (y, x) = (step * f64::from(index)).sin_cos();
         Coord { x, y } * radius
     };
-    is_round.then(|| Polygon::new((0..CIRCLE_CORNERS).map(corner).collect(), Vec::new()))
+    Polygon::new((0..CIRCLE_CORNERS).map(corner).collect(), Vec::new())
 }
 
 /// Two walls that meet at a sharp angle reach far past the roof.
@@ -109,7 +116,7 @@ fn has_spike(ring: &LineString) -> bool {
 }
 
 /// The smallest rectangle around it, shrunk to its area.
-fn rectangle(shape: &Polygon) -> Option<Polygon> {
+pub(super) fn rectangle(shape: &Polygon) -> Option<Polygon> {
     let around = shape.minimum_rotated_rect()?;
     Some(around.scale((shape.unsigned_area() / around.unsigned_area()).sqrt()))
 }

@@ -1,21 +1,17 @@
-"""Writes the ONNX graph of DINOv2-small that "find by example" runs. It holds no weights.
+"""The graph of DINOv2-small, which "find by example" runs.
 
 Each weight is external data that points into the `model.safetensors` published as
 `facebook/dinov2-small`, so a runtime reads the tensors straight from that file. The file's
 layout is worked out from the tensors' names and shapes: building the graph needs no download.
 """
 
-import argparse
 import math
-from pathlib import Path
 
 import numpy as np
 import onnx
-from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
 
-OPSET = 17
-IR_VERSION = 8
+from .builder import Graph, Shape, bicubic, external, value
 
 GRID = 24
 """Patches along a side of the input."""
@@ -34,8 +30,6 @@ WEIGHTS_FILE = "safetensors.data"
 WEIGHTS_START = 23_656
 """Bytes of header before the first tensor."""
 WEIGHTS_END = 88_249_960
-
-Shape = tuple[int, ...]
 
 
 def published_shapes() -> dict[str, Shape]:
@@ -68,64 +62,25 @@ def published_tensors() -> dict[str, TensorProto]:
     tensors = {}
     offset = WEIGHTS_START
     for name, shape in sorted(published_shapes().items()):
-        length = 4 * math.prod(shape)
-        tensor = TensorProto(name=name, dims=shape, data_type=TensorProto.FLOAT)
-        tensor.data_location = TensorProto.EXTERNAL
-        for key, value in (("location", WEIGHTS_FILE), ("offset", offset), ("length", length)):
-            tensor.external_data.add(key=key, value=str(value))
-        tensors[name] = tensor
-        offset += length
+        tensors[name] = external(name, shape, file=WEIGHTS_FILE, offset=offset)
+        offset += 4 * math.prod(shape)
     assert offset == WEIGHTS_END
     return tensors
 
 
-def bicubic(source: int, target: int) -> NDArray[np.float64]:
-    """The matrix that resamples `source` values to `target`, as PyTorch's bicubic mode does."""
-    a = -0.75
-    matrix = np.zeros((target, source))
-    for row in range(target):
-        centre = (row + 0.5) * source / target - 0.5
-        for tap in range(math.floor(centre) - 1, math.floor(centre) + 3):
-            d = abs(tap - centre)
-            weight = ((a + 2) * d - (a + 3)) * d * d + 1 if d <= 1 else a * (d - 1) * (d - 2) ** 2
-            matrix[row, min(max(tap, 0), source - 1)] += weight
-    return matrix
-
-
-class Graph:
-    """Collects nodes and initializers. Each method returns the name of the value it adds."""
-
+class Dinov2(Graph):
     def __init__(self) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.initializers: dict[str, TensorProto] = {}
+        super().__init__()
         self._published = published_tensors()
 
-    def op(self, kind: str, *inputs: str, output: str = "", **attributes: object) -> str:
-        output = output or f"{kind}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, inputs, [output], name=output, **attributes))
-        return output
-
     def weight(self, name: str) -> str:
-        self.initializers[name] = self._published[name]
-        return name
-
-    def floats(self, name: str, values: object) -> str:
-        self.initializers[name] = numpy_helper.from_array(np.array(values, np.float32), name)
-        return name
-
-    def integers(self, *values: int) -> str:
-        name = f"integers{list(values)}"
-        self.initializers[name] = numpy_helper.from_array(np.array(values, np.int64), name)
-        return name
+        return self.constant(self._published[name])
 
     def parameters(self, layer: str) -> tuple[str, str]:
         return self.weight(f"{layer}.weight"), self.weight(f"{layer}.bias")
 
-    def reshape(self, x: str, *shape: int) -> str:
-        return self.op("Reshape", x, self.integers(*shape))
-
     def tokens(self, x: str, start: int, end: int) -> str:
-        return self.op("Slice", x, self.integers(start), self.integers(end), self.integers(1))
+        return self.slice(x, start, end, 1)
 
     def linear(self, x: str, layer: str) -> str:
         weight, bias = self.parameters(layer)
@@ -136,7 +91,7 @@ class Graph:
         return self.op("LayerNormalization", *inputs, output=output, axis=-1, epsilon=EPSILON)
 
 
-def embed(graph: Graph, image: str) -> str:
+def embed(graph: Dinov2, image: str) -> str:
     shift = graph.floats("shift", -np.reshape(MEAN, (1, 3, 1, 1)))
     deviation = graph.floats("deviation", np.reshape(DEVIATION, (1, 3, 1, 1)))
     x = graph.op("Div", graph.op("Add", image, shift), deviation)
@@ -147,7 +102,7 @@ def embed(graph: Graph, image: str) -> str:
     return graph.op("Add", x, positions(graph))
 
 
-def positions(graph: Graph) -> str:
+def positions(graph: Dinov2) -> str:
     """The position embedding, resampled to `GRID` first down its rows and then along them."""
     published = graph.weight("embeddings.position_embeddings")
     resample = graph.floats("bicubic", bicubic(PUBLISHED_GRID, GRID))
@@ -158,7 +113,7 @@ def positions(graph: Graph) -> str:
     return graph.op("Concat", graph.tokens(published, 0, 1), x, axis=1)
 
 
-def attention(graph: Graph, x: str, block: str) -> str:
+def attention(graph: Dinov2, x: str, block: str) -> str:
     depth = WIDTH // HEADS
 
     def heads(part: str, order: list[int]) -> str:
@@ -172,7 +127,7 @@ def attention(graph: Graph, x: str, block: str) -> str:
     return graph.linear(mixed, f"{block}.attention.output.dense")
 
 
-def perceptron(graph: Graph, x: str, block: str) -> str:
+def perceptron(graph: Dinov2, x: str, block: str) -> str:
     x = graph.linear(x, f"{block}.mlp.fc1")
     # GELU, spelled as PyTorch exports it, so that runtimes fuse it.
     erf = graph.op("Erf", graph.op("Div", x, graph.floats("root_two", math.sqrt(2))))
@@ -181,7 +136,7 @@ def perceptron(graph: Graph, x: str, block: str) -> str:
 
 
 def build() -> onnx.ModelProto:
-    graph = Graph()
+    graph = Dinov2()
     x = embed(graph, "image")
     for index in range(BLOCKS):
         block = f"encoder.layer.{index}"
@@ -192,23 +147,5 @@ def build() -> onnx.ModelProto:
     graph.norm(graph.tokens(x, 1, 1 + GRID**2), "layernorm", output="patches")
 
     side = GRID * PATCH
-    image = helper.make_tensor_value_info("image", TensorProto.FLOAT, [1, 3, side, side])
-    patches = helper.make_tensor_value_info("patches", TensorProto.FLOAT, [1, GRID**2, WIDTH])
-    initializers = list(graph.initializers.values())
-    return helper.make_model(
-        helper.make_graph(graph.nodes, "dinov2-small", [image], [patches], initializers),
-        opset_imports=[helper.make_opsetid("", OPSET)],
-        ir_version=IR_VERSION,
-    )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        prog="python -m geoloupe_training.example_graph", description=__doc__
-    )
-    parser.add_argument("out", type=Path, help="the ONNX file to write")
-    parser.parse_args().out.write_bytes(build().SerializeToString())
-
-
-if __name__ == "__main__":
-    main()
+    inputs = [value("image", 1, 3, side, side)]
+    return graph.model("dinov2-small", inputs, [value("patches", 1, GRID**2, WIDTH)])

@@ -1,0 +1,190 @@
+//! Find by words as an analyst: pass 1 chooses the scales, and pass 2 sweeps and judges.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use geo::{BoundingRect, MultiPolygon};
+use geoloupe_core::{
+    AnalystKind, Finder, Finding, Pixel, Purpose, Rect, Unit, categories::Form, plural,
+};
+use geoloupe_search::{
+    Analyst, Brief, Ending, ImageSpec, Outcome, Refusal, Request, Scope, Seen, Sink, View,
+    assumed_scale_warning,
+};
+use tokio::sync::Semaphore;
+
+use super::{
+    TextNets,
+    candidate::{Candidate, probability},
+    objects::Hunt,
+    target::{Contest, Target},
+};
+use crate::{Builtin, DetectorError, USUAL_THRESHOLD, outline::drawn, turns::give_way};
+
+const MOST_THINGS: usize = 8;
+/// Finds under the threshold are reported from this confidence up.
+const LEAST_UNSURE: f64 = 0.1;
+const CAUTION: &str = "A search by words is less sure than the built-in detector: it misses some things, and takes lookalikes for others. Check the finds.";
+
+/// Finds what some noun phrases name.
+pub struct ByWords {
+    nets: Arc<TextNets>,
+    scope: Scope,
+    targets: Vec<Arc<Target>>,
+    threshold: f64,
+    /// It finds the query's other things.
+    detector: Option<Builtin>,
+    /// Windows take turns, so that the first finds come early.
+    turns: Semaphore,
+}
+
+impl ByWords {
+    /// `length_m` is how long the user says that the things are. Refuses imagery that is too coarse.
+    pub fn new(
+        nets: Arc<TextNets>,
+        scope: &Scope,
+        categories: &[&str],
+        length_m: Option<f64>,
+    ) -> Result<Self, Refusal> {
+        if categories.len() > MOST_THINGS {
+            return Err(Refusal::new(format!("a search by words takes at most {MOST_THINGS} things at once")));
+        }
+        let target = |category: &&str| Target::new(scope, category, length_m).map(Arc::new);
+        let cores = std::thread::available_parallelism().map_or(2, usize::from);
+        Ok(Self {
+            nets,
+            scope: scope.clone(),
+            targets: categories.iter().map(target).collect::<Result<_, _>>()?,
+            threshold: USUAL_THRESHOLD,
+            detector: None,
+            turns: Semaphore::new(cores.div_ceil(2)),
+        })
+    }
+
+    /// With this threshold, if one is given.
+    pub fn with_min_confidence(self, min_confidence: Option<f64>) -> Self {
+        Self { threshold: min_confidence.unwrap_or(USUAL_THRESHOLD), ..self }
+    }
+
+    /// With the detector at work in the same search.
+    pub fn beside(self, detector: Builtin) -> Self {
+        Self { detector: Some(detector), ..self }
+    }
+
+    fn target(&self, category: &str) -> Option<&Arc<Target>> {
+        self.targets.iter().find(|target| target.category == category)
+    }
+
+    fn sweep(&self, target: &Target) -> Request<Unit> {
+        let [shortest, longest] = target.length_m;
+        let size = if target.form == Form::Region { String::new() } else { format!(" of {shortest:.0} to {longest:.0} m") };
+        let reason = format!("Sweep for {}{size} by their name", plural(&target.category));
+        Request {
+            categories: vec![target.category.clone()],
+            metres_per_pixel: Some(target.sweep_metres_per_pixel(&self.scope)),
+            ..Request::new(Purpose::Sweep, Rect::WHOLE, reason)
+        }
+    }
+
+    fn finding(&self, target: &Target, outline: MultiPolygon, confidence: f64) -> Option<Finding<Pixel>> {
+        let bounds = Rect::from(outline.bounding_rect()?);
+        let scale = self.scope.working_scale();
+        let [width, height] = [bounds.width * scale.x, bounds.height * scale.y].map(|side| side.max(1.0));
+        Some(Finding {
+            description: if target.form == Form::Region { String::new() } else { format!("Within about {width:.0} by {height:.0} m") },
+            reasoning: format!("It looks like “{}”", target.phrase),
+            confidence: Some(confidence),
+            outline: Some(outline),
+            ..Finding::new(Finder::Text, &target.category, bounds)
+        })
+    }
+
+    async fn find(&self, target: &Arc<Target>, view: &View, sink: Sink<'_>) -> Result<(), DetectorError> {
+        let contest = Contest::new(&target.category, &self.nets.phrase(&target.phrase).await?);
+        let hunt = Hunt {
+            nets: self.nets.clone(),
+            scope: self.scope.clone(),
+            target: target.clone(),
+            contest: Arc::new(contest),
+        };
+        let focus = view.window.stitch(view.focus);
+        let least = self.threshold.min(LEAST_UNSURE);
+        let report = |finding: Option<Finding<Pixel>>, how: fn(Finding<Unit>) -> Seen| {
+            let sure = finding.filter(|finding| finding.confidence >= Some(least));
+            sure.into_iter().for_each(|finding| sink(how(finding.seen_in(view.window))));
+        };
+        if target.form == Form::Region {
+            for (piece, confidence) in hunt.regions(view.window, &view.image).await? {
+                let finding = self.finding(target, piece.into(), confidence);
+                report(finding.filter(|one| one.bounds.shared_area(focus) > 0.0), Seen::Finding);
+            }
+            return Ok(());
+        }
+        let outlined = |candidate: &Candidate, confidence| {
+            self.finding(target, drawn(&candidate.mask, target.form)?, confidence)
+        };
+        let glimpse = |one: &Candidate| report(outlined(one, probability(one.log_odds)), Seen::Glimpse);
+        let mut candidates = hunt.candidates(focus, &glimpse).await?;
+        // A neighbouring window reports what lies mostly in it. Near the edge both do, and they are merged.
+        candidates.retain(|Candidate { mask, .. }| {
+            focus.grown(mask.bounds.width / 8.0, mask.bounds.height / 8.0).holds(mask.bounds.centre())
+        });
+        for (candidate, confidence) in candidates.iter().zip(hunt.judge(&candidates).await?) {
+            report(outlined(candidate, confidence), Seen::Finding);
+        }
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Analyst for ByWords {
+    fn name(&self) -> &'static str {
+        self.kind().name()
+    }
+
+    fn kind(&self) -> AnalystKind {
+        AnalystKind::Text
+    }
+
+    fn eye(&self, pass: u8) -> ImageSpec {
+        if pass == 1 { ImageSpec::Closed } else { ImageSpec::Detector }
+    }
+
+    async fn look(&self, view: View, brief: &Brief<'_>, sink: Sink<'_>) -> Outcome {
+        if brief.pass == 1 {
+            sink(Seen::Warning(CAUTION.to_owned()));
+            if self.scope.scale.is_none() {
+                sink(Seen::Warning(assumed_scale_warning()));
+            }
+            for sweep in self.targets.iter().map(|target| self.sweep(target)) {
+                sink(Seen::Text(format!("{}. ", sweep.reason)));
+                sink(Seen::Request(sweep));
+            }
+        }
+        let Some(target) = brief.categories.first().and_then(|category| self.target(category)) else {
+            return match &self.detector {
+                Some(detector) => detector.look(view, brief, sink).await,
+                None => Ending::Whole.into(),
+            };
+        };
+        let _turn = self.turns.acquire().await;
+        let _place = give_way(brief.is_bulk).await;
+        match self.find(target, &view, sink).await {
+            Ok(()) => Outcome { is_complete: true, ..Ending::Whole.into() },
+            Err(error) => Ending::Failed(error.to_string()).into(),
+        }
+    }
+
+    fn sweeps(&self) -> Vec<Request<Unit>> {
+        let own = self.targets.iter().map(|target| self.sweep(target));
+        own.chain(self.detector.iter().flat_map(Analyst::sweeps)).collect()
+    }
+
+    fn threshold(&self, category: &str) -> Option<f64> {
+        self.target(category).map(|_| self.threshold).or_else(|| self.detector.as_ref()?.threshold(category))
+    }
+
+    fn squares(&self, category: &str) -> bool {
+        self.detector.as_ref().is_some_and(|detector| detector.squares(category))
+    }
+}

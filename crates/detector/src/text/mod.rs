@@ -1,0 +1,15 @@
+//! Find by words. SigLIP scores each patch against the words, SAM outlines what lies at the best
+//! patches, and a small linear model judges each outline.
+
+mod analyst;
+mod candidate;
+mod field;
+mod judging;
+mod objects;
+mod regions;
+mod reviews;
+mod siglip;
+mod target;
+
+pub use analyst::ByWords;
+pub use siglip::TextNets;

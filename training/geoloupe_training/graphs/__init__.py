@@ -1,0 +1,1 @@
+"""Writes the ONNX graphs of the nets that geoloupe downloads. The graphs hold no weights."""
