@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
-from typing import Any
+from typing import IO, Any
 from urllib.request import ProxyHandler, Request, build_opener
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -100,16 +100,32 @@ class Server:
                 return first, elapsed, report
         raise SystemExit("the search never ended")
 
+    def features(self, request: dict[str, object]) -> tuple[str, list[dict[str, Any]]]:
+        """A search's id, and its features once it has ended."""
+        search = json.load(self.call("/api/searches", request))["id"]
+        self.call(f"/api/searches/{search}/events").read()
+        return search, json.load(self.call(f"/api/searches/{search}/features"))
+
+    def upload(self, image: Path, metres_per_pixel: float) -> str:
+        """The id of an image that has a scale and no position."""
+        source = json.load(self.call(f"/api/sources?name={image.name}", image.read_bytes()))["id"]
+        self.call(f"/api/sources/{source}", {"scale": metres_per_pixel}, "PATCH")
+        return str(source)
+
     def peak_megabytes(self) -> float:
         status = Path(f"/proc/{self.pid}/status").read_text()
         return int(status.split("VmHWM:")[1].split()[0]) / 1024
 
 
 @contextmanager
-def serving(*flags: str) -> Iterator[Server]:
+def serving(*flags: str, log: IO[bytes] | None = None) -> Iterator[Server]:
+    """With `log`, the server writes its most detailed log there, as lines of JSON."""
+    detail = {"GEOLOUPE_LOG": "trace", "GEOLOUPE_LOG_FORMAT": "json"} if log else {}
     with tempfile.TemporaryDirectory() as data:
         command = [BINARY, "serve", "--port", "0", "--data-dir", data, *flags]
-        process = subprocess.Popen(command, env=ENVIRONMENT, stdout=PIPE, stderr=DEVNULL)
+        process = subprocess.Popen(
+            command, env=ENVIRONMENT | detail, stdout=PIPE, stderr=log or DEVNULL
+        )
         try:
             assert process.stdout is not None
             yield Server(process.stdout.readline().decode().split()[-1], process.pid, Path(data))

@@ -1,6 +1,6 @@
 //! Find by example, with the real net. `scripts/test` downloads it.
 
-use std::{env, fs, path::PathBuf};
+use std::fs;
 
 use axum::Router;
 use geoloupe_core::{Pixel, Rect};
@@ -10,21 +10,15 @@ use serde_json::{Value, json};
 
 use crate::support::{
     binary::{Run, Sandbox},
-    features, numbers, serve,
+    features, nets, numbers, serve,
     server::Server,
 };
 
 /// Pixels of the town to each of the test image's, which is at 0.2 m/px.
 const STEP: f64 = 4.0;
 
-fn net() -> PathBuf {
-    let unset =
-        "set GEOLOUPE_TEST_EXAMPLE_MODEL to DINOv2's model.safetensors, as scripts/test does";
-    env::var_os("GEOLOUPE_TEST_EXAMPLE_MODEL").unwrap_or_else(|| panic!("{unset}")).into()
-}
-
 fn flags() -> String {
-    format!("--example-model '{}'", net().display())
+    format!("--example-model '{}'", nets::weights("dinov2").display())
 }
 
 /// Writes 170 m of a drawn town, and gives the boxes of its pools.
@@ -226,7 +220,8 @@ async fn the_net_is_downloaded_once_and_checked() {
     let forged = serve(Router::new().fallback(async || "not the net")).await;
     run(Some(&forged)).await.assert_fails(1, "does not match its checksum");
     run(None).await.assert_fails(2, "cannot be downloaded offline");
-    let hub = serve(Router::new().fallback(async || fs::read(net()).unwrap())).await;
+    let hub =
+        serve(Router::new().fallback(async || fs::read(nets::weights("dinov2")).unwrap())).await;
     run(Some(&hub)).await.assert_succeeds("Downloading facebook/dinov2-small");
     assert!(sandbox.path("hf/hub/models--facebook--dinov2-small/snapshots").is_dir());
     assert!(!features(&run(None).await.json(0)).is_empty());

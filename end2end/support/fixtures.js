@@ -14,8 +14,6 @@ const TARGET = process.env.CARGO_TARGET_DIR ?? resolve(import.meta.dirname, "../
 /** About 130 m of the sample town. */
 export const BLOCK = "#map=18.6/35/-30";
 
-export const EXAMPLE_MODEL = ["--example-model", process.env.GEOLOUPE_TEST_EXAMPLE_MODEL ?? ""];
-
 export const MODELS = ["--models-dir", process.env.GEOLOUPE_TEST_MODELS ?? ""];
 
 export const test = base.extend({

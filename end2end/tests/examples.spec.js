@@ -1,12 +1,12 @@
 import { expect } from "@playwright/test";
 
-import { EXAMPLE_MODEL, middle, test } from "../support/fixtures.js";
+import { MODELS, middle, test } from "../support/fixtures.js";
 
 test("an unknown thing is found from one box, tuned, saved and found again by name", async ({
   app,
   page,
 }) => {
-  await app.open(EXAMPLE_MODEL);
+  await app.open(MODELS);
   const body = { data: { query: "pools", source: "sample" } };
   const { id } = await (await page.request.post(`${app.url}/api/searches`, body)).json();
   await page.request.get(`${app.url}/api/searches/${id}?wait=60`);

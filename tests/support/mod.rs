@@ -3,6 +3,7 @@ pub mod cells;
 pub mod images;
 pub mod markers;
 pub mod model;
+pub mod nets;
 pub mod pools;
 pub mod server;
 pub mod town;

@@ -17,7 +17,8 @@ use crate::{
 impl State {
     /// Whether the server has the net that draws outlines.
     pub fn can_outline(self) -> bool {
-        !self.models.read().is_empty() && self.missing_models(Remedy::DownloadOutlineModel).is_empty()
+        !self.models.read().is_empty()
+            && self.missing_models(Remedy::DownloadOutlineModel).is_empty()
     }
 
     /// A place on the map as the server takes it: in pixels, if the image has no position.
@@ -32,7 +33,8 @@ impl State {
         if !untrack(|| self.can_outline()) {
             return self.add_missed(Edit { position: Some(position), ..Edit::default() });
         }
-        let shape = self.map.outlined.read_untracked().as_ref().and_then(|one| polygons(&one.outline));
+        let shape =
+            self.map.outlined.read_untracked().as_ref().and_then(|one| polygons(&one.outline));
         let is_inside = shape.is_some_and(|shape| shape.contains(&geo::Point::from(position)));
         self.map.marks.update(|marks| {
             if is_inside { &mut marks.outside } else { &mut marks.inside }.push(position);
@@ -50,7 +52,11 @@ impl State {
     /// Adds what is outlined.
     pub fn add_outlined(self) {
         if let Some(Outlined { outline, position, .. }) = self.map.outlined.get_untracked() {
-            self.add_missed(Edit { position: Some(position), outline: Some(outline), ..Edit::default() });
+            self.add_missed(Edit {
+                position: Some(position),
+                outline: Some(outline),
+                ..Edit::default()
+            });
         }
     }
 
@@ -70,7 +76,8 @@ impl State {
 
     /// The one that the list is limited to, or else that of its first find, or else what was sought.
     fn category_to_add(self) -> String {
-        let first = self.open.shown.read_untracked().first().map(|item| item.properties.category.clone());
+        let first =
+            self.open.shown.read_untracked().first().map(|item| item.properties.category.clone());
         let sought = || untrack(|| self.question())?.subjects.into_iter().next()?.category;
         let chosen = self.open.filter.get_untracked().category;
         chosen.or(first).or_else(sought).unwrap_or_else(|| "object".to_owned())
@@ -79,7 +86,8 @@ impl State {
     fn outline_marks(self) {
         let Some(search) = self.open.search_id.get_untracked() else { return };
         let marks = self.map.marks.get_untracked();
-        let route = format!("/api/searches/{search}/outline?category={}", escaped(&self.category_to_add()));
+        let route =
+            format!("/api/searches/{search}/outline?category={}", escaped(&self.category_to_add()));
         self.map.is_outlining.set(true);
         self.problem.set(None);
         self.attempt(async move {

@@ -37,7 +37,8 @@ impl State {
             pause(EVERY_MS).await;
             self.load_models().await?;
         }
-        let failed = |model: ModelInfo| model.error.unwrap_or_else(|| "the download stopped".to_owned());
+        let failed =
+            |model: ModelInfo| model.error.unwrap_or_else(|| "the download stopped".to_owned());
         missing().pop().map_or(Ok(()), |model| Err(problem(failed(model))))
     }
 }

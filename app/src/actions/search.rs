@@ -19,7 +19,9 @@ use crate::{
 
 /// A few cells of local imagery cost the detector only seconds, and are not worth a question.
 fn is_large(estimate: &Estimate) -> bool {
-    let has_cost = estimate.calls > 0 || estimate.download_mb > 0.0 || estimate.analyst == AnalystKind::Text.name();
+    let has_cost = estimate.calls > 0
+        || estimate.download_mb > 0.0
+        || estimate.analyst == AnalystKind::Text.name();
     estimate.cells > if has_cost { 1 } else { 4 }
 }
 

@@ -18,7 +18,8 @@ pub fn Banner() -> impl IntoView {
     // Memos, so that a download's progress does not rebuild the banner.
     let can_outline = Memo::new(move |_| state.can_outline());
     let remedy = Remedy::DownloadOutlineModel;
-    let is_offered = Memo::new(move |_| state.missing_models(remedy).iter().any(|model| model.can_download));
+    let is_offered =
+        Memo::new(move |_| state.missing_models(remedy).iter().any(|model| model.can_download));
     let content = move || {
         let upload = state.map.source.get().filter(is_upload);
         Some(match (state.map.uploading.get(), state.map.tool.get()) {
@@ -35,15 +36,23 @@ pub fn Banner() -> impl IntoView {
             (_, Tool::Example) => ("Click two opposite corners of one, tightly", vec![cancel()]),
             (_, Tool::Move) => ("Click where it belongs", vec![cancel()]),
             (_, Tool::Add) if !can_outline.get() => {
-                let offer = is_offered.get().then(|| view! { <DownloadOffer remedy label="Outline it" then=|_| () /> }.into_any());
+                let offer = is_offered.get().then(|| {
+                    view! { <DownloadOffer remedy label="Outline it" then=|_| () /> }.into_any()
+                });
                 ("Click the one that was missed", offer.into_iter().chain([cancel()]).collect())
             }
             (_, Tool::Add) if state.map.is_outlining.get() => ("Outlining…", vec![cancel()]),
             (_, Tool::Add) if state.map.outlined.read().is_some() => (
                 "Click outside it to take more in, or inside to take a part out",
-                vec![button("Add it", State::add_outlined), button("Add only a point", State::add_marked_point), cancel()],
+                vec![
+                    button("Add it", State::add_outlined),
+                    button("Add only a point", State::add_marked_point),
+                    cancel(),
+                ],
             ),
-            (_, Tool::Add) => ("Click the one that was missed, or drag a box around it", vec![cancel()]),
+            (_, Tool::Add) => {
+                ("Click the one that was missed, or drag a box around it", vec![cancel()])
+            }
             _ if !state.next.examples.read().is_empty() => (
                 if state.next.examples.read().len() < 3 {
                     "Three examples work best"

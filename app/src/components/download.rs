@@ -14,7 +14,9 @@ pub fn DownloadOffer(remedy: Remedy, label: &'static str, then: fn(State)) -> im
     let is_offline = Memo::new(move |_| missing.read().iter().any(|model| !model.can_download));
     let megabytes = move || missing.read().iter().map(|model| model.megabytes).sum::<u64>();
     let share = move || {
-        let arrived = |model: &geoloupe_core::api::ModelInfo| model.progress.unwrap_or(0.0) * model.megabytes as f64;
+        let arrived = |model: &geoloupe_core::api::ModelInfo| {
+            model.progress.unwrap_or(0.0) * model.megabytes as f64
+        };
         missing.read().iter().map(arrived).sum::<f64>() / megabytes().max(1) as f64
     };
     let is_started = RwSignal::new(false);

@@ -4,7 +4,11 @@ use std::collections::HashMap;
 
 use geo::{Coord, MapCoords};
 use geojson::Geometry;
-use geoloupe_core::{LonLat, Point, Review, api::{SourceInfo, stage}, polygons};
+use geoloupe_core::{
+    LonLat, Point, Review,
+    api::{SourceInfo, stage},
+    polygons,
+};
 use leptos::{html, prelude::*};
 use serde_json::json;
 

@@ -3,7 +3,10 @@
 use geoloupe_core::api::{AnalystChoice, Problem, Remedy, SearchRequest};
 use leptos::{html, prelude::*};
 
-use super::{controls::{IconButton, icons, sentence}, download::DownloadOffer};
+use super::{
+    controls::{IconButton, icons, sentence},
+    download::DownloadOffer,
+};
 use crate::state::{CostQuestion, Dialog, State, Tool};
 
 /// Coarser than this, roofs and cars cannot be made out.
@@ -81,7 +84,11 @@ fn ProblemNotice(problem: Problem) -> impl IntoView {
 
     let download = problem.remedies.iter().copied().find(|remedy| !remedy.models().is_empty());
     let download = download.map(|remedy| {
-        let label = if remedy == Remedy::DownloadTextModels { "Search by words" } else { "Search and outline" };
+        let label = if remedy == Remedy::DownloadTextModels {
+            "Search by words"
+        } else {
+            "Search and outline"
+        };
         view! { <DownloadOffer remedy label then=State::submit /> }
     });
     let plain = problem.suggestion.map(|query| {

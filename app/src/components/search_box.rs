@@ -81,7 +81,9 @@ fn Options(has_model: bool) -> impl IntoView {
         (AnalystChoice::Text, "By words, on this machine"),
         (AnalystChoice::Hybrid, "Detector, checked by the model"),
     ];
-    analysts.retain(|(choice, _)| has_model || !matches!(choice, AnalystChoice::Vision | AnalystChoice::Hybrid));
+    analysts.retain(|(choice, _)| {
+        has_model || !matches!(choice, AnalystChoice::Vision | AnalystChoice::Hybrid)
+    });
     let traces = move || draft.read().trace.unwrap_or(setup.read().trace);
     let who = move || {
         let setup = setup.read();
@@ -89,8 +91,12 @@ fn Options(has_model: bool) -> impl IntoView {
         let host = setup.model_host.as_deref().unwrap_or_default();
         let is_local = !has_model || !draft.read().scene_summary;
         let who = match analyst() {
-            AnalystChoice::Builtin if is_local => "The built-in detector looks, on this machine".to_owned(),
-            choice if !has_model || (is_local && choice == AnalystChoice::Text) => "Nets on this machine look".to_owned(),
+            AnalystChoice::Builtin if is_local => {
+                "The built-in detector looks, on this machine".to_owned()
+            }
+            choice if !has_model || (is_local && choice == AnalystChoice::Text) => {
+                "Nets on this machine look".to_owned()
+            }
             _ => format!("Words and images go to {model} at {host}"),
         };
         if traces() { who + ". Finds are outlined" } else { who }

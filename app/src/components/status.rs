@@ -48,8 +48,10 @@ pub fn SearchStatus() -> impl IntoView {
     let status = Memo::new(move |_| search.read().report.status);
     let has_examples = Memo::new(move |_| {
         // A follow-up that only narrowed such finds made no pass, and has no examples of its own.
-        matches!(search.read().report.analyst_kind(), Some(AnalystKind::Example | AnalystKind::Text))
-            && search.read().report.passes > 0
+        matches!(
+            search.read().report.analyst_kind(),
+            Some(AnalystKind::Example | AnalystKind::Text)
+        ) && search.read().report.passes > 0
             && !state.open.finds.read().is_empty()
     });
     let close = move |_| {

@@ -62,7 +62,8 @@ pub fn find(key: &str, colour: &str, feature: &Feature) -> String {
         key,
         colour,
         properties.review,
-        outline.is_none() || (properties.source == geoloupe_core::Finder::User && properties.area_m2.is_none()),
+        outline.is_none()
+            || (properties.source == geoloupe_core::Finder::User && properties.area_m2.is_none()),
     );
     serde_json::to_string(&(tags, spot(feature), outline)).unwrap_or_default()
 }

@@ -50,8 +50,8 @@ pub struct Category {
     pub elongation: Option<f64>,
     /// How its outline is drawn.
     pub form: Form,
-    /// What the `text` analyst is told to find, where the name would mislead it.
-    pub looks_like: Option<String>,
+    /// What the `text` analyst is told to find in place of its name. Any one phrase will do.
+    pub looks_like: Vec<String>,
     /// Its OpenStreetMap tags. Any one entry will do, and all of its `key=value` or `key` terms must hold.
     pub osm: Vec<String>,
     /// The tags that a new one gets beside the first entry of `osm`.
@@ -102,7 +102,8 @@ pub fn broader_than(kind: &str) -> Option<&'static str> {
 
 /// What is known of the thing that a category's name ends in: a `rusty_tank` is a storage tank.
 pub fn nearest(name: &str) -> Option<&'static Category> {
-    let mut endings = std::iter::once(name).chain(name.match_indices('_').map(|(at, _)| &name[at + 1..]));
+    let mut endings =
+        std::iter::once(name).chain(name.match_indices('_').map(|(at, _)| &name[at + 1..]));
     let broader = |ending| all().iter().find(|category| stands_for(ending, &category.name));
     endings.find_map(|ending| named(ending).or_else(|| broader(ending)))
 }

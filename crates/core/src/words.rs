@@ -14,6 +14,9 @@ const UNCHANGING: [&str; 10] = [
     "watercraft",
 ];
 
+/// Things that come in areas rather than in numbers.
+const UNCOUNTED: [&str; 3] = ["water", "grass", "bare ground"];
+
 /// The lower-case words of a text, each made singular.
 pub fn words(text: &str) -> Vec<String> {
     let lower = text.to_lowercase();
@@ -68,7 +71,11 @@ pub fn display_name(category: &str) -> String {
 
 /// A count in words: `1 solar panel`, `3 ferries`.
 pub fn counted(count: usize, category: &str) -> String {
-    format!("{count} {}", if count == 1 { category.replace('_', " ") } else { plural(category) })
+    match category.replace('_', " ") {
+        noun if count == 1 && UNCOUNTED.contains(&&*noun) => format!("1 area of {noun}"),
+        noun if count == 1 => format!("1 {noun}"),
+        _ => format!("{count} {}", plural(category)),
+    }
 }
 
 /// Items in a sentence: `a, b and c`.
@@ -85,6 +92,7 @@ pub fn listed(items: &[String], conjunction: &str) -> String {
 pub fn plural(category: &str) -> String {
     let noun = category.replace('_', " ");
     match noun.strip_suffix('y') {
+        _ if UNCOUNTED.contains(&&*noun) => format!("areas of {noun}"),
         _ if noun.rsplit(' ').next().is_some_and(|last| UNCHANGING.contains(&last)) => noun,
         Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
         _ if ["s", "x", "ch", "sh"].iter().any(|ending| noun.ends_with(ending)) => noun + "es",
@@ -105,6 +113,7 @@ mod tests {
     #[case("overpass", "overpass", "2 overpasses")]
     #[case("football pitches", "football_pitch", "2 football pitches")]
     #[case("Light aircraft", "light_aircraft", "2 light aircraft")]
+    #[case("Water", "water", "2 areas of water")]
     #[case("<>", "object", "2 objects")]
     fn names_and_counts(#[case] text: &str, #[case] category: &str, #[case] two: &str) {
         assert_eq!(category_name(text), category);

@@ -127,9 +127,9 @@ fn shown(order: &Order) -> Result<Option<ExampleInput>> {
         (false, AnalystChoice::Auto | AnalystChoice::Builtin) => {
             Ok(Some(ExampleInput::Boxes(order.like.clone())))
         }
-        (false, AnalystChoice::Text) => {
-            Err(Error::refused("a search by words takes no examples. Use --analyst auto with --like"))
-        }
+        (false, AnalystChoice::Text) => Err(Error::refused(
+            "a search by words takes no examples. Use --analyst auto with --like",
+        )),
         (false, _) => {
             Err(Error::refused("a vision model takes no examples. Use --analyst auto with --like"))
         }

@@ -68,17 +68,19 @@ impl Engine {
         };
         let choose_for = |words: &str| {
             let plain = Order { query: words.to_owned(), thread: Vec::new(), ..order.clone() };
-            if by_words.is_some() { self.choose_by_words(plain, scope) } else { self.choose_analyst(&plain, scope) }
+            if by_words.is_some() {
+                self.choose_by_words(plain, scope)
+            } else {
+                self.choose_analyst(&plain, scope)
+            }
         };
         let is_understood = reading.unknown.is_empty() && !uses_examples(order);
         if is_understood && question.sums.contains(&Sum::ByZone) && order.zones.is_none() {
             return Err(needs_zones(question).into());
         }
-        if let Some(earlier) = order
-            .earlier
-            .as_ref()
-            .filter(|earlier| is_understood && length_m.is_none() && answers(earlier, order, &reading))
-        {
+        if let Some(earlier) = order.earlier.as_ref().filter(|earlier| {
+            is_understood && length_m.is_none() && answers(earlier, order, &reading)
+        }) {
             let mut sought = earlier.sought();
             let mut missing = question.categories();
             missing.retain(|category| !sought.contains(category));
@@ -97,10 +99,12 @@ impl Engine {
         }
         if by_words.is_some() {
             let sought = question.categories();
-            let length = length_m.map(|metres| format!(" about {metres} m long")).unwrap_or_default();
+            let length =
+                length_m.map(|metres| format!(" about {metres} m long")).unwrap_or_default();
             let words = things(&sought) + &length;
             // Without the nets, the refusal must speak of the user's own words.
-            let chosen = choose_for(if self.text.are_downloaded() { &words } else { &order.query })?;
+            let chosen =
+                choose_for(if self.text.are_downloaded() { &words } else { &order.query })?;
             return Ok((assignment(question, &words, sought), chosen));
         }
         let is_findable =

@@ -3,7 +3,11 @@
 use std::{sync::Arc, time::Duration};
 
 use geoloupe_context::Lookups;
-use geoloupe_core::{Pixel, Rect, Scene, answer::USUAL_KWP_PER_M2, api::{AnalystChoice, Remedy}};
+use geoloupe_core::{
+    Pixel, Rect, Scene,
+    answer::USUAL_KWP_PER_M2,
+    api::{AnalystChoice, Remedy},
+};
 use geoloupe_detector::{Backbone, LearnedExamples, ModelStore, Outliner, TextNets, Weights};
 use geoloupe_geodata::{Area, Zones};
 use geoloupe_imagery::{Catalogue, Source};

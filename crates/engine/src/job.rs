@@ -85,7 +85,9 @@ impl Job {
             return examples.can_rerank().then_some(threshold);
         }
         if let Some(earlier) = &self.assignment.earlier {
-            let is_detector = |report: &Report| matches!(report.analyst_kind(), Some(AnalystKind::Builtin | AnalystKind::Text));
+            let is_detector = |report: &Report| {
+                matches!(report.analyst_kind(), Some(AnalystKind::Builtin | AnalystKind::Text))
+            };
             return earlier
                 .report
                 .threshold

@@ -8,7 +8,8 @@ use tokio_util::sync::CancellationToken;
 use crate::{Engine, Job, Result};
 
 fn has_only_box(find: &Feature) -> bool {
-    find.properties.area_m2.is_none() && ![Finder::Osm, Finder::User].contains(&find.properties.source)
+    find.properties.area_m2.is_none()
+        && ![Finder::Osm, Finder::User].contains(&find.properties.source)
 }
 
 impl Engine {
@@ -24,7 +25,9 @@ impl Engine {
         let tracing = self.trace(&job.search.scope, features, &changed);
         let (status, warning) = match cancel.run_until_cancelled(tracing).await {
             Some(Ok(warning)) => (Status::Complete, warning),
-            Some(Err(cause)) => (Status::Partial, Some(format!("Some finds were not outlined: {cause}."))),
+            Some(Err(cause)) => {
+                (Status::Partial, Some(format!("Some finds were not outlined: {cause}.")))
+            }
             None => (Status::Cancelled, Some("Some finds may not have been outlined.".to_owned())),
         };
         if report.status == Status::Complete {
@@ -55,14 +58,18 @@ impl Engine {
         let mut take = |at: usize, outline: geo::MultiPolygon| {
             let find = &mut finds[indices[at]];
             let bounds = outline.bounding_rect().map_or(boxes[at].0, Into::into);
-            let finding = Finding { outline: Some(outline), ..Finding::new(Finder::User, "", bounds) };
+            let finding =
+                Finding { outline: Some(outline), ..Finding::new(Finder::User, "", bounds) };
             find.take_shape_of(geoloupe_search::feature(scope, String::new(), &finding, 0));
             left -= 1;
             changed(find);
         };
         self.outliner.trace(scope, &boxes, &mut take).await?;
         Ok((left > 0).then(|| {
-            format!("No plausible outline was seen for {}, so only the box is given.", counted(left, "find"))
+            format!(
+                "No plausible outline was seen for {}, so only the box is given.",
+                counted(left, "find")
+            )
         }))
     }
 }

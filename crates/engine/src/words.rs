@@ -11,7 +11,10 @@ use geoloupe_core::{
 use geoloupe_detector::{Builtin, ByWords, Conditions, LearnedExamples, MOST_EXAMPLES, Verdicts};
 use geoloupe_search::{Analyst, Refusal, Scope};
 
-use crate::{Engine, Error, Order, Result, analysts::{ChosenAnalyst, uses_examples}};
+use crate::{
+    Engine, Error, Order, Result,
+    analysts::{ChosenAnalyst, uses_examples},
+};
 
 impl Engine {
     /// How the query is read, if the `text` analyst is to look. `auto` takes it where no model is
@@ -29,13 +32,18 @@ impl Engine {
             AnalystChoice::Auto if self.model.get().is_none() => {
                 let is_lacking = !categories.iter().all(|category| self.weights.finds(category));
                 let is_plain = obstacle.is_none() && open.reading.question.words.is_none();
-                let names_all = open.reading.question.subjects.iter().all(|one| one.category.is_some());
+                let names_all =
+                    open.reading.question.subjects.iter().all(|one| one.category.is_some());
                 match obstacle.filter(|obstacle| is_lacking && *obstacle != Obstacle::Thing) {
-                    Some(obstacle) if self.text.are_downloaded() => Err(refusal(&open, obstacle).into()),
+                    Some(obstacle) if self.text.are_downloaded() => {
+                        Err(refusal(&open, obstacle).into())
+                    }
                     _ => Ok((is_lacking && is_plain && names_all).then_some(open)),
                 }
             }
-            AnalystChoice::Text if categories.is_empty() => Err(refusal(&open, Obstacle::Thing).into()),
+            AnalystChoice::Text if categories.is_empty() => {
+                Err(refusal(&open, Obstacle::Thing).into())
+            }
             AnalystChoice::Text => match obstacle {
                 Some(obstacle) => Err(refusal(&open, obstacle).into()),
                 None => Ok(Some(open)),
@@ -60,15 +68,20 @@ impl Engine {
         // A follow-up may lack only things that the detector knows.
         let open = OpenReading::of(&order.query, None, &self.weights.vocabulary());
         let is_known = open.reading.question.categories().iter().all(|one| self.weights.finds(one));
-        let analyst = if is_known && order.detector_helps { AnalystChoice::Builtin } else { AnalystChoice::Text };
+        let analyst = if is_known && order.detector_helps {
+            AnalystChoice::Builtin
+        } else {
+            AnalystChoice::Text
+        };
         self.choose_analyst(&Order { analyst, ..order }, scope)
     }
 
     /// The `text` analyst for a query that is only a list of things, and perhaps their length.
     pub(crate) fn by_words(&self, order: &Order, scope: &Scope) -> Result<Arc<dyn Analyst>> {
         let open = OpenReading::of(&order.query, None, &self.weights.vocabulary());
-        let (detected, described): (Vec<_>, Vec<_>) = (open.reading.question.categories().into_iter())
-            .partition(|category| order.detector_helps && self.weights.finds(category));
+        let (detected, described): (Vec<_>, Vec<_>) =
+            (open.reading.question.categories().into_iter())
+                .partition(|category| order.detector_helps && self.weights.finds(category));
         let analyst = ByWords::new(self.text.clone(), scope, &described, open.length_m)?;
         self.models.require("a search by words", Remedy::DownloadTextModels)?;
         let analyst = analyst.with_min_confidence(order.min_confidence);
@@ -76,29 +89,46 @@ impl Engine {
             return Ok(Arc::new(analyst));
         }
         let finest = scope.finest_metres_per_pixel();
-        let detector = Builtin::new(&self.weights, &things(&detected), &[], Conditions::Refuse, finest)?;
+        let detector =
+            Builtin::new(&self.weights, &things(&detected), &[], Conditions::Refuse, finest)?;
         let detector = detector.with_min_confidence(order.min_confidence).with_unsure_finds();
         Ok(Arc::new(analyst.beside(detector)))
     }
 
     /// Examples to save, from a result's accepted finds and its surest others.
-    pub async fn lesson_from_finds(&self, order: Order, finds: &[Feature]) -> Result<LearnedExamples> {
+    pub async fn lesson_from_finds(
+        &self,
+        order: Order,
+        finds: &[Feature],
+    ) -> Result<LearnedExamples> {
         let mut best: Vec<_> = finds.iter().filter(|find| find.properties.counts()).collect();
         let merit = |find: &Feature| {
-            f64::from(find.properties.review == Review::Accepted) + find.properties.confidence.unwrap_or(1.0)
+            f64::from(find.properties.review == Review::Accepted)
+                + find.properties.confidence.unwrap_or(1.0)
         };
         best.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-        let category = &best.first().ok_or_else(|| Error::refused("there are no finds to save"))?.properties.category;
+        let category = &best
+            .first()
+            .ok_or_else(|| Error::refused("there are no finds to save"))?
+            .properties
+            .category;
         if best.iter().any(|find| find.properties.category != *category) {
-            return Err(Error::refused("only one kind of thing is saved under a name. Search for it alone"));
+            return Err(Error::refused(
+                "only one kind of thing is saved under a name. Search for it alone",
+            ));
         }
         if categories::form_of(category) == categories::Form::Region {
-            return Err(Error::refused("examples stand for things that are counted, and not for regions"));
+            return Err(Error::refused(
+                "examples stand for things that are counted, and not for regions",
+            ));
         }
-        let accepted = best.iter().filter(|find| find.properties.review == Review::Accepted).count();
+        let accepted =
+            best.iter().filter(|find| find.properties.review == Review::Accepted).count();
         let count = accepted.max(best.len().div_ceil(2)).min(MOST_EXAMPLES);
-        let like = best[..count].iter().filter_map(|find| order.source.grid().bounds_of(find)).collect();
-        let order = Order { like, analyst: AnalystChoice::Auto, trace: false, earlier: None, ..order };
+        let like =
+            best[..count].iter().filter_map(|find| order.source.grid().bounds_of(find)).collect();
+        let order =
+            Order { like, analyst: AnalystChoice::Auto, trace: false, earlier: None, ..order };
         let job = self.prepare(order).await?;
         self.study(&job, &|_| {}).await?;
         let examples = job.examples.ok_or_else(|| Error::refused("the finds have no boxes"))?;
@@ -115,7 +145,10 @@ fn refusal(open: &OpenReading, obstacle: Obstacle) -> Refusal {
     let words: String = open.reading.unknown.join(" ").chars().take(80).collect();
     let categories = open.reading.question.categories();
     let cause = match (obstacle, obstacle.reason()) {
-        (Obstacle::Thing, _) => "a search by words needs the English name of a thing, such as “storage tanks”".to_owned(),
+        (Obstacle::Thing, _) => {
+            "a search by words needs the English name of a thing, such as “storage tanks”"
+                .to_owned()
+        }
         (_, Some(reason)) => format!("a search by words cannot apply “{words}”: {reason}"),
         (_, None) => format!(
             "a search by words cannot apply “{words}”. Put what describes a thing before its name, as in “rusty tanks”"

@@ -29,7 +29,8 @@ impl fmt::Display for Refusal {
                     .to_owned()
             }
             Remedy::DownloadTextModels => {
-                "fetch the nets that find things by words with `geoloupe models download`".to_owned()
+                "fetch the nets that find things by words with `geoloupe models download`"
+                    .to_owned()
             }
             Remedy::DownloadOutlineModel => {
                 "fetch the net that draws outlines with `geoloupe models download sam`".to_owned()

@@ -51,8 +51,10 @@ impl Service {
             .filter(|feature| feature.properties.source != Finder::Osm)
             .filter_map(placed)
             .collect();
-        let traced = before.iter().chain(&withdrawn).filter(|find| find.properties.area_m2.is_some());
-        let mut outlined: HashMap<_, _> = traced.map(|find| (find.id.clone(), find.clone())).collect();
+        let traced =
+            before.iter().chain(&withdrawn).filter(|find| find.properties.area_m2.is_some());
+        let mut outlined: HashMap<_, _> =
+            traced.map(|find| (find.id.clone(), find.clone())).collect();
         let mut features = Vec::new();
         for finding in findings.into_iter().filter(|finding| scope.holds(finding.point())) {
             // A find that is listed already keeps its id, and so its review.
@@ -91,7 +93,9 @@ impl Service {
         }
         if self.store.search(id)?.report.analyst_kind() == Some(AnalystKind::Text) {
             let (order, finds) = (self.order_of(id).await?, self.store.features(id)?);
-            return self.engine.save_examples(name, &self.engine.lesson_from_finds(order, &finds).await?);
+            return self
+                .engine
+                .save_examples(name, &self.engine.lesson_from_finds(order, &finds).await?);
         }
         let (job, examples) = self.studied(id).await?;
         let lesson =

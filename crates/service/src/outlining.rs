@@ -31,7 +31,8 @@ impl Service {
         self.engine.models.require("outlining", Remedy::DownloadOutlineModel)?;
         let grid = scope.source.grid();
         let located = |positions: &[[f64; 2]]| -> Result<Vec<_>> {
-            let on_imagery = |at: &[f64; 2]| pixel_at(grid, *at).filter(|at| grid.extent().holds(*at));
+            let on_imagery =
+                |at: &[f64; 2]| pixel_at(grid, *at).filter(|at| grid.extent().holds(*at));
             let pixels: Option<_> = positions.iter().map(on_imagery).collect();
             pixels.ok_or_else(|| Error::refused("that lies outside this search's imagery"))
         };
@@ -42,7 +43,8 @@ impl Service {
             bounds: Rect::enclosing(corners).and_then(|bounds| bounds.intersection(grid.extent())),
         };
         let outline = self.engine.outliner.outline(&scope, marked, form_of(category)).await?;
-        let nothing = || Error::refused("no object was seen there. Click it again, or drag a box around it");
+        let nothing =
+            || Error::refused("no object was seen there. Click it again, or drag a box around it");
         let outline = outline.ok_or_else(nothing)?;
         let shape = shaped(&scope, outline.clone()).ok_or_else(nothing)?;
         Ok(Outlined {

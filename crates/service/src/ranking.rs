@@ -26,7 +26,9 @@ impl Service {
             Some(AnalystKind::Builtin) if report.threshold.is_some() => {
                 blocking_in_place(|| self.stored_finds(id))?
             }
-            Some(AnalystKind::Text) if report.threshold.is_some() => self.ranked_by_words(id).await?,
+            Some(AnalystKind::Text) if report.threshold.is_some() => {
+                self.ranked_by_words(id).await?
+            }
             _ => {
                 return Err(Error::refused(
                     "that is not a search by example, and it kept no finds under its threshold",
@@ -34,7 +36,8 @@ impl Service {
             }
         };
         finds.retain(|find| {
-            find.properties.source == Finder::Example || find.properties.confidence >= Some(threshold)
+            find.properties.source == Finder::Example
+                || find.properties.confidence >= Some(threshold)
         });
         if self.store.settings(id)?.is_some_and(|settings| settings.traces()) {
             self.engine.trace(&self.scope_of(id).await?, &mut finds, &|_| {}).await?;

@@ -57,7 +57,8 @@ pub async fn prepare_asking(engine: &Engine, order: Order) -> Result<Job> {
     let sizes: Vec<_> = (missing.iter())
         .map(|model| format!("{} ({} MB)", model.repository, store.info(model).megabytes))
         .collect();
-    let question = format!("This search needs {} from Hugging Face. Download?", listed(&sizes, "and"));
+    let question =
+        format!("This search needs {} from Hugging Face. Download?", listed(&sizes, "and"));
     let can_download = !missing.is_empty() && missing.iter().all(|model| store.can_download(model));
     if !can_download || ask(&question) != Some(true) {
         return Err(refusal.into());

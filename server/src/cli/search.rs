@@ -20,8 +20,9 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Exit, announce_model, ask, imagery::AreaArgs, interruption, models::prepare_asking, options::Options, outputs::Outputs,
-    printable, progress::Progress, queue::QueueOptions, to_stdout,
+    Exit, announce_model, ask, imagery::AreaArgs, interruption, models::prepare_asking,
+    options::Options, outputs::Outputs, printable, progress::Progress, queue::QueueOptions,
+    to_stdout,
 };
 
 #[derive(Args)]

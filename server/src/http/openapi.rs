@@ -11,7 +11,8 @@ use utoipa::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    events, examples, export, features, images, models, readers, searches, settings, sources, upload,
+    events, examples, export, features, images, models, readers, searches, settings, sources,
+    upload,
 };
 
 #[derive(OpenApi)]

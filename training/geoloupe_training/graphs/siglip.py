@@ -106,10 +106,10 @@ def patch_tokens(tower: Tower, image: str) -> str:
 
 
 def image_tower() -> onnx.ModelProto:
-    """From an image of any size to an embedding of each patch, and of each weighting of them.
+    """From an image of any size to an embedding for each weighting of its patches.
 
     A row of `focus` is added to the scores of the pooling attention. Zeros give SigLIP's own
-    embedding of the image. A patch's embedding is what the pooling makes of that patch alone.
+    embedding of the image.
     """
     tower = Tower()
     x = tower.encoder(patch_tokens(tower, "image"), "vision_model")
@@ -123,19 +123,14 @@ def image_tower() -> onnx.ModelProto:
         product = tower.op("MatMul", rows, tower.op("Transpose", matrix, perm=[1, 0]))
         return tower.op("Add", product, bias)
 
-    def embedded(rows: str, output: str) -> None:
-        rows = tower.linear(tower.quantised(rows), f"{head}.attention.out_proj")
-        change = tower.perceptron(tower.norm(rows, f"{head}.layernorm"), f"{head}.mlp")
-        tower.op("LpNormalization", tower.op("Add", rows, change), output=output, axis=-1)
-
     probe = tower.reshape(tower.weight(f"{head}.probe", 1, 1, WIDTH), 1, WIDTH)
     scores = tower.op("Add", tower.scores(projected(probe, 0), projected(x, 1)), "focus")
-    values = projected(x, 2)
-    embedded(values, "patches")
-    embedded(tower.mixed(scores, values), "pooled")
+    x = tower.quantised(tower.mixed(scores, projected(x, 2)))
+    x = tower.linear(x, f"{head}.attention.out_proj")
+    change = tower.perceptron(tower.norm(x, f"{head}.layernorm"), f"{head}.mlp")
+    tower.op("LpNormalization", tower.op("Add", x, change), output="pooled", axis=-1)
     inputs = [value("image", 1, 3, "height", "width"), value("focus", "views", "patches")]
-    outputs = [value("patches", "patches", WIDTH), value("pooled", "views", WIDTH)]
-    return tower.model("siglip-image", inputs, outputs)
+    return tower.model("siglip-image", inputs, [value("pooled", "views", WIDTH)])
 
 
 def text_tower() -> onnx.ModelProto:

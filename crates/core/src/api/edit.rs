@@ -115,7 +115,15 @@ impl Edit {
     /// The edit that sets `values`, if the feature still has the `expected` ones.
     pub fn replacing(expected: EditableValues, values: EditableValues) -> Self {
         let EditableValues { review, name, category, description, position } = values;
-        Self { review, name, category, description, position, outline: None, expect: Some(expected) }
+        Self {
+            review,
+            name,
+            category,
+            description,
+            position,
+            outline: None,
+            expect: Some(expected),
+        }
     }
 
     /// Why it must not be made: someone else's change, in words.

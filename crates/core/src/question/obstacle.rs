@@ -15,7 +15,10 @@ const FACTS: &str = "expensive cheap price cost worth value owner owned rented v
 /// Whether a word asks for what no image from above shows.
 pub(super) fn cannot_be_seen(word: &str) -> bool {
     let word = singular(word);
-    [HEIGHT, LAW, TIME, FACTS].iter().flat_map(|list| list.split_whitespace()).any(|one| one == word)
+    [HEIGHT, LAW, TIME, FACTS]
+        .iter()
+        .flat_map(|list| list.split_whitespace())
+        .any(|one| one == word)
 }
 
 /// The kind of thing that stands in the way of an answer.
@@ -84,15 +87,23 @@ impl Obstacle {
     pub fn reason(self) -> Option<&'static str> {
         Some(match self {
             Self::Thing | Self::Kind | Self::Words => return None,
-            Self::Height => "an image from above shows no heights, and lengths are not measured. \
-                Areas are, as in “larger than 50 m²”",
-            Self::Law => "an image does not show what is permitted. Compare the finds with your \
-                register of the declared ones, and those that it lacks are marked",
-            Self::Time => "one image does not show what has changed. Search the older imagery \
-                first, and compare the newer finds with that result as a register",
+            Self::Height => {
+                "an image from above shows no heights, and lengths are not measured. \
+                Areas are, as in “larger than 50 m²”"
+            }
+            Self::Law => {
+                "an image does not show what is permitted. Compare the finds with your \
+                register of the declared ones, and those that it lacks are marked"
+            }
+            Self::Time => {
+                "one image does not show what has changed. Search the older imagery \
+                first, and compare the newer finds with that result as a register"
+            }
             Self::Facts => "an image from above does not show that",
-            Self::Place => "it knows no places. Draw the area on the map, or export it from \
-                OpenStreetMap, and search there",
+            Self::Place => {
+                "it knows no places. Draw the area on the map, or export it from \
+                OpenStreetMap, and search there"
+            }
         })
     }
 

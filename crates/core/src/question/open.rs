@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::{
-    Question, Reading,
+    Question, Reading, Sum,
     obstacle::cannot_be_seen,
     tokens::{Meaning, Token, Word, tokens},
 };
 use crate::{
+    categories::{Form, form_of},
     category_name,
     query::{Query, Vocabulary, is_relation},
     singular,
@@ -43,7 +44,13 @@ impl OpenReading {
         let phrases = noun_phrases(&tokens(&Query::read(&text, vocabulary).terms));
         let named = phrases.iter().map(|phrase| (category_name(phrase), phrase.as_str()));
         let vocabulary = vocabulary.clone().with(named);
-        Self { reading: Reading::of(&text, earlier, &vocabulary), length_m }
+        let mut reading = Reading::of(&text, earlier, &vocabulary);
+        let Question { subjects, sums, .. } = &mut reading.question;
+        let mut things = subjects.iter().filter_map(|subject| subject.category.as_deref());
+        if sums.is_empty() && things.any(|thing| form_of(thing) == Form::Region) {
+            sums.push(Sum::Area);
+        }
+        Self { reading, length_m }
     }
 }
 
@@ -98,7 +105,8 @@ fn noun_phrases(tokens: &[Token]) -> Vec<String> {
         // A plural ends a name, so what follows it stays unknown: "boats moored".
         let ends_name = |pair: &[Token]| is_plural(&pair[0]) && pair[1].text != "of";
         let name = &run[..run.windows(2).position(ends_name).map_or(length, |at| at + 1)];
-        let is_known = matches!(name, [Token { meaning: Meaning::Thing(thing), .. }] if !thing.is_narrower);
+        let is_known =
+            matches!(name, [Token { meaning: Meaning::Thing(thing), .. }] if !thing.is_narrower);
         if !is_known && !is_place && name.len() <= LONGEST_PHRASE {
             let words: Vec<_> = name.iter().map(|token| token.text.as_str()).collect();
             phrases.push(words.join(" "));
@@ -153,6 +161,7 @@ mod tests {
     #[case("how many boat ramps are there?", "boat ramps", "")]
     #[case("damaged buildings", "damaged buildings", "")]
     #[case("blue tarpaulins", "blue tarpaulins", "")]
+    #[case("water", "areas of water, and give the total area", "")]
     #[case("pines", "pines", "")]
     #[case("houses with verandas", "buildings with verandas", "")]
     #[case("cars in car parks", "vehicles on car parks", "")]

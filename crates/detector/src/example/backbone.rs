@@ -49,7 +49,8 @@ impl Backbone {
 
     /// Read from `folder`, or else from the store.
     pub fn in_store(folder: Option<PathBuf>, store: ModelStore) -> Self {
-        let file = |path: PathBuf| if path.is_file() { path } else { path.join(DINOV2.files[0].name) };
+        let file =
+            |path: PathBuf| if path.is_file() { path } else { path.join(DINOV2.files[0].name) };
         Self { given_path: folder.map(file), store, model: OnceCell::new() }
     }
 
@@ -95,9 +96,14 @@ impl Backbone {
             self.store.download(&DINOV2, progress).await?;
         }
         let is_given = self.given_path.is_some();
-        let path = self.given_path.clone().unwrap_or_else(|| self.store.folder_of(&DINOV2).join(file.name));
+        let path = self
+            .given_path
+            .clone()
+            .unwrap_or_else(|| self.store.folder_of(&DINOV2).join(file.name));
         blocking(move || {
-            let refusal = |fault| DetectorError::Refused(format!("{} {fault}: {}", path.display(), by_hand()));
+            let refusal = |fault| {
+                DetectorError::Refused(format!("{} {fault}: {}", path.display(), by_hand()))
+            };
             if is_given && !is_genuine(&path, file).unwrap_or(false) {
                 return Err(refusal("does not match its checksum".to_owned()));
             }

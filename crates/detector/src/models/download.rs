@@ -40,7 +40,8 @@ pub(super) async fn download(
     let partial = path.with_added_extension("incomplete");
     let unwritable = |error: io::Error| format!("{} cannot be written: {error}", partial.display());
     fs::create_dir_all(path.parent().unwrap_or(path)).map_err(unwritable)?;
-    let mut output = File::options().create(true).append(true).open(&partial).map_err(unwritable)?;
+    let mut output =
+        File::options().create(true).append(true).open(&partial).map_err(unwritable)?;
     let length = |output: &File| output.metadata().map_or(0, |metadata| metadata.len());
     // Another search or program may be fetching the same file.
     while matches!(output.try_lock(), Err(TryLockError::WouldBlock)) {
@@ -48,7 +49,11 @@ pub(super) async fn download(
         sleep(Duration::from_millis(250)).await;
     }
     if !partial.exists() {
-        return if path.is_file() { Ok(()) } else { Err("another download of it failed".to_owned()) };
+        return if path.is_file() {
+            Ok(())
+        } else {
+            Err("another download of it failed".to_owned())
+        };
     }
     let mut fruitless = 0;
     while length(&output) < file.bytes {

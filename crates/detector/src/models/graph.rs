@@ -43,8 +43,11 @@ pub(crate) fn load_graph(
             }
             let (first, end) = tensor.data_offsets;
             let bytes = read_at(&mut file, start + first, start + end)?;
-            let is_linear = name.rsplit('.').next() == Some("weight") && !name.contains("embeddings");
-            if let (&[_, columns], true, Precision::Integer) = (&tensor.shape[..], is_linear, precision) {
+            let is_linear =
+                name.rsplit('.').next() == Some("weight") && !name.contains("embeddings");
+            if let (&[_, columns], true, Precision::Integer) =
+                (&tensor.shape[..], is_linear, precision)
+            {
                 let (integers, scales) = quantised(&bytes, columns);
                 options.external_data(&format!("{name}.int8.data"), integers);
                 options.external_data(&format!("{name}.scale.data"), scales);
@@ -83,7 +86,8 @@ fn quantised(floats: &[u8], columns: usize) -> (Vec<u8>, Vec<u8>) {
     let mut scales = Vec::with_capacity(4 * rows);
     for (index, row) in floats.chunks(columns).enumerate() {
         let row = row.iter().map(|bytes| f32::from_le_bytes(*bytes));
-        let scale = row.clone().fold(f32::MIN_POSITIVE, |most, one| most.max(one.abs())) / LARGEST_WEIGHT;
+        let scale =
+            row.clone().fold(f32::MIN_POSITIVE, |most, one| most.max(one.abs())) / LARGEST_WEIGHT;
         scales.extend(scale.to_le_bytes());
         for (integer, weight) in integers[index..].iter_mut().step_by(rows).zip(row) {
             *integer = ((weight / scale).round() as i8).cast_unsigned();

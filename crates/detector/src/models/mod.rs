@@ -7,8 +7,8 @@ mod graph;
 mod hub;
 mod store;
 
-pub use catalogue::{DINOV2, MODELS, PublishedModel, SAM, SIGLIP};
 pub(crate) use catalogue::PublishedFile;
-pub(crate) use graph::{Precision, load_graph, run_graph};
+pub use catalogue::{DINOV2, MODELS, PublishedModel, SAM, SIGLIP};
 pub(crate) use download::is_genuine;
+pub(crate) use graph::{Precision, load_graph, run_graph};
 pub use store::ModelStore;

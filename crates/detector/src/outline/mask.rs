@@ -25,6 +25,8 @@ pub(crate) struct Mask {
     pub(crate) stability: f64,
     /// The share of SAM's mask that this part is.
     pub(crate) wholeness: f64,
+    /// Whether it was made from other masks, and not drawn by SAM.
+    pub(crate) is_derived: bool,
     pub(crate) bounds: Rect<Pixel>,
     /// Column and row of each cell.
     cells: Vec<[u8; 2]>,
@@ -50,8 +52,10 @@ impl Mask {
             let along = cells.iter().map(|cell| usize::from(cell[axis]));
             Some((along.clone().min()?, along.max()? + 1))
         };
-        let ((left, right), (top, bottom)) = span(0).zip(span(1)).filter(|_| cells.len() >= FEWEST_CELLS)?;
-        let [x, y, far_x, far_y] = [left, top, right, bottom].map(|edge| edge as f64 / CELLS as f64);
+        let ((left, right), (top, bottom)) =
+            span(0).zip(span(1)).filter(|_| cells.len() >= FEWEST_CELLS)?;
+        let [x, y, far_x, far_y] =
+            [left, top, right, bottom].map(|edge| edge as f64 / CELLS as f64);
         let corner = [left, top].map(|edge| edge.saturating_sub(1));
         let [end_x, end_y] = [right, bottom].map(|edge| (edge + 1).min(CELLS));
         let rows = logits.chunks(CELLS).take(end_y).skip(corner[1]);
@@ -61,6 +65,7 @@ impl Mask {
             quality,
             stability: above(1.0) / above(-1.0),
             wholeness: cells.len() as f64 / above(0.0),
+            is_derived: false,
             bounds: window.stitch(Rect::between(x, y, far_x, far_y)),
             cells,
             corner,
@@ -79,6 +84,11 @@ impl Mask {
         self.cells.len() as f64 * self.cell()[0] * self.cell()[1]
     }
 
+    /// The middle of each of its cells, in cells.
+    pub(super) fn cells(&self) -> impl Iterator<Item = Coord> {
+        self.cells.iter().map(|[x, y]| Coord { x: f64::from(*x) + 0.5, y: f64::from(*y) + 0.5 })
+    }
+
     /// The middles of at most `most` cells, evenly picked.
     pub(crate) fn points(&self, most: usize) -> impl Iterator<Item = Point<Pixel>> {
         let middle = |along: u8| (f64::from(along) + 0.5) / CELLS as f64;
@@ -90,14 +100,19 @@ impl Mask {
         let [width, height] = self.cell();
         let x = ((point.x - self.window.x) / width) as usize;
         let y = ((point.y - self.window.y) / height) as usize;
-        let logit = || self.logits.get(y.checked_sub(self.corner[1])? * self.columns + x.checked_sub(self.corner[0])?);
+        let logit = || {
+            self.logits.get(
+                y.checked_sub(self.corner[1])? * self.columns + x.checked_sub(self.corner[0])?,
+            )
+        };
         self.bounds.holds(point) && logit().is_some_and(|logit| *logit > 0.0)
     }
 
     /// How long its border with the window's edge is, against the root of its area.
     pub(crate) fn cut_share(&self) -> f64 {
         let is_outer = |along: &&u8| [0, CELLS - 1].contains(&usize::from(**along));
-        self.cells.iter().flatten().filter(is_outer).count() as f64 / (self.cells.len() as f64).sqrt()
+        self.cells.iter().flatten().filter(is_outer).count() as f64
+            / (self.cells.len() as f64).sqrt()
     }
 
     pub(crate) fn spread(&self) -> Spread {
@@ -124,7 +139,8 @@ impl Mask {
         let logits: Vec<_> = self.logits.iter().copied().map(f64::from).collect();
         let builder = ContourBuilder::new(self.columns, logits.len() / self.columns, true);
         let parts = builder.contours(&logits, &[0.0]).ok()?.pop()?.into_inner().0;
-        let part = parts.into_iter().max_by(|a, b| a.unsigned_area().total_cmp(&b.unsigned_area()))?;
+        let part =
+            parts.into_iter().max_by(|a, b| a.unsigned_area().total_cmp(&b.unsigned_area()))?;
         let least = part.unsigned_area() * LEAST_HOLE;
         let (outer, mut holes) = part.into_inner();
         holes.retain(|hole| geo::Polygon::new(hole.clone(), Vec::new()).unsigned_area() >= least);
@@ -179,7 +195,10 @@ mod tests {
         let logits: Vec<_> = (0..CELLS * CELLS).map(logit).collect();
         let mask = Mask::new(Rect::new(1000.0, 0.0, 224.0, 224.0), &logits, 0.9).unwrap();
         let Spread { length, elongation, compactness } = mask.spread();
-        assert!((length - 60.0).abs() < 1.5 && (elongation - 3.0).abs() < 0.15, "{length} {elongation}");
+        assert!(
+            (length - 60.0).abs() < 1.5 && (elongation - 3.0).abs() < 0.15,
+            "{length} {elongation}"
+        );
         assert!((compactness - 0.955).abs() < 0.02, "{compactness}");
         assert!((mask.outline().unwrap().unsigned_area() / 4800.0 - 1.0).abs() < 0.02);
         assert!(mask.holds(Point::new(1100.0, 100.0)) && !mask.holds(Point::new(1140.0, 60.0)));

@@ -1,5 +1,6 @@
 //! Outlines from points and boxes, by SAM 2.1.
 
+mod derived;
 mod mask;
 mod sam;
 mod tracer;

@@ -13,7 +13,7 @@ use crate::{
     DetectorError,
     models::{ModelStore, Precision, SAM, load_graph, run_graph},
     turns::{blocking, in_turn},
-    window_cache::{WindowCache, Window},
+    window_cache::{Window, WindowCache},
 };
 
 /// The side of the encoder's input, in pixels.
@@ -93,7 +93,9 @@ impl Outliner {
         };
         let (encoder, image) = (graphs.clone(), pixels.0.clone());
         let encode = |pixels: Window| {
-            in_turn(move || run_graph(&encoder.encoder, vec![pixels.planes()?.into()]).map_err(fault))
+            in_turn(move || {
+                run_graph(&encoder.encoder, vec![pixels.planes()?.into()]).map_err(fault)
+            })
         };
         let features = self.views.get_or_make(pixels, encode).await?;
         Ok(Some(SamView { window, image, features, graphs }))
@@ -116,8 +118,10 @@ impl SamView {
             .chain(prompt.inside.iter().map(|point| (point, 1)))
             .chain(prompt.outside.iter().map(|point| (point, 0)));
         let Rect { x, y, width, height, .. } = self.window;
-        let relative = |at: &Point<Pixel>| [(at.x - x) / width, (at.y - y) / height].map(|v| v as f32);
-        let (points, roles): (Vec<_>, Vec<i32>) = marks.map(|(at, role)| (relative(at), role)).unzip();
+        let relative =
+            |at: &Point<Pixel>| [(at.x - x) / width, (at.y - y) / height].map(|v| v as f32);
+        let (points, roles): (Vec<_>, Vec<i32>) =
+            marks.map(|(at, role)| (relative(at), role)).unzip();
         let mut inputs: Vec<_> = self.features.iter().map(Into::into).collect();
         inputs.push(Value::from_shape([roles.len(), 2], points.concat()).map_err(fault)?.into());
         inputs.push(Value::from_shape([roles.len()], roles).map_err(fault)?.into());

@@ -40,7 +40,8 @@ impl Outliner {
         boxes: &[(Rect<Pixel>, Form)],
         traced: Traced<'_>,
     ) -> Result<(), DetectorError> {
-        for (window, members) in windows(scope, &boxes.iter().map(|one| one.0).collect::<Vec<_>>()) {
+        for (window, members) in windows(scope, &boxes.iter().map(|one| one.0).collect::<Vec<_>>())
+        {
             let Some(view) = self.view(scope.source.as_ref(), window).await? else { continue };
             let members: Vec<_> = members.into_iter().map(|index| (index, boxes[index])).collect();
             let outlines = in_turn(move || {
@@ -135,7 +136,8 @@ fn windows(scope: &Scope, boxes: &[Rect<Pixel>]) -> Vec<(Rect<Pixel>, Vec<usize>
     let entry = |index: usize| GeomWithData::new([boxes[index].x, boxes[index].y], index);
     let mut waiting = RTree::bulk_load((0..boxes.len()).map(entry).collect());
     let mut largest_first: Vec<_> = (0..boxes.len()).collect();
-    largest_first.sort_by(|a, b| long_side(scope, boxes[*b]).total_cmp(&long_side(scope, boxes[*a])));
+    largest_first
+        .sort_by(|a, b| long_side(scope, boxes[*b]).total_cmp(&long_side(scope, boxes[*a])));
     let mut windows = Vec::new();
     for first in largest_first {
         if waiting.remove(&entry(first)).is_none() {
@@ -154,7 +156,10 @@ fn windows(scope: &Scope, boxes: &[Rect<Pixel>]) -> Vec<(Rect<Pixel>, Vec<usize>
         };
         let centred = square_around(scope, boxes[first].centre(), side);
         let shifts = [0.2, 0.8, 0.5].map(|y| [0.2, 0.8, 0.5].map(|x| Point::new(x, y)));
-        let tried = shifts.as_flattened().iter().map(|at| square_around(scope, centred.point_at(*at), side));
+        let tried = shifts
+            .as_flattened()
+            .iter()
+            .map(|at| square_around(scope, centred.point_at(*at), side));
         let tried = tried.filter(|window| window.contains(boxes[first])).chain([centred]);
         let best = tried.map(with_members).max_by_key(|(_, members)| members.len());
         let (window, mut members) = best.unwrap_or((centred, Vec::new()));

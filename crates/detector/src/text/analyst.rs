@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use futures::future::try_join_all;
 use geo::{BoundingRect, MultiPolygon};
 use geoloupe_core::{
     AnalystKind, Finder, Finding, Pixel, Purpose, Rect, Unit, categories::Form, plural,
@@ -47,7 +48,9 @@ impl ByWords {
         length_m: Option<f64>,
     ) -> Result<Self, Refusal> {
         if categories.len() > MOST_THINGS {
-            return Err(Refusal::new(format!("a search by words takes at most {MOST_THINGS} things at once")));
+            return Err(Refusal::new(format!(
+                "a search by words takes at most {MOST_THINGS} things at once"
+            )));
         }
         let target = |category: &&str| Target::new(scope, category, length_m).map(Arc::new);
         let cores = std::thread::available_parallelism().map_or(2, usize::from);
@@ -77,7 +80,11 @@ impl ByWords {
 
     fn sweep(&self, target: &Target) -> Request<Unit> {
         let [shortest, longest] = target.length_m;
-        let size = if target.form == Form::Region { String::new() } else { format!(" of {shortest:.0} to {longest:.0} m") };
+        let size = if target.form == Form::Region {
+            String::new()
+        } else {
+            format!(" of {shortest:.0} to {longest:.0} m")
+        };
         let reason = format!("Sweep for {}{size} by their name", plural(&target.category));
         Request {
             categories: vec![target.category.clone()],
@@ -86,21 +93,38 @@ impl ByWords {
         }
     }
 
-    fn finding(&self, target: &Target, outline: MultiPolygon, confidence: f64) -> Option<Finding<Pixel>> {
+    fn finding(
+        &self,
+        target: &Target,
+        outline: MultiPolygon,
+        confidence: f64,
+    ) -> Option<Finding<Pixel>> {
         let bounds = Rect::from(outline.bounding_rect()?);
         let scale = self.scope.working_scale();
-        let [width, height] = [bounds.width * scale.x, bounds.height * scale.y].map(|side| side.max(1.0));
+        let [width, height] =
+            [bounds.width * scale.x, bounds.height * scale.y].map(|side| side.max(1.0));
         Some(Finding {
-            description: if target.form == Form::Region { String::new() } else { format!("Within about {width:.0} by {height:.0} m") },
-            reasoning: format!("It looks like “{}”", target.phrase),
+            description: if target.form == Form::Region {
+                String::new()
+            } else {
+                format!("Within about {width:.0} by {height:.0} m")
+            },
+            reasoning: format!("It looks like “{}”", target.phrases[0]),
             confidence: Some(confidence),
             outline: Some(outline),
             ..Finding::new(Finder::Text, &target.category, bounds)
         })
     }
 
-    async fn find(&self, target: &Arc<Target>, view: &View, sink: Sink<'_>) -> Result<(), DetectorError> {
-        let contest = Contest::new(&target.category, &self.nets.phrase(&target.phrase).await?);
+    async fn find(
+        &self,
+        target: &Arc<Target>,
+        view: &View,
+        sink: Sink<'_>,
+    ) -> Result<(), DetectorError> {
+        let phrases =
+            try_join_all(target.phrases.iter().map(|phrase| self.nets.phrase(phrase))).await?;
+        let contest = Contest::new(&target.category, &phrases);
         let hunt = Hunt {
             nets: self.nets.clone(),
             scope: self.scope.clone(),
@@ -123,13 +147,10 @@ impl ByWords {
         let outlined = |candidate: &Candidate, confidence| {
             self.finding(target, drawn(&candidate.mask, target.form)?, confidence)
         };
-        let glimpse = |one: &Candidate| report(outlined(one, probability(one.log_odds)), Seen::Glimpse);
-        let mut candidates = hunt.candidates(focus, &glimpse).await?;
-        // A neighbouring window reports what lies mostly in it. Near the edge both do, and they are merged.
-        candidates.retain(|Candidate { mask, .. }| {
-            focus.grown(mask.bounds.width / 8.0, mask.bounds.height / 8.0).holds(mask.bounds.centre())
-        });
-        for (candidate, confidence) in candidates.iter().zip(hunt.judge(&candidates).await?) {
+        let glimpse =
+            |one: &Candidate| report(outlined(one, probability(one.log_odds)), Seen::Glimpse);
+        let candidates = hunt.candidates(focus, &glimpse).await?;
+        for (candidate, confidence) in hunt.judge(&candidates, focus).await? {
             report(outlined(candidate, confidence), Seen::Finding);
         }
         Ok(())
@@ -161,7 +182,8 @@ impl Analyst for ByWords {
                 sink(Seen::Request(sweep));
             }
         }
-        let Some(target) = brief.categories.first().and_then(|category| self.target(category)) else {
+        let Some(target) = brief.categories.first().and_then(|category| self.target(category))
+        else {
             return match &self.detector {
                 Some(detector) => detector.look(view, brief, sink).await,
                 None => Ending::Whole.into(),
@@ -181,7 +203,9 @@ impl Analyst for ByWords {
     }
 
     fn threshold(&self, category: &str) -> Option<f64> {
-        self.target(category).map(|_| self.threshold).or_else(|| self.detector.as_ref()?.threshold(category))
+        self.target(category)
+            .map(|_| self.threshold)
+            .or_else(|| self.detector.as_ref()?.threshold(category))
     }
 
     fn squares(&self, category: &str) -> bool {

@@ -17,11 +17,16 @@ const UNKNOWN_SHAPE: f64 = 0.35;
 const SAME_SHARE: f64 = 0.25;
 /// A piece of under half the area, within this share of the whole's width, is a part of it.
 const PART_REACH: f64 = 0.3;
+/// A length may be this many octaves out of its range at no cost, since stated scales are often wrong.
+const LENGTH_LEEWAY: f64 = 0.3;
+/// With fewer of SAM's cells to its side, a mask is only a blob.
+const CLEAR_CELLS: f64 = 8.0;
 
 /// The weights of [`Candidate::measures`] and then a bias, for the log-odds that an outline is
 /// the whole of one thing. `benchmarks/fit_words.py` fits them.
-const WEIGHTS: [f64; 17] = [
-    0.59, 0.33, 0.79, -0.65, 0.3, 1.01, 0.0, 2.7, -4.96, -2.54, -1.81, -0.77, -1.44, -0.82, -1.62, -3.72, -0.36,
+const WEIGHTS: [f64; 18] = [
+    0.93, -0.29, 0.71, -0.51, 0.26, 1.71, -0.63, 2.67, -7.41, -3.9, -1.36, -0.79, -0.93, -2.87,
+    -0.66, -1.87, -1.21, -0.34,
 ];
 
 pub(super) struct Candidate {
@@ -46,11 +51,17 @@ impl Candidate {
         let rim = (0.3 * mask.area().sqrt()).max(3.0 * mask.cell()[0]);
         let surround = mask.bounds.grown(rim, rim);
         let grid = (0..81).map(|index| [index % 9, index / 9].map(|step| f64::from(step) / 8.0));
-        let around = grid.map(|[x, y]| surround.point_at(Point::new(x, y))).filter(|at| !mask.holds(*at));
+        let around =
+            grid.map(|[x, y]| surround.point_at(Point::new(x, y))).filter(|at| !mask.holds(*at));
         let colours: Vec<_> = inside.iter().map(|at| view.colour_at(*at)).collect();
         Self {
-            colour: [0, 1, 2].map(|band| mean(colours.iter().map(|colour| colour[band])).unwrap_or(0.0)),
-            hull: mask.points(4 * SAMPLES).map(|at| (at.x, at.y)).collect::<MultiPoint>().convex_hull(),
+            colour: [0, 1, 2]
+                .map(|band| mean(colours.iter().map(|colour| colour[band])).unwrap_or(0.0)),
+            hull: mask
+                .points(4 * SAMPLES)
+                .map(|at| (at.x, at.y))
+                .collect::<MultiPoint>()
+                .convex_hull(),
             around: around.collect(),
             log_odds: f64::MIN,
             inside,
@@ -64,7 +75,7 @@ impl Candidate {
     }
 
     /// How well its patches fit the words, how clean SAM's mask is, and how usual its shape is.
-    pub(super) fn measures(&self, scope: &Scope, target: &Target, fields: &[Field]) -> [f64; 16] {
+    pub(super) fn measures(&self, scope: &Scope, target: &Target, fields: &[Field]) -> [f64; 17] {
         let scale = scope.working_scale();
         let spread = self.mask.spread();
         let length = spread.length * self.mask.cell()[0] * scale.x;
@@ -93,21 +104,35 @@ impl Candidate {
             self.mask.quality,
             self.mask.stability,
             self.mask.wholeness,
-            octaves_over(shortest / length),
-            octaves_over(length / longest),
-            target.elongation.map_or(UNKNOWN_SHAPE, |usual| (spread.elongation / usual).log2().abs()),
+            octaves_over(shortest / length / LENGTH_LEEWAY.exp2()).powi(2),
+            octaves_over(length / longest / LENGTH_LEEWAY.exp2()).powi(2),
+            target
+                .elongation
+                .map_or(UNKNOWN_SHAPE, |usual| (spread.elongation / usual).log2().abs()),
             self.mask.cut_share().min(2.0),
             gaps(Form::Round),
             gaps(Form::Built),
             // Shadows have the shapes of the things that cast them.
             (0.3 - self.colour.iter().sum::<f64>() / 3.0).max(0.0) * 10.0,
             octaves_over(16.0 * real_pixel(scope) / width),
+            octaves_over(CLEAR_CELLS / self.cells_across()),
         ]
+    }
+
+    /// Whether it was seen closely enough for its shape to be trusted.
+    pub(super) fn is_clear(&self) -> bool {
+        self.cells_across() >= 0.75 * CLEAR_CELLS
+    }
+
+    fn cells_across(&self) -> f64 {
+        (self.mask.area() / self.mask.cell()[0] / self.mask.cell()[1]).sqrt()
     }
 
     /// Its mean and best margin, the share with a margin, its lead, and that over its surround's.
     fn fit_in(&self, field: &Field) -> Option<[f64; 5]> {
-        let fits = |points: &[Point<Pixel>]| -> Vec<Fit> { points.iter().filter_map(|at| field.at(*at)).collect() };
+        let fits = |points: &[Point<Pixel>]| -> Vec<Fit> {
+            points.iter().filter_map(|at| field.at(*at)).collect()
+        };
         let inside = Some(fits(&self.inside)).filter(|fits| 2 * fits.len() >= self.inside.len())?;
         let margins = || inside.iter().map(|fit| fit.margin);
         let lead = mean(inside.iter().map(|fit| fit.lead))?;
@@ -125,8 +150,11 @@ impl Candidate {
         let (area, other_area) = (self.mask.area(), likelier.mask.area());
         let reach = if area < other_area / 2.0 { PART_REACH * other_area.sqrt() } else { 0.0 };
         let lies_in = |inner: &Self, outer: &Self, reach: f64| {
-            let is_near = |at: &&Point<Pixel>| Euclidean.distance(&geo::Point::new(at.x, at.y), &outer.hull) <= reach;
-            inner.inside.iter().filter(is_near).count() as f64 >= SAME_SHARE * inner.inside.len() as f64
+            let is_near = |at: &&Point<Pixel>| {
+                Euclidean.distance(&geo::Point::new(at.x, at.y), &outer.hull) <= reach
+            };
+            inner.inside.iter().filter(is_near).count() as f64
+                >= SAME_SHARE * inner.inside.len() as f64
         };
         self.mask.bounds.grown(reach, reach).shared_area(likelier.mask.bounds) > 0.0
             && (lies_in(self, likelier, reach) || lies_in(likelier, self, 0.0))
@@ -142,17 +170,4 @@ impl Candidate {
 
 pub(super) fn probability(log_odds: f64) -> f64 {
     1.0 / (1.0 + (-log_odds).exp())
-}
-
-/// The likeliest outline of each object, likeliest first.
-pub(super) fn distinct(mut candidates: Vec<Candidate>, least_log_odds: f64) -> Vec<Candidate> {
-    candidates.retain(|candidate| candidate.log_odds >= least_log_odds);
-    candidates.sort_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
-    let mut kept: Vec<Candidate> = Vec::new();
-    for candidate in candidates {
-        if !kept.iter().any(|likelier| candidate.repeats(likelier)) {
-            kept.push(candidate);
-        }
-    }
-    kept
 }

@@ -38,7 +38,8 @@ impl Lattice {
     pub(super) fn new(scope: &Scope, level: Level) -> Self {
         let (extent, scale) = (scope.source.grid().extent(), scope.working_scale());
         // Rounded, so that nearby views of a projected source share their windows.
-        let step = |metres: f64| ((level.patch_metres(scope) / metres).log2() * 16.0).round() / 16.0;
+        let step =
+            |metres: f64| ((level.patch_metres(scope) / metres).log2() * 16.0).round() / 16.0;
         Self {
             level,
             x: Axis::new(extent.x, extent.width, step(scale.x).exp2()),
@@ -95,7 +96,9 @@ impl Lattice {
         tile: &Tile,
     ) -> Result<Option<Arc<DMatrix<f32>>>, DetectorError> {
         let [width, height] = tile.shown.clone().map(|span| (span.end - span.start) as u32 * PATCH);
-        match Window::read(scope.source.as_ref(), self.rect(&tile.shown), (width, height).into()).await? {
+        match Window::read(scope.source.as_ref(), self.rect(&tile.shown), (width, height).into())
+            .await?
+        {
             Some(window) => nets.patches(window).await.map(Some),
             None => Ok(None),
         }
@@ -162,7 +165,10 @@ impl Field {
     }
 
     pub(super) fn at(&self, point: Point<Pixel>) -> Option<Fit> {
-        self.fit([self.lattice.x.along(point.x), self.lattice.y.along(point.y)].map(|along| along.floor() as i64))
+        self.fit(
+            [self.lattice.x.along(point.x), self.lattice.y.along(point.y)]
+                .map(|along| along.floor() as i64),
+        )
     }
 
     /// With a little of its neighbours'.
@@ -171,36 +177,39 @@ impl Field {
         let weight = |apart: i64| if apart == 0 { 0.79 } else { 0.105 };
         let near = each(&[x - 1..x + 2, y - 1..y + 2]);
         let term = |other: [i64; 2]| {
-            weight(other[0] - x) * weight(other[1] - y) * self.fit(other).map_or(own, |fit| fit.margin)
+            weight(other[0] - x)
+                * weight(other[1] - y)
+                * self.fit(other).map_or(own, |fit| fit.margin)
         };
         Some(near.map(term).sum())
     }
 
     /// The patches in `area` whose smoothed margin passes `floor`, best first.
     pub(super) fn above(&self, floor: f64, area: Rect<Pixel>) -> Vec<([i64; 2], f64)> {
-        let scored = each(&self.lattice.patches_in(area)).filter_map(|patch| Some((patch, self.smooth_margin(patch)?)));
+        let scored = each(&self.lattice.patches_in(area))
+            .filter_map(|patch| Some((patch, self.smooth_margin(patch)?)));
         let mut patches: Vec<_> = scored.filter(|(_, margin)| *margin > floor).collect();
         patches.sort_by(|a, b| b.1.total_cmp(&a.1));
         patches
     }
 
-    /// The box around the patches that join a peak and have at least half of its margin. None if
+    /// The middles of the patches that join a peak and have a good third of its margin. None if
     /// the patch is no peak.
-    pub(super) fn hill(&self, peak: [i64; 2], margin: f64) -> Option<Rect<Pixel>> {
+    pub(super) fn hill(&self, peak: [i64; 2], margin: f64) -> Option<Vec<Point<Pixel>>> {
         let mut hill = vec![peak];
         let mut next = 0;
         while let Some(&[x, y]) = hill.get(next) {
-            for other in [[x - 1, y], [x + 1, y], [x, y - 1], [x, y + 1]] {
+            for other in each(&[x - 1..x + 2, y - 1..y + 2]) {
                 match self.smooth_margin(other) {
                     Some(higher) if higher > margin => return None,
-                    Some(height) if height > margin * 0.35 && !hill.contains(&other) => hill.push(other),
+                    Some(height) if height > margin * 0.35 && !hill.contains(&other) => {
+                        hill.push(other)
+                    }
                     _ => {}
                 }
             }
             next += 1;
         }
-        let [width, height] = self.lattice.steps();
-        let middles = Rect::enclosing(hill.into_iter().map(|patch| self.lattice.middle(patch)))?;
-        Some(middles.grown(width / 2.0, height / 2.0))
+        Some(hill.into_iter().map(|patch| self.lattice.middle(patch)).collect())
     }
 }

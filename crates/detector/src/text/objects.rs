@@ -7,14 +7,14 @@ use geoloupe_search::Scope;
 
 use super::{
     TextNets,
-    candidate::{Candidate, distinct},
+    candidate::Candidate,
     field::{Field, Lattice},
     target::{Contest, Target},
 };
 use crate::{
     DetectorError,
     lattice::square_around,
-    outline::{Prompt, SamView},
+    outline::{Mask, Prompt, SamView},
     turns::in_turn,
 };
 
@@ -22,18 +22,22 @@ use crate::{
 /// From this, SAM is asked about a patch, if it is run there anyway.
 const SEED_MARGIN: f64 = -0.5;
 /// From this, a patch is worth running SAM for.
-const VIEW_MARGIN: f64 = 0.4;
+const VIEW_MARGIN: f64 = 0.5;
 /// From this, the ground is worth a look at the next closer level.
-const HINT_MARGIN: f64 = -0.2;
+const HINT_MARGIN: f64 = 0.2;
 /// In pixels of a level. Shorter things leave no hint on it.
 const HINT_PIXELS: f64 = 14.0;
 
 // Log-odds.
 /// From this, an outline is worth keeping.
-const LEAST: f64 = -2.2;
+const LEAST: f64 = -2.5;
 /// From this, its patches need not be asked about again.
 const SETTLED: f64 = 0.5;
+/// From this, it is shown at once, and needs no closer look.
+const SURE: f64 = 1.2;
 
+/// The elongation from which a thing may be a stretch of something longer.
+const LONG: f64 = 4.0;
 const MOST_PROMPTS_A_VIEW: usize = 250;
 /// A view is left after this many prompts in a row that bring nothing new.
 const MOST_FRUITLESS_PROMPTS: usize = 20;
@@ -49,8 +53,9 @@ pub(super) struct Hunt {
 
 struct Seed {
     at: Point<Pixel>,
-    /// The box around its hill, if it is a peak.
-    hill: Option<Rect<Pixel>>,
+    margin: f64,
+    /// The middles of the patches of its hill, if it is a peak.
+    hill: Option<Vec<Point<Pixel>>>,
 }
 
 /// All that is known so far.
@@ -61,7 +66,8 @@ struct Known {
 }
 
 impl Hunt {
-    /// The likeliest outline of each object in and around `focus`. `glimpse` is shown the good
+    /// The outlines in and around `focus` that may be the thing, several to an object.
+    /// `glimpse` is shown the good
     /// ones as they come.
     pub(super) async fn candidates(
         &self,
@@ -73,19 +79,20 @@ impl Hunt {
         for level in &self.target.levels {
             let lattice = Lattice::new(&self.scope, *level);
             let [x, y] = lattice.steps();
-            let field = self.field(lattice, focus.grown(x, y), known.fields.last()).await?;
+            let field = self.field(lattice, focus.grown(x, y), &known).await?;
             let views = self.seeds_by_view(&field, focus);
             known.fields.push(field);
             for (window, seeds) in views {
-                if seeds.iter().all(|seed| known.is_settled(seed.at, 0)) {
+                if seeds.iter().all(|seed| seed.margin <= VIEW_MARGIN || known.explains(seed.at)) {
                     continue;
                 }
                 let view = self.nets.outliner.view(self.scope.source.as_ref(), window).await?;
                 let Some(view) = view else { continue };
                 let hunt = self.clone();
-                known = in_turn(move || hunt.ask(&view, &seeds, &mut known).map(|()| known)).await?;
+                known =
+                    in_turn(move || hunt.ask(&view, &seeds, &mut known).map(|()| known)).await?;
                 known.candidates.sort_by(|a, b| b.log_odds.total_cmp(&a.log_odds));
-                for good in known.candidates.iter().take_while(|one| one.log_odds > 2.0 * SETTLED) {
+                for good in known.candidates.iter().take_while(|one| one.log_odds > SURE) {
                     if !glimpsed.iter().any(|shown| shown.holds(good.mask.bounds.centre())) {
                         glimpsed.push(good.mask.bounds);
                         glimpse(good);
@@ -101,7 +108,8 @@ impl Hunt {
                 let measures = candidate.measures(&hunt.scope, &hunt.target, &fields);
                 hunt.log("outline", candidate, &measures);
             }
-            Ok(distinct(candidates, LEAST))
+            candidates.retain(|candidate| candidate.log_odds >= LEAST);
+            Ok(candidates)
         })
         .await
     }
@@ -112,15 +120,26 @@ impl Hunt {
         tracing::trace!(stage, image, category, bounds = ?candidate.mask.bounds.to_array(), ?measures);
     }
 
-    /// Skips the ground where the coarser level would have shown a hint, and showed none.
-    async fn field(&self, lattice: Lattice, area: Rect<Pixel>, coarser: Option<&Field>) -> Result<Field, DetectorError> {
+    /// Skips the ground where the coarser level would have shown a hint, and showed none that is
+    /// not yet explained.
+    async fn field(
+        &self,
+        lattice: Lattice,
+        area: Rect<Pixel>,
+        known: &Known,
+    ) -> Result<Field, DetectorError> {
         let [shortest, longest] = self.target.length_m;
         let shows_hints = |field: &&Field| {
-            let usual = (shortest * longest).sqrt() / field.lattice.level.metres_per_pixel(&self.scope);
+            let usual =
+                (shortest * longest).sqrt() / field.lattice.level.metres_per_pixel(&self.scope);
             usual >= HINT_PIXELS && lattice.level.0 > 0
         };
-        let coarser = coarser.filter(shows_hints);
-        let is_wanted = |ground| coarser.is_none_or(|field| !field.above(HINT_MARGIN, ground).is_empty());
+        let coarser = known.fields.last().filter(shows_hints);
+        let has_hint = |field: &Field, ground| {
+            let hints = field.above(HINT_MARGIN, ground);
+            hints.into_iter().any(|(patch, _)| !known.explains(field.lattice.middle(patch)))
+        };
+        let is_wanted = |ground| coarser.is_none_or(|field| has_hint(field, ground));
         Field::of(&self.nets, &self.scope, &self.contest, lattice, area, is_wanted).await
     }
 
@@ -131,7 +150,11 @@ impl Hunt {
             let at = field.lattice.middle(patch);
             let (middle, metres) = field.lattice.view_of(&self.scope, at);
             let window = square_around(&self.scope, middle, metres);
-            let seed = Seed { at, hill: (margin > VIEW_MARGIN).then(|| field.hill(patch, margin)).flatten() };
+            let seed = Seed {
+                at,
+                margin,
+                hill: (margin > VIEW_MARGIN).then(|| field.hill(patch, margin)).flatten(),
+            };
             match views.iter_mut().find(|(open, _)| *open == window) {
                 Some((_, seeds)) => seeds.push(seed),
                 None if margin > VIEW_MARGIN => views.push((window, vec![seed])),
@@ -141,28 +164,60 @@ impl Hunt {
         views
     }
 
+    /// Courts that lie side by side on one surface are one mask to SAM, which is cut into them.
+    fn slices(&self, mask: &Mask) -> Vec<Mask> {
+        let Some(elongation) = self.target.elongation.filter(|_| self.target.is_standard()) else {
+            return Vec::new();
+        };
+        let cell_m = mask.cell()[0] * self.scope.working_scale().x;
+        let [shortest, longest] = self.target.length_m.map(|metres| metres / cell_m);
+        mask.slices(shortest..=longest * 1.15, elongation)
+    }
+
     /// Asks SAM what lies at each seed, and keeps the outlines that may be the thing.
     fn ask(&self, view: &SamView, seeds: &[Seed], known: &mut Known) -> Result<(), DetectorError> {
         let first = known.candidates.len();
+        let patch = known.fields.last().map_or([1.0; 2], |field| field.lattice.steps());
         let mut fruitless = 0;
         let mut asked = 0;
         for seed in seeds {
-            let point = (!known.is_settled(seed.at, first))
-                .then(|| Prompt { inside: vec![seed.at], ..Prompt::default() });
-            let hill = seed.hill.and_then(|hill| hill.intersection(view.window));
-            let boxed = hill.map(|bounds| Prompt { bounds: Some(bounds), ..Prompt::default() });
-            for prompt in point.into_iter().chain(boxed) {
+            let mut masks = Vec::new();
+            if !known.is_settled(seed.at, first) {
                 (asked, fruitless) = (asked + 1, fruitless + 1);
-                for mask in view.masks(&prompt)?.into_iter().flatten() {
-                    let mut candidate = Candidate::new(mask, view);
-                    candidate.score(&self.scope, &self.target, &known.fields);
-                    if candidate.log_odds > -1.0 && !known.is_settled(candidate.mask.bounds.centre(), first) {
-                        fruitless = 0;
-                    }
-                    // A closer level may yet raise it.
-                    if candidate.log_odds > 2.0 * LEAST {
-                        known.candidates.push(candidate);
-                    }
+                let prompt = Prompt { inside: vec![seed.at], ..Prompt::default() };
+                masks.extend(view.masks(&prompt)?.into_iter().flatten());
+            }
+            // A bridge has no edge at its ends, so its outline may be the road's part in the hill, or
+            // else the hill itself.
+            if let Some(hill) =
+                seed.hill.as_ref().and_then(|hill| Mask::around(view.window, hill, patch))
+            {
+                let prompt = Prompt { bounds: Some(hill.bounds), ..Prompt::default() };
+                let is_long = self.target.elongation.is_some_and(|usual| usual >= LONG);
+                let parts: Vec<_> = masks
+                    .iter()
+                    .filter(|_| is_long)
+                    .filter_map(|mask| mask.cut_to(&hill))
+                    .collect();
+                masks.extend(view.masks(&prompt)?.into_iter().flatten().chain(parts).chain([hill]));
+            }
+            let fits = |mask: &&Mask| {
+                let fits = mask.points(40).filter_map(|at| known.fields.last()?.at(at));
+                !mask.is_derived && fits.map(|fit| fit.margin - VIEW_MARGIN).sum::<f64>() > 0.0
+            };
+            let slices: Vec<_> =
+                masks.iter().filter(fits).flat_map(|mask| self.slices(mask)).collect();
+            for mask in masks.into_iter().chain(slices) {
+                let mut candidate = Candidate::new(mask, view);
+                candidate.score(&self.scope, &self.target, &known.fields);
+                if candidate.log_odds > -1.0
+                    && !known.is_settled(candidate.mask.bounds.centre(), first)
+                {
+                    fruitless = 0;
+                }
+                // A closer level may yet raise it.
+                if candidate.log_odds > 2.0 * LEAST {
+                    known.candidates.push(candidate);
                 }
             }
             if asked >= MOST_PROMPTS_A_VIEW || fruitless >= MOST_FRUITLESS_PROMPTS {
@@ -174,8 +229,21 @@ impl Hunt {
 }
 
 impl Known {
+    /// Whether a sure outline lies at or beside the point, and so accounts for its margin.
+    fn explains(&self, at: Point<Pixel>) -> bool {
+        self.candidates
+            .iter()
+            .filter(|one| one.log_odds > SURE && one.is_clear() && !one.mask.is_derived)
+            .any(|Candidate { mask, .. }| {
+                let halo = mask.area().sqrt() / 4.0;
+                mask.bounds.grown(halo, halo).holds(at)
+            })
+    }
+
     /// Whether a good outline holds the point, among the candidates from index `first` on.
     fn is_settled(&self, at: Point<Pixel>, first: usize) -> bool {
-        self.candidates[first..].iter().any(|one| one.log_odds > SETTLED && one.mask.holds(at))
+        self.candidates[first..]
+            .iter()
+            .any(|one| one.log_odds > SETTLED && !one.mask.is_derived && one.mask.holds(at))
     }
 }

@@ -37,14 +37,23 @@ impl Look {
 impl TextNets {
     /// Sets the confidence of the finds that nobody has judged. In a large result, only those near
     /// the judged ones move.
-    pub async fn learn_from_reviews(&self, scope: &Scope, finds: &mut [Feature]) -> Result<(), DetectorError> {
+    pub async fn learn_from_reviews(
+        &self,
+        scope: &Scope,
+        finds: &mut [Feature],
+    ) -> Result<(), DetectorError> {
         let grid = scope.source.grid();
-        let by_words = finds.iter().enumerate().filter(|(_, find)| find.properties.source == Finder::Text);
-        let mut boxes: Vec<_> = by_words.filter_map(|(index, find)| Some((index, grid.bounds_of(find)?))).collect();
+        let by_words =
+            finds.iter().enumerate().filter(|(_, find)| find.properties.source == Finder::Text);
+        let mut boxes: Vec<_> =
+            by_words.filter_map(|(index, find)| Some((index, grid.bounds_of(find)?))).collect();
         let is_judged = |index: usize| finds[index].properties.review != Review::Pending;
         let judged: Vec<_> = boxes.iter().copied().filter(|(index, _)| is_judged(*index)).collect();
         boxes.sort_by_cached_key(|(_, bounds)| {
-            judged.iter().map(|(_, other)| (bounds.x - other.x).hypot(bounds.y - other.y) as u64).min()
+            judged
+                .iter()
+                .map(|(_, other)| (bounds.x - other.x).hypot(bounds.y - other.y) as u64)
+                .min()
         });
         let looks = self.looks(scope, if judged.is_empty() { &[] } else { &boxes }).await?;
         let verdicts: Vec<_> = (judged.iter())
@@ -52,11 +61,17 @@ impl TextNets {
             .collect();
         for (index, _) in boxes {
             let find = &mut finds[index].properties;
-            let Some(first) = find.first_confidence.or(find.confidence).filter(|_| find.review == Review::Pending) else {
+            let Some(first) = find
+                .first_confidence
+                .or(find.confidence)
+                .filter(|_| find.review == Review::Pending)
+            else {
                 continue;
             };
             let (mut pull, mut total) = (0.0, OWN_WEIGHT);
-            for (verdict, look) in verdicts.iter().filter(|(verdict, _)| verdict.category == find.category) {
+            for (verdict, look) in
+                verdicts.iter().filter(|(verdict, _)| verdict.category == find.category)
+            {
                 let likeness = looks.get(&index).map_or(0.0, |own| own.likeness(look));
                 pull += if verdict.review == Review::Accepted { likeness } else { -likeness };
                 total += likeness;
@@ -70,16 +85,25 @@ impl TextNets {
     }
 
     /// Of as many of the first boxes as the cache can hold the windows of, by their indices.
-    async fn looks(&self, scope: &Scope, boxes: &[(usize, Rect<Pixel>)]) -> Result<HashMap<usize, Look>, DetectorError> {
+    async fn looks(
+        &self,
+        scope: &Scope,
+        boxes: &[(usize, Rect<Pixel>)],
+    ) -> Result<HashMap<usize, Look>, DetectorError> {
         let mut tiles = HashMap::<(Level, Tile), _>::new();
         let mut looks = HashMap::new();
         let scale = scope.working_scale();
         for &(index, bounds) in boxes {
-            let pixels = (bounds.area() * scale.x * scale.y).sqrt() / Level(0).metres_per_pixel(scope);
+            let pixels =
+                (bounds.area() * scale.x * scale.y).sqrt() / Level(0).metres_per_pixel(scope);
             // Rounded down, since the sweep may have skipped the closest level.
-            let level = Level(((BEST_PIXELS / pixels).log2().floor() as i8).clamp(*LEVELS.start(), *LEVELS.end()));
+            let level = Level(
+                ((BEST_PIXELS / pixels).log2().floor() as i8).clamp(*LEVELS.start(), *LEVELS.end()),
+            );
             let lattice = Lattice::new(scope, level);
-            let Some(tile) = lattice.tiles(Rect::around(bounds.centre(), 0.0, 0.0)).pop() else { continue };
+            let Some(tile) = lattice.tiles(Rect::around(bounds.centre(), 0.0, 0.0)).pop() else {
+                continue;
+            };
             let is_full = tiles.len() >= WINDOWS_KEPT.get() * 3 / 4;
             let embeddings = match tiles.entry((level, tile.clone())) {
                 Entry::Occupied(known) => known.into_mut(),
@@ -93,7 +117,10 @@ impl TextNets {
                 let shared = Rect::around(lattice.middle(patch), width, height).shared_area(bounds);
                 sum.axpy(shared as f32, &embedding, 1.0);
             }
-            looks.extend(sum.try_normalize(1e-9).map(|embedding| (index, Look { embedding, area: bounds.area() })));
+            looks.extend(
+                sum.try_normalize(1e-9)
+                    .map(|embedding| (index, Look { embedding, area: bounds.area() })),
+            );
         }
         Ok(looks)
     }

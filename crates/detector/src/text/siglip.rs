@@ -23,6 +23,8 @@ static IMAGE_TOWER: &[u8] = include_bytes!("../../graphs/siglip-image.onnx");
 static TEXT_TOWER: &[u8] = include_bytes!("../../graphs/siglip-text.onnx");
 const TEMPLATES: [&str; 3] =
     ["an aerial photo of a {}", "a satellite image of a {}", "a {} seen from above"];
+/// In patches. Many a patch is noise by itself, and SigLIP's pooling then prefers its neighbours.
+const NEIGHBOUR_SIGMA: f32 = 0.65;
 const TOKENS: usize = 64;
 /// It ends a text, and pads it.
 const END: i32 = 1;
@@ -96,7 +98,9 @@ impl TextNets {
         let towers = self.towers().await?;
         let texts = TEMPLATES.map(|template| template.replace("{}", phrase));
         let sum = in_turn(move || {
-            texts.iter().try_fold(Embedding::zeros(DIMENSIONS), |sum, text| Ok(sum + towers.text(text)?))
+            texts
+                .iter()
+                .try_fold(Embedding::zeros(DIMENSIONS), |sum, text| Ok(sum + towers.text(text)?))
         });
         let embedding = sum.await?.normalize();
         self.phrases.lock().put(phrase.to_owned(), embedding.clone());
@@ -107,16 +111,31 @@ impl TextNets {
     pub(super) async fn patches(&self, window: Window) -> Result<Arc<DMatrix<f32>>, DetectorError> {
         let towers = self.towers().await?;
         let embed = |window: Window| {
-            let patches = (window.0.width() / PATCH * (window.0.height() / PATCH)) as usize;
-            in_turn(move || towers.image(&window, vec![0.0; patches]).map(|[patches, _]| patches))
+            in_turn(move || {
+                let columns = window.0.width() / PATCH;
+                let patches = 0..columns * (window.0.height() / PATCH);
+                let nearness = |a: u32, b: u32| {
+                    let [x, y] =
+                        [(a % columns).abs_diff(b % columns), (a / columns).abs_diff(b / columns)];
+                    -((x * x + y * y) as f32) / 2.0 / NEIGHBOUR_SIGMA.powi(2)
+                };
+                let rows = patches
+                    .clone()
+                    .flat_map(|own| patches.clone().map(move |other| nearness(own, other)));
+                towers.image(&window, rows.collect())
+            })
         };
         self.windows.get_or_make(window, embed).await
     }
 
     /// The window as a whole. `focus` has the logarithm of each patch's weight.
-    pub(super) async fn whole(&self, window: Window, focus: Vec<f32>) -> Result<Embedding, DetectorError> {
+    pub(super) async fn whole(
+        &self,
+        window: Window,
+        focus: Vec<f32>,
+    ) -> Result<Embedding, DetectorError> {
         let towers = self.towers().await?;
-        in_turn(move || towers.image(&window, focus).map(|[_, pooled]| pooled.column(0).into())).await
+        in_turn(move || towers.image(&window, focus).map(|pooled| pooled.column(0).into())).await
     }
 }
 
@@ -130,11 +149,13 @@ impl Towers {
         Ok(columns(embedding)?.column(0).into())
     }
 
-    fn image(&self, window: &Window, focus: Vec<f32>) -> Result<[DMatrix<f32>; 2], DetectorError> {
-        let focus = Value::from_shape([1, focus.len()], focus).map_err(fault)?;
-        let inputs = vec![window.planes()?.into(), focus.into()];
-        let [patches, pooled] = run_graph(&self.image, inputs).map_err(fault)?;
-        Ok([columns(patches)?, columns(pooled)?])
+    /// A column for each row of `focus`, which has a number for each patch.
+    fn image(&self, window: &Window, focus: Vec<f32>) -> Result<DMatrix<f32>, DetectorError> {
+        let patches = (window.0.width() / PATCH * (window.0.height() / PATCH)) as usize;
+        let focus = Value::from_shape([focus.len() / patches, patches], focus).map_err(fault)?;
+        let [pooled] =
+            run_graph(&self.image, vec![window.planes()?.into(), focus.into()]).map_err(fault)?;
+        columns(pooled)
     }
 }
 

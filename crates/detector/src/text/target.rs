@@ -16,8 +16,8 @@ pub(super) const LEVELS: std::ops::RangeInclusive<i8> = -6..=1;
 /// SigLIP knows a thing best when it is about this many pixels wide.
 pub(super) const BEST_PIXELS: f64 = 56.0;
 /// A level is used if the shortest things are at most this long on it, and the longest at least this.
-const LONGEST_PIXELS: f64 = 80.0;
-const SHORTEST_PIXELS: f64 = 28.0;
+const LONGEST_PIXELS: f64 = 100.0;
+const SHORTEST_PIXELS: f64 = 40.0;
 /// Under this length in real pixels, nothing is recognised.
 const LEAST_PIXELS: f64 = 6.0;
 /// The lengths that are tried for a thing of unknown size, in real pixels.
@@ -48,8 +48,8 @@ pub(super) fn real_pixel(scope: &Scope) -> f64 {
 #[derive(Clone, Debug)]
 pub(super) struct Target {
     pub(super) category: String,
-    /// What SigLIP is told.
-    pub(super) phrase: String,
+    /// What SigLIP is told. Any one will do.
+    pub(super) phrases: Vec<String>,
     /// The usual range of its long side.
     pub(super) length_m: [f64; 2],
     pub(super) elongation: Option<f64>,
@@ -60,13 +60,19 @@ pub(super) struct Target {
 
 impl Target {
     /// Refuses a thing that is too small for the imagery.
-    pub(super) fn new(scope: &Scope, category: &str, stated_m: Option<f64>) -> Result<Self, Refusal> {
+    pub(super) fn new(
+        scope: &Scope,
+        category: &str,
+        stated_m: Option<f64>,
+    ) -> Result<Self, Refusal> {
         let known = categories::nearest(category);
         let pixel = real_pixel(scope);
         let length_m @ [shortest, longest] = stated_m
             .map(|metres| [metres / STATED_LEEWAY, metres * STATED_LEEWAY])
             .or(known.and_then(|known| known.length_m))
-            .unwrap_or(UNKNOWN_PIXELS.map(|pixels| pixels * pixel.max(ASSUMED_METRES_PER_PIXEL / 2.0)));
+            .unwrap_or(
+                UNKNOWN_PIXELS.map(|pixels| pixels * pixel.max(ASSUMED_METRES_PER_PIXEL / 2.0)),
+            );
         if longest / pixel < LEAST_PIXELS {
             return Err(Refusal::new(format!(
                 "the imagery is too coarse, at {pixel:.2} m/px: {} need {:.2} m/px or finer. Use sharper imagery",
@@ -76,9 +82,12 @@ impl Target {
         }
         let (extent, scale) = (scope.source.grid().extent(), scope.working_scale());
         let source_m = (extent.width * scale.x).max(extent.height * scale.y);
-        let fits = |level: &Level| shortest / level.metres_per_pixel(scope) <= LONGEST_PIXELS;
-        let finest = LEVELS.map(Level).rfind(fits).unwrap_or(Level(*LEVELS.start()));
         let form = known.map(|known| known.form).unwrap_or_default();
+        let fits = |level: &Level| {
+            shortest / level.metres_per_pixel(scope) <= LONGEST_PIXELS
+                && (level.0 <= 0 || form != Form::Region)
+        };
+        let finest = LEVELS.map(Level).rfind(fits).unwrap_or(Level(*LEVELS.start()));
         let is_useful = |level: &Level| {
             longest / level.metres_per_pixel(scope) >= SHORTEST_PIXELS
                 && source_m / level.patch_metres(scope) >= 6.0
@@ -86,8 +95,9 @@ impl Target {
         };
         let coarser = (*LEVELS.start()..finest.0).map(Level).filter(is_useful);
         Ok(Self {
-            phrase: (categories::named(category).and_then(|named| named.looks_like.clone()))
-                .unwrap_or_else(|| category.replace('_', " ")),
+            phrases: (categories::named(category).map(|named| named.looks_like.clone()))
+                .filter(|phrases| !phrases.is_empty())
+                .unwrap_or_else(|| vec![category.replace('_', " ")]),
             category: category.to_owned(),
             length_m,
             elongation: known.and_then(|known| known.elongation),
@@ -96,10 +106,19 @@ impl Target {
         })
     }
 
+    /// Whether it has a standard size, as a court has.
+    pub(super) fn is_standard(&self) -> bool {
+        self.form == Form::Built && self.length_m[1] < 1.8 * self.length_m[0]
+    }
+
     /// The resolution of its sweep, at which the longest fill a quarter of a window at most.
     pub(super) fn sweep_metres_per_pixel(&self, scope: &Scope) -> f64 {
         let finest = self.levels.last().map_or(0.0, |level| level.metres_per_pixel(scope));
-        if self.form == Form::Region { finest } else { finest.max(real_pixel(scope)).max(self.length_m[1] / 200.0) }
+        if self.form == Form::Region {
+            finest
+        } else {
+            finest.max(real_pixel(scope)).max(self.length_m[1] / 200.0)
+        }
     }
 }
 
@@ -116,13 +135,20 @@ static RIVALS: LazyLock<Vec<Rival>> = LazyLock::new(|| {
     let floats = include_bytes!("../../graphs/rivals.bin").as_chunks::<4>().0;
     let rival = |(kin, row): (&String, &[[u8; 4]])| Rival {
         kin: kin.split(' ').map(str::to_owned).collect(),
-        embedding: Embedding::from_iterator(DIMENSIONS, row.iter().copied().map(f32::from_le_bytes)),
+        embedding: Embedding::from_iterator(
+            DIMENSIONS,
+            row.iter().copied().map(f32::from_le_bytes),
+        ),
     };
     kin.values().zip(floats.chunks(DIMENSIONS)).map(rival).collect()
 });
 
-/// A thing's embedding, and then those of its rivals, as rows.
-pub(super) struct Contest(DMatrix<f32>);
+/// The words for a thing, against its rivals.
+pub(super) struct Contest {
+    /// The embeddings of its phrases, and then those of the rivals.
+    rows: DMatrix<f32>,
+    phrases: usize,
+}
 
 /// How well one embedding fits a thing, in hundredths of a cosine.
 #[derive(Clone, Copy, Debug)]
@@ -134,16 +160,18 @@ pub(super) struct Fit {
 }
 
 impl Contest {
-    pub(super) fn new(category: &str, thing: &Embedding) -> Self {
+    pub(super) fn new(category: &str, phrases: &[Embedding]) -> Self {
         let rivals = RIVALS.iter().filter(|rival| !is_kin(category, rival));
-        let rows = [thing].into_iter().chain(rivals.map(|rival| &rival.embedding));
-        Self(DMatrix::from_rows(&rows.map(Embedding::transpose).collect::<Vec<_>>()))
+        let rows = phrases.iter().chain(rivals.map(|rival| &rival.embedding));
+        let rows: Vec<_> = rows.map(Embedding::transpose).collect();
+        Self { rows: DMatrix::from_rows(&rows), phrases: phrases.len() }
     }
 
     /// Of each column.
     pub(super) fn fits(&self, embeddings: &DMatrix<f32>) -> Vec<Fit> {
         let fit = |cosines: &[f32]| {
-            let (own, rivals) = (cosines[0], &cosines[1..]);
+            let (own, rivals) = cosines.split_at(self.phrases);
+            let own = own.iter().copied().fold(f32::MIN, f32::max);
             let soft: f32 = rivals.iter().map(|rival| (rival / RIVAL_SOFTNESS).exp()).sum();
             let mean = rivals.iter().sum::<f32>() / rivals.len() as f32;
             Fit {
@@ -151,7 +179,7 @@ impl Contest {
                 lead: f64::from(own - mean) * 100.0,
             }
         };
-        (&self.0 * embeddings).as_slice().chunks(self.0.nrows()).map(fit).collect()
+        (&self.rows * embeddings).as_slice().chunks(self.rows.nrows()).map(fit).collect()
     }
 }
 
@@ -161,12 +189,26 @@ fn is_kin(category: &str, rival: &Rival) -> bool {
     let is_kind_of_common = known.is_some_and(|known| known.built_in && known.name != category);
     let last_word = category.rsplit('_').next().filter(|_| known.is_none());
     let broader = known.filter(|_| !is_kind_of_common).map(|known| known.name.as_str());
-    [Some(category), broader, last_word].into_iter().flatten().any(|name| rival.kin.iter().any(|kin| kin == name))
+    [Some(category), broader, last_word]
+        .into_iter()
+        .flatten()
+        .any(|name| rival.kin.iter().any(|kin| kin == name))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{ModelStore, Outliner, TextNets};
+
+    #[tokio::test]
+    #[ignore = "needs the nets"]
+    async fn words_are_embedded_here_as_the_rivals_were_by_the_published_code() {
+        let folder = std::env::var_os("GEOLOUPE_TEST_MODELS").map(Into::into);
+        let store = ModelStore::new(folder, geoloupe_net::HttpClient::new(true));
+        let nets = TextNets::new(store.clone(), Outliner::new(store).into());
+        let road = nets.phrase("road").await.unwrap();
+        assert!(road.dot(&RIVALS[0].embedding) > 0.998 && road.dot(&RIVALS[1].embedding) < 0.99);
+    }
 
     #[test]
     fn a_thing_is_not_its_own_rival_but_a_kind_must_beat_the_plain_thing() {
@@ -176,7 +218,9 @@ mod tests {
         let is_rival = |category, kin: &str| {
             RIVALS.iter().any(|rival| rival.kin[0] == kin && !is_kin(category, rival))
         };
-        assert!(!is_rival("storage_tank", "storage_tank") && !is_rival("rusty_tank", "storage_tank"));
+        assert!(
+            !is_rival("storage_tank", "storage_tank") && !is_rival("rusty_tank", "storage_tank")
+        );
         assert!(is_rival("damaged_building", "building") && is_rival("helicopter", "aircraft"));
     }
 }

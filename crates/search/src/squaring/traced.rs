@@ -22,7 +22,8 @@ fn tidied_part(part: &Polygon, form: Form) -> Polygon {
         let least = if form == usual_form { EXPECTED_IOU } else { UNEXPECTED_IOU };
         shared >= least * (drawn.unsigned_area() + part.unsigned_area() - shared)
     };
-    let disc = |middle: geo::Point| ring::disc(part.unsigned_area()).translate(middle.x(), middle.y());
+    let disc =
+        |middle: geo::Point| ring::disc(part.unsigned_area()).translate(middle.x(), middle.y());
     let walled = || match form {
         Form::Built => Some(squared_part(part)),
         _ => ring::rectangle(part),
