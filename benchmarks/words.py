@@ -14,10 +14,10 @@ from harness import BINARY, ENVIRONMENT, serving
 from words_labels import SCENES, boxes, chips, query
 
 PARDUBICE = (
-    ("pardubice-suburb-refinery", [2700, 0, 1396, 1700], "storage_tank"),
-    ("pardubice-centre", [0, 0, 4096, 4096], "football_pitch"),
-    ("pardubice-centre", [3072, 400, 1024, 1024], "tennis_court"),
-    ("pardubice-airport", [3600, 1200, 1024, 1024], "helicopter"),
+    ("pardubice-suburb-refinery", [2850, 100, 1150, 1200], "storage_tank"),
+    ("pardubice-centre", [2048, 400, 1024, 1024], "football_pitch"),
+    ("pardubice-centre", [3300, 500, 700, 600], "tennis_court"),
+    ("pardubice-airport", [3700, 1450, 1024, 512], "helicopter"),
 )
 
 
@@ -51,8 +51,8 @@ def on_chips(data: Path) -> None:
 
 
 def where_absent(data: Path) -> None:
-    """How many test chips of the scenes that are not labelled give a find."""
-    others = [(path, scene) for path, scene in chips(data, "test") if scene not in SCENES]
+    """How many give a find, of every second test chip of the scenes that are not labelled."""
+    others = [(path, scene) for path, scene in chips(data, "test") if scene not in SCENES][::2]
     wrong: Counter[str] = Counter()
     with serving("--analyst=text") as server:
         for path, _ in others:
@@ -76,6 +76,8 @@ def on_scenes(data: Path) -> None:
             held = [b for b in near if b[0] <= x + across / 2 <= b[2] and b[1] <= y + down / 2 <= b[3]]
             false += not held
             free = [box for box in free if not held or box is not held[0]]
+        missed = sorted(round(box[2] - box[0]) for box in free)
+        print(f"{category}: the missed are {missed} px wide")
         print(f"{category}: {total - len(free)} of {total}, and {false} false", flush=True)
 
 

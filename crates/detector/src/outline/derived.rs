@@ -8,7 +8,7 @@ use geoloupe_core::{Pixel, Point, Rect};
 use super::mask::{CELLS, Mask};
 
 /// What stands for SAM's estimate, on a mask that it did not draw.
-const UNKNOWN_QUALITY: f64 = 0.4;
+const UNKNOWN_QUALITY: f64 = 0.2;
 /// A block fills this share of the rectangle around it.
 const LEAST_FILL: f64 = 0.8;
 const MOST_SLICES: f64 = 8.0;

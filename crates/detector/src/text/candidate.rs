@@ -21,12 +21,18 @@ const PART_REACH: f64 = 0.3;
 const LENGTH_LEEWAY: f64 = 0.3;
 /// With fewer of SAM's cells to its side, a mask is only a blob.
 const CLEAR_CELLS: f64 = 8.0;
+/// Of a court, a sure mask in the usual proportions is preferred, and then a slice of a block.
+const TYPICAL_QUALITY: f64 = 0.7;
+const TYPICAL_PREFERENCE: f64 = 3.0;
+const SLICE_PREFERENCE: f64 = 1.5;
+/// For each doubling of the area. Any stretch of a bridge looks like a bridge.
+const STRETCH_PREFERENCE: f64 = 0.5;
 
 /// The weights of [`Candidate::measures`] and then a bias, for the log-odds that an outline is
-/// the whole of one thing. `benchmarks/fit_words.py` fits them.
+/// the whole of one thing. They are adjusted from fits by `benchmarks/fit_words.py`.
 const WEIGHTS: [f64; 18] = [
-    0.93, -0.29, 0.71, -0.51, 0.26, 1.71, -0.63, 2.67, -7.41, -3.9, -1.36, -0.79, -0.93, -2.87,
-    -0.66, -1.87, -1.21, -0.34,
+    0.79, -0.09, 0.2, -0.55, 0.28, 1.55, -0.29, 2.33, -8.21, -4.45, -1.78, -0.99, -1.97, -2.33,
+    -0.73, -2.94, -1.35, 0.13,
 ];
 
 pub(super) struct Candidate {
@@ -34,6 +40,8 @@ pub(super) struct Candidate {
     /// The mean red, green and blue, from 0 to 1.
     pub(super) colour: [f64; 3],
     pub(super) log_odds: f64,
+    /// Log-odds that count only in choosing among the outlines of one object.
+    pub(super) preference: f64,
     inside: Vec<Point<Pixel>>,
     around: Vec<Point<Pixel>>,
     hull: Polygon,
@@ -64,6 +72,7 @@ impl Candidate {
                 .convex_hull(),
             around: around.collect(),
             log_odds: f64::MIN,
+            preference: 0.0,
             inside,
             mask,
         }
@@ -72,6 +81,16 @@ impl Candidate {
     pub(super) fn score(&mut self, scope: &Scope, target: &Target, fields: &[Field]) {
         let measures = self.measures(scope, target, fields).into_iter().chain([1.0]);
         self.log_odds = measures.zip(WEIGHTS).map(|(measure, weight)| measure * weight).sum();
+        let is_near = |usual: f64| (self.mask.spread().elongation / usual).log2().abs() < 0.35;
+        let is_typical = target.is_standard()
+            && self.mask.quality >= TYPICAL_QUALITY
+            && target.elongation.is_some_and(is_near);
+        self.preference = match (is_typical, self.mask.is_derived) {
+            (true, false) => TYPICAL_PREFERENCE,
+            (true, true) => SLICE_PREFERENCE,
+            (false, _) if target.is_long() => STRETCH_PREFERENCE * self.mask.area().log2(),
+            (false, _) => 0.0,
+        };
     }
 
     /// How well its patches fit the words, how clean SAM's mask is, and how usual its shape is.
@@ -106,9 +125,9 @@ impl Candidate {
             self.mask.wholeness,
             octaves_over(shortest / length / LENGTH_LEEWAY.exp2()).powi(2),
             octaves_over(length / longest / LENGTH_LEEWAY.exp2()).powi(2),
-            target
-                .elongation
-                .map_or(UNKNOWN_SHAPE, |usual| (spread.elongation / usual).log2().abs()),
+            target.elongation.map_or(UNKNOWN_SHAPE, |usual| {
+                (spread.elongation / usual).log2().abs() / if target.is_long() { 2.0 } else { 1.0 }
+            }),
             self.mask.cut_share().min(2.0),
             gaps(Form::Round),
             gaps(Form::Built),

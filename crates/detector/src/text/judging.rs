@@ -25,14 +25,12 @@ const SAME_CROP_IOU: f64 = 0.65;
 /// whole wins over a part that fits as well, and those for each unit of a crop's negative margin.
 const WHOLE_BONUS: f64 = 0.25;
 const CROP_PENALTY: f64 = 0.6;
-/// The same for a slice or a hill, which is to stand only where SAM draws nothing good itself.
-const DERIVED_PENALTY: f64 = 2.0;
 /// The likeliest candidates that the others are compared with.
 const TEACHERS: usize = 8;
 
 /// The weights of the measures in [`Hunt::judge`] and then a bias, for the log-odds that a
-/// candidate is the thing. `benchmarks/fit_words.py` fits them.
-const WEIGHTS: [f64; 6] = [1.11, 0.48, -1.51, 0.06, 0.22, 0.92];
+/// candidate is the thing. They are adjusted from fits by `benchmarks/fit_words.py`.
+const WEIGHTS: [f64; 6] = [0.9, 0.8, -1.3, 0.17, 0.22, 0.4];
 
 /// The boxes that were cropped, each with its margin.
 type Crops = Vec<(Rect<Pixel>, f64)>;
@@ -51,8 +49,10 @@ fn distinct<'a>(
 ) -> Vec<&'a Candidate> {
     let merit = |one: &Candidate| {
         let against = crop_margin(crops, one).unwrap_or(0.0).min(0.0);
-        one.log_odds + WHOLE_BONUS * one.mask.area().log2() + CROP_PENALTY * against
-            - DERIVED_PENALTY * f64::from(one.mask.is_derived)
+        one.log_odds
+            + WHOLE_BONUS * one.mask.area().log2()
+            + CROP_PENALTY * against
+            + one.preference
     };
     let mut ranked: Vec<_> = candidates.iter().map(|one| (merit(one), one)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));

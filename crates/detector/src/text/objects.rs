@@ -36,8 +36,6 @@ const SETTLED: f64 = 0.5;
 /// From this, it is shown at once, and needs no closer look.
 const SURE: f64 = 1.2;
 
-/// The elongation from which a thing may be a stretch of something longer.
-const LONG: f64 = 4.0;
 const MOST_PROMPTS_A_VIEW: usize = 250;
 /// A view is left after this many prompts in a row that bring nothing new.
 const MOST_FRUITLESS_PROMPTS: usize = 20;
@@ -193,7 +191,7 @@ impl Hunt {
                 seed.hill.as_ref().and_then(|hill| Mask::around(view.window, hill, patch))
             {
                 let prompt = Prompt { bounds: Some(hill.bounds), ..Prompt::default() };
-                let is_long = self.target.elongation.is_some_and(|usual| usual >= LONG);
+                let is_long = self.target.is_long();
                 let parts: Vec<_> = masks
                     .iter()
                     .filter(|_| is_long)
@@ -242,8 +240,6 @@ impl Known {
 
     /// Whether a good outline holds the point, among the candidates from index `first` on.
     fn is_settled(&self, at: Point<Pixel>, first: usize) -> bool {
-        self.candidates[first..]
-            .iter()
-            .any(|one| one.log_odds > SETTLED && !one.mask.is_derived && one.mask.holds(at))
+        self.candidates[first..].iter().any(|one| one.log_odds > SETTLED && one.mask.holds(at))
     }
 }

@@ -111,6 +111,11 @@ impl Target {
         self.form == Form::Built && self.length_m[1] < 1.8 * self.length_m[0]
     }
 
+    /// Whether it is so long that its proportions vary widely, and it may be a stretch of a road.
+    pub(super) fn is_long(&self) -> bool {
+        self.form == Form::Built && self.elongation.is_some_and(|usual| usual >= 4.0)
+    }
+
     /// The resolution of its sweep, at which the longest fill a quarter of a window at most.
     pub(super) fn sweep_metres_per_pixel(&self, scope: &Scope) -> f64 {
         let finest = self.levels.last().map_or(0.0, |level| level.metres_per_pixel(scope));
