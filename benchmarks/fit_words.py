@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 from harness import serving
 from words_labels import LABELS, SCENES, Box, boxes, chips, query
 

@@ -10,9 +10,10 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from harness import MockModel, Server, serving
 from shapely import MultiPolygon, Polygon, make_valid, transform
 from shapely.geometry import shape
+
+from harness import MockModel, Server, serving
 
 DEGREES_A_METRE = 1 / 111_319.5
 CATEGORIES = ("building", "solar_panel")

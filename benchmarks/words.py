@@ -66,14 +66,18 @@ def on_scenes(data: Path) -> None:
     """Objects that hold a find's middle, and finds that are repeats or on no labelled object."""
     for name, window, category in PARDUBICE:
         with serving(f"--imagery={data}/scenes/{name}.tif", "--analyst=text") as server:
-            _, finds = server.features({"query": query([category]), "source": name, "window": window})
+            _, finds = server.features(
+                {"query": query([category]), "source": name, "window": window}
+            )
         left, top, width, height = window
         objects = boxes(f"{name}.tif", category)
         free = [b for b in objects if left <= b[0] < left + width and top <= b[1] < top + height]
         total, false = len(free), 0
         for x, y, across, down in (find["properties"]["pixel_box"] for find in finds):
             near = free + boxes(f"{name}.tif", category, "doubtful")
-            held = [b for b in near if b[0] <= x + across / 2 <= b[2] and b[1] <= y + down / 2 <= b[3]]
+            held = [
+                b for b in near if b[0] <= x + across / 2 <= b[2] and b[1] <= y + down / 2 <= b[3]
+            ]
             false += not held
             free = [box for box in free if not held or box is not held[0]]
         missed = sorted(round(box[2] - box[0]) for box in free)

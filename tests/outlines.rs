@@ -88,3 +88,19 @@ async fn a_click_or_a_box_outlines_one_object_which_is_added_with_its_area() {
     let edit = json!({ "category": "tank", "position": [4, 4], "outline": crossed });
     assert_eq!(server.send(Method::POST, &format!("{route}/features"), &edit).await.0, 422);
 }
+
+#[tokio::test]
+#[ignore = "needs the nets"]
+async fn a_follow_up_outlines_the_finds_that_it_takes_over() {
+    let sandbox = Sandbox::new();
+    let server = Server::start(&sandbox, &nets::flags()).await;
+    let bbox = [-30.0004, 34.9997, -29.9996, 35.0003];
+    let (route, _) =
+        server.search(&json!({ "query": "cars", "source": "sample", "bbox": bbox })).await;
+    let parent = route.trim_start_matches("/searches/");
+    let (_, result) = server
+        .search(&json!({ "query": "the largest one", "parent": parent, "trace": true }))
+        .await;
+    assert_eq!(result["search"]["passes"], 0);
+    assert!(features(&result)[0]["properties"]["area_m2"].is_number(), "{result}");
+}

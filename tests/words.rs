@@ -54,7 +54,7 @@ async fn the_detector_keeps_its_own_things_and_a_region_comes_with_its_area() {
     let (_, roads) = server.search(&json!({ "query": "roads", "parent": parent })).await;
     assert_eq!(roads["search"]["passes"], 0);
     let area: f64 =
-        column(&roads, "area_m2").as_array().unwrap().iter().flat_map(Value::as_f64).sum();
+        column(&roads, "area_m2").as_array().unwrap().iter().filter_map(Value::as_f64).sum();
     assert!((700.0..3000.0).contains(&area), "{area}");
     assert_has(&roads["search"]["summary"], " m²");
 }
@@ -82,11 +82,11 @@ async fn a_verdict_moves_the_like_finds_until_it_is_undone_and_the_result_can_be
     let again = sandbox.run(&format!("search lidos {BLOCK} {}", nets::flags())).await.json(0);
     assert_eq!(again["search"]["analyst"], "example");
     assert!(
-        hits(&Town::at(Town::HOME), "swimming_pool", &renamed(again)).0.iter().sum::<usize>() >= 3
+        hits(&Town::at(Town::HOME), "swimming_pool", &renamed(&again)).0.iter().sum::<usize>() >= 3
     );
 }
 
-fn renamed(result: Value) -> Value {
+fn renamed(result: &Value) -> Value {
     serde_json::from_str(&result.to_string().replace("\"lido\"", "\"swimming_pool\"")).unwrap()
 }
 

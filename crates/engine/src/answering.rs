@@ -4,7 +4,7 @@ use geoloupe_core::{Event, Feature, Report, answer};
 use geoloupe_search::{Finished, Listener};
 
 use crate::{
-    Job,
+    EarlierResult, Job,
     colours::add_colours,
     error::blocking_in_place,
     zone_coverage::{Looks, zone_rows},
@@ -38,6 +38,7 @@ impl Job {
     pub(crate) async fn answer(
         &self,
         finished: &mut Finished,
+        earlier: Option<&EarlierResult>,
         id_prefix: &str,
         looks: &Looks,
         listener: Listener<'_>,
@@ -48,7 +49,7 @@ impl Job {
         }
         let published: Vec<_> =
             finished.features.iter().map(|find| find.properties.clone()).collect();
-        if let Some(earlier) = &self.assignment.earlier {
+        if let Some(earlier) = earlier {
             earlier.add_to(finished);
             finished
                 .features

@@ -5,6 +5,7 @@ use geoloupe_core::{AnalystKind, Feature, Finder, Report, Unit};
 use geoloupe_search::{Analyst, Brief, Ending, Finished, ImageSpec, Outcome, Request, Sink, View};
 
 /// A complete search of the same ground, as it stands after its reviews.
+#[derive(Clone)]
 pub struct EarlierResult {
     /// How it went.
     pub report: Report,

@@ -1,7 +1,7 @@
 //! Running a search with all that goes with it: context, examples, stored cells, workers and
 //! what is already known.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use async_trait::async_trait;
 use geoloupe_core::{AnalystKind, Bbox, Event, Feature, Report, Status, api::AnalystChoice};
@@ -187,10 +187,15 @@ impl Engine {
         if let Some(crew) = crew {
             crew.close().await;
         }
+        let mut earlier = earlier.map(Cow::Borrowed);
         if job.order.trace {
-            self.trace_result(job, &mut finished, &relay, cancel).await;
+            let taken_over = earlier.as_mut().map(|earlier| &mut earlier.to_mut().features[..]);
+            self.trace_result(job, &mut finished, taken_over.unwrap_or_default(), &relay, cancel)
+                .await;
         }
-        let set_aside = job.answer(&mut finished, &id_prefix, &looks.into_inner(), listener).await;
+        let looks = looks.into_inner();
+        let set_aside =
+            job.answer(&mut finished, earlier.as_deref(), &id_prefix, &looks, listener).await;
         finished.report.threshold = job.movable_threshold(&finished.report);
         listener(Event::Done(Box::new(finished.report.clone())));
         let is_over = finished.report.status == Status::Complete || finished.is_off_imagery;

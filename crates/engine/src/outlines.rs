@@ -18,11 +18,17 @@ impl Engine {
         &self,
         job: &Job,
         Finished { report, features, .. }: &mut Finished,
+        taken_over: &mut [Feature],
         listener: Listener<'_>,
         cancel: &CancellationToken,
     ) {
         let changed = |find: &Feature| listener(Event::Feature(Box::new(find.clone())));
-        let tracing = self.trace(&job.search.scope, features, &changed);
+        let tracing = async {
+            let scope = &job.search.scope;
+            // The earlier finds are announced later, and that search has warned of their boxes.
+            self.trace(scope, taken_over, &|_| {}).await?;
+            self.trace(scope, features, &changed).await
+        };
         let (status, warning) = match cancel.run_until_cancelled(tracing).await {
             Some(Ok(warning)) => (Status::Complete, warning),
             Some(Err(cause)) => {

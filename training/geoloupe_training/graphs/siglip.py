@@ -64,7 +64,9 @@ class Tower(Graph):
         return self.op("Mul", scores, self.floats("attention_scale", DEPTH**-0.5))
 
     def mixed(self, scores: str, values: str) -> str:
-        mixed = self.op("MatMul", self.op("Softmax", scores, axis=-1), self.heads(values, [1, 0, 2]))
+        mixed = self.op(
+            "MatMul", self.op("Softmax", scores, axis=-1), self.heads(values, [1, 0, 2])
+        )
         return self.reshape(self.op("Transpose", mixed, perm=[1, 0, 2]), -1, WIDTH)
 
     def attention(self, x: str, layer: str) -> str:
@@ -118,15 +120,17 @@ def image_tower() -> onnx.ModelProto:
 
     def projected(rows: str, part: int) -> str:
         span = (part * WIDTH, (part + 1) * WIDTH, 0)
-        matrix = tower.slice(tower.weight(f"{head}.attention.in_proj_weight", 3 * WIDTH, WIDTH), *span)
+        matrix = tower.slice(
+            tower.weight(f"{head}.attention.in_proj_weight", 3 * WIDTH, WIDTH), *span
+        )
         bias = tower.slice(tower.weight(f"{head}.attention.in_proj_bias", 3 * WIDTH), *span)
         product = tower.op("MatMul", rows, tower.op("Transpose", matrix, perm=[1, 0]))
         return tower.op("Add", product, bias)
 
     probe = tower.reshape(tower.weight(f"{head}.probe", 1, 1, WIDTH), 1, WIDTH)
     scores = tower.op("Add", tower.scores(projected(probe, 0), projected(x, 1)), "focus")
-    x = tower.quantised(tower.mixed(scores, projected(x, 2)))
-    x = tower.linear(x, f"{head}.attention.out_proj")
+    x = tower.mixed(scores, projected(x, 2))
+    x = tower.linear(tower.quantised(x), f"{head}.attention.out_proj")
     change = tower.perceptron(tower.norm(x, f"{head}.layernorm"), f"{head}.mlp")
     tower.op("LpNormalization", tower.op("Add", x, change), output="pooled", axis=-1)
     inputs = [value("image", 1, 3, "height", "width"), value("focus", "views", "patches")]
@@ -137,10 +141,14 @@ def text_tower() -> onnx.ModelProto:
     """From one padded text to its embedding."""
     tower = Tower()
     layer = "text_model.embeddings"
-    x = tower.op("Gather", tower.weight(f"{layer}.token_embedding.weight", VOCABULARY, WIDTH), "ids")
+    x = tower.op(
+        "Gather", tower.weight(f"{layer}.token_embedding.weight", VOCABULARY, WIDTH), "ids"
+    )
     x = tower.op("Add", x, tower.weight(f"{layer}.position_embedding.weight", TOKENS, WIDTH))
     x = tower.slice(tower.encoder(x, "text_model"), TOKENS - 1, TOKENS, 0)
-    x = tower.quantised(tower.norm(x, "text_model.final_layer_norm"))
-    tower.op("LpNormalization", tower.linear(x, "text_model.head"), output="embedding", axis=-1)
+    x = tower.linear(
+        tower.quantised(tower.norm(x, "text_model.final_layer_norm")), "text_model.head"
+    )
+    tower.op("LpNormalization", x, output="embedding", axis=-1)
     inputs = [value("ids", TOKENS, kind=TensorProto.INT32)]
     return tower.model("siglip-text", inputs, [value("embedding", 1, WIDTH)])

@@ -92,14 +92,19 @@ impl Backbone {
     async fn weights(&self, progress: &(dyn Fn(f64) + Sync)) -> Result<Vec<u8>, DetectorError> {
         self.check()?;
         let file = &DINOV2.files[0];
-        if self.given_path.is_none() {
-            self.store.download(&DINOV2, progress).await?;
-        }
         let is_given = self.given_path.is_some();
-        let path = self
-            .given_path
-            .clone()
-            .unwrap_or_else(|| self.store.folder_of(&DINOV2).join(file.name));
+        // A cache that cannot be written only costs another download.
+        let is_unwritable =
+            self.download_bytes() > 0 && fs::create_dir_all(self.store.folder_of(&DINOV2)).is_err();
+        let scratch = is_unwritable.then(tempfile::tempdir).and_then(Result::ok);
+        let store = scratch
+            .as_ref()
+            .map_or(self.store.clone(), |folder| self.store.in_folder(folder.path().into()));
+        if !is_given {
+            store.download(&DINOV2, progress).await?;
+        }
+        let path =
+            self.given_path.clone().unwrap_or_else(|| store.folder_of(&DINOV2).join(file.name));
         blocking(move || {
             let refusal = |fault| {
                 DetectorError::Refused(format!("{} {fault}: {}", path.display(), by_hand()))

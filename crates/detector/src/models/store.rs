@@ -30,10 +30,17 @@ impl ModelStore {
         Self { folder, net }
     }
 
+    /// The same hub, with the nets kept in another folder.
+    pub(crate) fn in_folder(&self, folder: PathBuf) -> Self {
+        Self::new(Some(folder), self.net.clone())
+    }
+
     /// The folder that a net's files are in, or would be.
     pub fn folder_of(&self, model: &PublishedModel) -> PathBuf {
-        (self.folder.as_ref())
-            .map_or_else(|| hub::snapshot(model, &hub::environment), |own| own.join(model.name))
+        (self.folder.as_ref()).map_or_else(
+            || hub::snapshot(model, &hub::environment),
+            |folder| folder.join(model.name),
+        )
     }
 
     /// What must still be fetched before a net can be used.

@@ -65,7 +65,7 @@ impl Mask {
         let is_full = self.cells().count() as f64 >= LEAST_FILL * block.unsigned_area();
         let mut slices = Vec::new();
         for [along, across] in [sides, [sides[1], sides[0]]] {
-            let [length, width] = [along, across].map(|side| side.magnitude());
+            let [length, width] = [along, across].map(Vector2DOps::magnitude);
             let count = (width * elongation / length).round();
             if !is_full || !lengths.contains(&length) || !(2.0..=MOST_SLICES).contains(&count) {
                 continue;

@@ -49,7 +49,9 @@ impl Outliner {
                 members.into_iter().map(outlined).collect::<Result<Vec<_>, _>>()
             });
             for (index, outline) in outlines.await? {
-                outline.into_iter().for_each(|outline| traced(index, outline));
+                if let Some(outline) = outline {
+                    traced(index, outline);
+                }
             }
         }
         Ok(())

@@ -134,8 +134,9 @@ impl ByWords {
         let focus = view.window.stitch(view.focus);
         let least = self.threshold.min(LEAST_UNSURE);
         let report = |finding: Option<Finding<Pixel>>, how: fn(Finding<Unit>) -> Seen| {
-            let sure = finding.filter(|finding| finding.confidence >= Some(least));
-            sure.into_iter().for_each(|finding| sink(how(finding.seen_in(view.window))));
+            if let Some(finding) = finding.filter(|finding| finding.confidence >= Some(least)) {
+                sink(how(finding.seen_in(view.window)));
+            }
         };
         if target.form == Form::Region {
             for (piece, confidence) in hunt.regions(view.window, &view.image).await? {
@@ -198,8 +199,8 @@ impl Analyst for ByWords {
     }
 
     fn sweeps(&self) -> Vec<Request<Unit>> {
-        let own = self.targets.iter().map(|target| self.sweep(target));
-        own.chain(self.detector.iter().flat_map(Analyst::sweeps)).collect()
+        let sweeps = self.targets.iter().map(|target| self.sweep(target));
+        sweeps.chain(self.detector.iter().flat_map(Analyst::sweeps)).collect()
     }
 
     fn threshold(&self, category: &str) -> Option<f64> {

@@ -173,13 +173,13 @@ impl Field {
 
     /// With a little of its neighbours'.
     pub(super) fn smooth_margin(&self, patch @ [x, y]: [i64; 2]) -> Option<f64> {
-        let own = self.fit(patch)?.margin;
+        let middle = self.fit(patch)?.margin;
         let weight = |apart: i64| if apart == 0 { 0.79 } else { 0.105 };
         let near = each(&[x - 1..x + 2, y - 1..y + 2]);
         let term = |other: [i64; 2]| {
             weight(other[0] - x)
                 * weight(other[1] - y)
-                * self.fit(other).map_or(own, |fit| fit.margin)
+                * self.fit(other).map_or(middle, |fit| fit.margin)
         };
         Some(near.map(term).sum())
     }
@@ -203,7 +203,7 @@ impl Field {
                 match self.smooth_margin(other) {
                     Some(higher) if higher > margin => return None,
                     Some(height) if height > margin * 0.35 && !hill.contains(&other) => {
-                        hill.push(other)
+                        hill.push(other);
                     }
                     _ => {}
                 }

@@ -63,16 +63,16 @@ impl Hunt {
 }
 
 fn spread(mut margins: Vec<f64>, cells: &RgbaImage) -> Vec<f64> {
-    let neighbours = |(x, y, own): (u32, u32, &image::Rgba<u8>)| -> Vec<(usize, f64)> {
+    let neighbours = |(x, y, cell): (u32, u32, &image::Rgba<u8>)| -> Vec<(usize, f64)> {
         let offsets =
             (-REACH..=REACH).flat_map(|down| (-REACH..=REACH).map(move |across| (across, down)));
         let weighted = offsets.filter_map(|(across, down)| {
             let (x, y) = (x.checked_add_signed(across)?, y.checked_add_signed(down)?);
             let other = cells
                 .get_pixel_checked(x, y)
-                .filter(|other| other[3].min(own[3]) >= Patch::VALID)?;
+                .filter(|other| other[3].min(cell[3]) >= Patch::VALID)?;
             let apart: f64 =
-                (0..3).map(|band| (f64::from(own[band]) - f64::from(other[band])).powi(2)).sum();
+                (0..3).map(|band| (f64::from(cell[band]) - f64::from(other[band])).powi(2)).sum();
             Some((
                 (y * cells.width() + x) as usize,
                 (-apart / 2.0 / COLOUR_SIGMA.powi(2)).exp() + 0.01,

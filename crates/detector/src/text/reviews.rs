@@ -72,7 +72,7 @@ impl TextNets {
             for (verdict, look) in
                 verdicts.iter().filter(|(verdict, _)| verdict.category == find.category)
             {
-                let likeness = looks.get(&index).map_or(0.0, |own| own.likeness(look));
+                let likeness = looks.get(&index).map_or(0.0, |its| its.likeness(look));
                 pull += if verdict.review == Review::Accepted { likeness } else { -likeness };
                 total += likeness;
             }

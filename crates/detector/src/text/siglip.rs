@@ -121,7 +121,7 @@ impl TextNets {
                 };
                 let rows = patches
                     .clone()
-                    .flat_map(|own| patches.clone().map(move |other| nearness(own, other)));
+                    .flat_map(|patch| patches.clone().map(move |other| nearness(patch, other)));
                 towers.image(&window, rows.collect())
             })
         };

@@ -175,13 +175,13 @@ impl Contest {
     /// Of each column.
     pub(super) fn fits(&self, embeddings: &DMatrix<f32>) -> Vec<Fit> {
         let fit = |cosines: &[f32]| {
-            let (own, rivals) = cosines.split_at(self.phrases);
-            let own = own.iter().copied().fold(f32::MIN, f32::max);
+            let (thing, rivals) = cosines.split_at(self.phrases);
+            let thing = thing.iter().copied().fold(f32::MIN, f32::max);
             let soft: f32 = rivals.iter().map(|rival| (rival / RIVAL_SOFTNESS).exp()).sum();
             let mean = rivals.iter().sum::<f32>() / rivals.len() as f32;
             Fit {
-                margin: f64::from(own - RIVAL_SOFTNESS * (soft.ln() - 1.0)) * 100.0,
-                lead: f64::from(own - mean) * 100.0,
+                margin: f64::from(thing - RIVAL_SOFTNESS * (soft.ln() - 1.0)) * 100.0,
+                lead: f64::from(thing - mean) * 100.0,
             }
         };
         (&self.rows * embeddings).as_slice().chunks(self.rows.nrows()).map(fit).collect()
