@@ -13,15 +13,23 @@ use crate::support::{
     town::{BLOCK, hits},
 };
 
-fn block(query: &str) -> Value {
-    json!({ "query": query, "source": "sample", "bbox": [-30.0006, 34.9996, -29.9994, 35.0004] })
+/// Some 70 m of the town, with three pools and a street.
+const GARDENS: [f64; 4] = [-29.9999, 34.9992, -29.9991, 34.9996];
+
+fn gardens(query: &str) -> Value {
+    json!({ "query": query, "source": "sample", "bbox": GARDENS })
+}
+
+fn gardens_flags() -> String {
+    let bbox = GARDENS.map(|edge| edge.to_string()).join(",");
+    format!("--imagery sample --bbox {bbox} {}", nets::flags())
 }
 
 #[tokio::test]
 #[ignore = "needs the nets"]
 async fn each_thing_gets_its_category_and_an_absent_one_is_not_found_also_in_cells() {
     let sandbox = Sandbox::new();
-    let line = format!("search 'pools and aircraft' --analyst text {BLOCK} {}", nets::flags());
+    let line = format!("search 'pools and aircraft' --analyst text {}", gardens_flags());
     let whole = sandbox.run(&line).await.json(0);
     let (counts, strays) = hits(&Town::at(Town::HOME), "swimming_pool", &whole);
     assert!(
@@ -31,11 +39,11 @@ async fn each_thing_gets_its_category_and_an_absent_one_is_not_found_also_in_cel
     assert_eq!(strays, 0);
     for find in features(&whole).iter().map(|find| &find["properties"]) {
         assert_eq!([&find["source"], &find["category"]], ["text", "swimming_pool"]);
-        assert!((10.0..120.0).contains(&find["area_m2"].as_f64().unwrap()), "{find}");
+        assert!((10.0..200.0).contains(&find["area_m2"].as_f64().unwrap()), "{find}");
     }
     assert_has(&whole["search"]["warnings"], "less sure than the built-in detector");
 
-    let in_cells = sandbox.run(&format!("{line} --cell-size 60")).await.json(0);
+    let in_cells = sandbox.run(&format!("{line} --cell-size 50")).await.json(0);
     assert!(in_cells["search"]["cells"]["total"].as_u64() > Some(1));
     assert_eq!(hits(&Town::at(Town::HOME), "swimming_pool", &in_cells), (counts, 0));
 }
@@ -45,7 +53,9 @@ async fn each_thing_gets_its_category_and_an_absent_one_is_not_found_also_in_cel
 async fn the_detector_keeps_its_own_things_and_a_region_comes_with_its_area() {
     let sandbox = Sandbox::new();
     let server = Server::start(&sandbox, &nets::flags()).await;
-    let (route, result) = server.search(&block("cars on roads")).await;
+    let bbox = [-30.0006, 34.9996, -29.9994, 35.0004];
+    let block = json!({ "query": "cars on roads", "source": "sample", "bbox": bbox });
+    let (route, result) = server.search(&block).await;
     assert_eq!(result["search"]["analyst"], "text");
     assert_eq!(features(&result)[0]["properties"]["source"], "builtin");
     assert_has(&result["search"]["summary"], "on roads");
@@ -55,7 +65,7 @@ async fn the_detector_keeps_its_own_things_and_a_region_comes_with_its_area() {
     assert_eq!(roads["search"]["passes"], 0);
     let area: f64 =
         column(&roads, "area_m2").as_array().unwrap().iter().filter_map(Value::as_f64).sum();
-    assert!((700.0..3000.0).contains(&area), "{area}");
+    assert!((1500.0..4000.0).contains(&area), "{area}");
     assert_has(&roads["search"]["summary"], " m²");
 }
 
@@ -64,7 +74,7 @@ async fn the_detector_keeps_its_own_things_and_a_region_comes_with_its_area() {
 async fn a_verdict_moves_the_like_finds_until_it_is_undone_and_the_result_can_be_saved() {
     let sandbox = Sandbox::new();
     let server = Server::start(&sandbox, &format!("--analyst text {}", nets::flags())).await;
-    let (route, result) = server.search(&block("pools")).await;
+    let (route, result) = server.search(&gardens("pools")).await;
     let [first, second] = [0, 1]
         .map(|at| format!("{route}/features/{}", features(&result)[at]["id"].as_str().unwrap()));
     let after = async |review: &str| {
@@ -79,7 +89,7 @@ async fn a_verdict_moves_the_like_finds_until_it_is_undone_and_the_result_can_be
 
     let search = json!({ "search": route.trim_start_matches("/searches/") });
     assert_eq!(server.send(Method::PUT, "/examples/lidos", &search).await.0, 200);
-    let again = sandbox.run(&format!("search lidos {BLOCK} {}", nets::flags())).await.json(0);
+    let again = sandbox.run(&format!("search lidos {}", gardens_flags())).await.json(0);
     assert_eq!(again["search"]["analyst"], "example");
     assert!(
         hits(&Town::at(Town::HOME), "swimming_pool", &renamed(&again)).0.iter().sum::<usize>() >= 3

@@ -6,8 +6,8 @@ import { expect } from "@playwright/test";
 import { MODELS, middle, test } from "../support/fixtures.js";
 
 const SLOW = { timeout: 120_000 };
-/** About 60 m of the sample town, with pools. */
-const GARDENS = "#map=19.6/35/-30";
+/** About 40 m of the sample town, with pools. */
+const GARDENS = "#map=20.3/34.9994/-29.9995";
 
 test("an unknown thing offers the download, and is then searched for by words", async ({
   app,
@@ -44,7 +44,7 @@ test("finds are outlined, and so is a missed one, from a box and a click", async
   page,
 }) => {
   test.slow();
-  await app.open(MODELS, GARDENS);
+  await app.open(MODELS, "#map=19.6/35/-30");
   await page.getByText("Nets on this machine look").click();
   await page.getByLabel("Outline every find").check();
   await app.search("cars");

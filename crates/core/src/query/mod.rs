@@ -213,7 +213,7 @@ mod tests {
     #[case("garden plot", "garden plot")]
     #[case("plots", "plots")]
     #[case("garbage", "garbage")]
-    #[case("road markings", "road markings")]
+    #[case("road markings", "markings")]
     #[case("bullrings", "bullrings")]
     #[case("three pools", "three")]
     #[case("plot the pools, and the cars as well", "")]

@@ -18,6 +18,8 @@ pub(super) const BEST_PIXELS: f64 = 56.0;
 /// A level is used if the shortest things are at most this long on it, and the longest at least this.
 const LONGEST_PIXELS: f64 = 100.0;
 const SHORTEST_PIXELS: f64 = 40.0;
+/// On sharper imagery than this, the closest of those levels would take long and add little.
+const SHARP_METRES: f64 = 0.15;
 /// Under this length in real pixels, nothing is recognised.
 const LEAST_PIXELS: f64 = 6.0;
 /// The lengths that are tried for a thing of unknown size, in real pixels.
@@ -83,8 +85,9 @@ impl Target {
         let (extent, scale) = (scope.source.grid().extent(), scope.working_scale());
         let source_m = (extent.width * scale.x).max(extent.height * scale.y);
         let form = known.map(|known| known.form).unwrap_or_default();
+        let most_pixels = if pixel < SHARP_METRES { BEST_PIXELS } else { LONGEST_PIXELS };
         let fits = |level: &Level| {
-            shortest / level.metres_per_pixel(scope) <= LONGEST_PIXELS
+            shortest / level.metres_per_pixel(scope) <= most_pixels
                 && (level.0 <= 0 || form != Form::Region)
         };
         let finest = LEVELS.map(Level).rfind(fits).unwrap_or(Level(*LEVELS.start()));
