@@ -14,7 +14,10 @@ const TARGET = process.env.CARGO_TARGET_DIR ?? resolve(import.meta.dirname, "../
 /** About 130 m of the sample town. */
 export const BLOCK = "#map=18.6/35/-30";
 
-export const MODELS = ["--models-dir", process.env.GEOLOUPE_TEST_MODELS ?? ""];
+const NETS = process.env.GEOLOUPE_TEST_MODELS ?? "";
+export const MODELS = ["--models-dir", NETS];
+/** Only the net for examples, so that an unknown thing is still refused. */
+export const EXAMPLE_MODEL = ["--example-model", join(NETS, "dinov2")];
 
 export const test = base.extend({
   /** Answers any path with `mock.handle`, and keeps the requests. */

@@ -1,12 +1,12 @@
 import { expect } from "@playwright/test";
 
-import { MODELS, middle, test } from "../support/fixtures.js";
+import { EXAMPLE_MODEL, middle, test } from "../support/fixtures.js";
 
 test("an unknown thing is found from one box, tuned, saved and found again by name", async ({
   app,
   page,
 }) => {
-  await app.open(MODELS);
+  await app.open(EXAMPLE_MODEL);
   const body = { data: { query: "pools", source: "sample" } };
   const { id } = await (await page.request.post(`${app.url}/api/searches`, body)).json();
   await page.request.get(`${app.url}/api/searches/${id}?wait=60`);

@@ -42,6 +42,8 @@ pub(super) struct Candidate {
     pub(super) log_odds: f64,
     /// Log-odds that count only in choosing among the outlines of one object.
     pub(super) preference: f64,
+    /// Whether it is longer than the thing usually is, and so may be a group or the ground around it.
+    pub(super) is_oversized: bool,
     inside: Vec<Point<Pixel>>,
     around: Vec<Point<Pixel>>,
     hull: Polygon,
@@ -73,6 +75,7 @@ impl Candidate {
             around: around.collect(),
             log_odds: f64::MIN,
             preference: 0.0,
+            is_oversized: false,
             inside,
             mask,
         }
@@ -81,6 +84,8 @@ impl Candidate {
     pub(super) fn score(&mut self, scope: &Scope, target: &Target, fields: &[Field]) {
         let measures = self.measures(scope, target, fields).into_iter().chain([1.0]);
         self.log_odds = measures.zip(WEIGHTS).map(|(measure, weight)| measure * weight).sum();
+        let length = self.mask.spread().length * self.mask.cell()[0] * scope.working_scale().x;
+        self.is_oversized = length > target.length_m[1] * LENGTH_LEEWAY.exp2();
         let is_near = |usual: f64| (self.mask.spread().elongation / usual).log2().abs() < 0.35;
         let is_typical = target.is_standard()
             && self.mask.quality >= TYPICAL_QUALITY
@@ -138,9 +143,9 @@ impl Candidate {
         ]
     }
 
-    /// Whether it was seen closely enough for its shape to be trusted.
+    /// Whether it was seen closely enough, and is small enough, for its shape to be trusted.
     pub(super) fn is_clear(&self) -> bool {
-        self.cells_across() >= 0.75 * CLEAR_CELLS
+        !self.is_oversized && self.cells_across() >= 0.75 * CLEAR_CELLS
     }
 
     fn cells_across(&self) -> f64 {

@@ -25,6 +25,8 @@ const SAME_CROP_IOU: f64 = 0.65;
 /// whole wins over a part that fits as well, and those for each unit of a crop's negative margin.
 const WHOLE_BONUS: f64 = 0.25;
 const CROP_PENALTY: f64 = 0.6;
+/// The same for an outline that is too long, which must not swallow a good one inside it.
+const OVERSIZE_PENALTY: f64 = 1.5;
 /// The likeliest candidates that the others are compared with.
 const TEACHERS: usize = 8;
 
@@ -49,8 +51,8 @@ fn distinct<'a>(
 ) -> Vec<&'a Candidate> {
     let merit = |one: &Candidate| {
         let against = crop_margin(crops, one).unwrap_or(0.0).min(0.0);
-        one.log_odds
-            + WHOLE_BONUS * one.mask.area().log2()
+        one.log_odds + WHOLE_BONUS * one.mask.area().log2()
+            - OVERSIZE_PENALTY * f64::from(one.is_oversized)
             + CROP_PENALTY * against
             + one.preference
     };
