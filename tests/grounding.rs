@@ -1,15 +1,13 @@
-//! Marks, and the hybrid analyst.
+//! Marks: a numbered grid in place of coordinates.
 
 use rstest::rstest;
 use serde_json::{Value, json};
 
 use crate::support::{
-    assert_has,
     binary::Sandbox,
     features, markers,
-    model::{Model, fails, reply, says, thing},
+    model::{Model, reply, says, thing},
     numbers,
-    town::BLOCK,
 };
 
 async fn search_by_marks(mark: Value, flags: &str) -> ([f64; 4], usize) {
@@ -72,45 +70,4 @@ async fn a_rough_mark_is_refined_to_a_tight_box(#[case] mark: Value, #[case] fla
         "{found:?}"
     );
     assert_eq!(calls, 2);
-}
-
-#[tokio::test]
-async fn hybrid_keeps_the_detectors_outlines_for_the_marks_that_the_model_picks() {
-    let sandbox = Sandbox::new();
-    let model = Model::saying(reply(
-        &[json!({ "name": "On a red roof", "category": "solar array", "marks": [1], "box": null })],
-        &[],
-    ))
-    .await;
-    let plain = sandbox.run(&format!("search 'solar panels' {BLOCK}")).await.json(0);
-    let picked = sandbox
-        .run(&format!(
-            "search 'solar panels on red roofs' {BLOCK} --analyst hybrid {}",
-            model.flags()
-        ))
-        .await
-        .json(0);
-    assert_eq!(features(&picked).len(), model.calls().len());
-    assert!(features(&picked).len() < features(&plain).len());
-    for feature in features(&picked) {
-        let properties = &feature["properties"];
-        assert_eq!(
-            (&properties["source"], &properties["category"], &properties["verified"]),
-            (&json!("hybrid"), &json!("solar_array"), &json!(true))
-        );
-        assert!(properties["area_m2"].as_f64().unwrap() > 2.0);
-    }
-    assert_has(&model.calls()[0].prompt, "solar panels on red roofs");
-}
-
-#[tokio::test]
-async fn when_the_model_fails_the_detectors_findings_stand_unverified() {
-    let model = Model::new(|_| fails(401, &json!({ "error": "no" }))).await;
-    let result = Sandbox::new()
-        .run(&format!("search 'solar panels' {BLOCK} --analyst hybrid {}", model.flags()))
-        .await
-        .json(3);
-    assert!(features(&result).len() > 3);
-    assert!(features(&result).iter().all(|feature| feature["properties"]["verified"] == false
-        && feature["properties"]["source"] == "builtin"));
 }

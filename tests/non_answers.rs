@@ -58,13 +58,10 @@ async fn a_reply_that_is_no_answer_completes_nothing_and_withdraws_nothing(
 }
 
 #[rstest]
-#[case::gave_up(false, "Found 1 marker. A test scene.")]
+#[case::gave_up(false, "Found 1 marker.")]
 #[case::sure(true, "Nothing found.")]
 #[tokio::test]
-async fn only_a_finished_look_withdraws_a_find_and_the_overview_that_spoke_of_it(
-    #[case] is_complete: bool,
-    #[case] summary: &str,
-) {
+async fn only_a_finished_look_withdraws_a_find(#[case] is_complete: bool, #[case] summary: &str) {
     let found = reply(&[thing("marker", [0.1, 0.1, 0.05, 0.05])], &[zoom([0.0, 0.0, 0.3, 0.3])]);
     let empty = json!({ "summary": "Blurry.", "features": [], "isComplete": is_complete });
     let model = Model::new(move |call| says(if call.number == 1 { &found } else { &empty })).await;

@@ -108,6 +108,22 @@ async fn the_budget_holds_and_what_it_drops_makes_the_result_partial() {
 }
 
 #[tokio::test]
+async fn a_wide_request_is_cut_up_as_finely_as_the_budget_allows() {
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.tif", geotiff(&markers::scene(), 3857, [0.0, 0.0], 0.3));
+    for (budget, least, most) in [(20, 6, 20), (4, 3, 4)] {
+        let model = Model::new(|call| {
+            let zooms = [zoom([0.0, 0.0, 0.8, 0.9])];
+            says(&reply(&[], if call.number == 1 { &zooms } else { &[] }))
+        })
+        .await;
+        let line = format!("search cars --imagery scene.tif --analyst vision --max-calls {budget}");
+        sandbox.run(&format!("{line} {}", model.flags())).await.json(0);
+        assert!((least..=most).contains(&model.calls().len()), "{}", model.calls().len());
+    }
+}
+
+#[tokio::test]
 async fn a_region_already_seen_as_closely_is_skipped() {
     let model = Model::saying(reply(&[], &[zoom([0.0, 0.0, 1.0, 1.0])])).await;
     search_sample(&model, "", 0).await;

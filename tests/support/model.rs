@@ -11,7 +11,7 @@ use axum::{
     extract::DefaultBodyLimit,
     http::{HeaderMap, StatusCode},
     response::{IntoResponse, Response},
-    routing::post,
+    routing::{get, post},
 };
 use futures::{StreamExt, stream};
 use image::RgbaImage;
@@ -38,8 +38,10 @@ impl Model {
         let answer = Arc::new(answer);
         let record = calls.clone();
         let complete = async move |headers: HeaderMap, Json(body): Json<Value>| {
-            let [text, picture] = &body["messages"][0]["content"].as_array().unwrap()[..] else {
-                panic!("not one text and one image")
+            let (text, picture) = match &body["messages"][0]["content"].as_array().unwrap()[..] {
+                [picture, text] if text["type"] == "text" => (text, picture),
+                [text, picture] => (text, picture),
+                _ => panic!("not one text and one image"),
             };
             let file =
                 geoloupe_imagery::data_url_bytes(picture["image_url"]["url"].as_str().unwrap())
@@ -53,6 +55,7 @@ impl Model {
         };
         let router = Router::new()
             .route("/v1/chat/completions", post(complete))
+            .route("/v1/models", get(async || Json(offered_models())))
             .layer(DefaultBodyLimit::disable());
         Self { url: super::serve(router).await + "/v1", calls }
     }
@@ -69,6 +72,12 @@ impl Model {
     pub fn calls(&self) -> Vec<Call> {
         self.calls.lock().unwrap().clone()
     }
+}
+
+/// One as Gemini lists it, one as Ollama does, and one that OpenRouter says is blind.
+fn offered_models() -> Value {
+    let blind = json!({ "id": "blind", "architecture": { "input_modalities": ["text"] } });
+    json!({ "data": [{ "id": "models/gemini-3-pro" }, { "id": "qwen3-vl:8b" }, blind] })
 }
 
 pub fn unit_box([x, y, width, height]: [f64; 4]) -> Value {

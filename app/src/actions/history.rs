@@ -53,12 +53,13 @@ impl State {
         });
     }
 
-    /// The same search again, by another analyst if one is given.
-    pub fn rerun(self, search: SearchInfo, analyst: Option<AnalystChoice>) {
+    /// The same search again, by another analyst or with another budget if one is given.
+    pub fn rerun(self, search: SearchInfo, analyst: Option<AnalystChoice>, max_calls: Option<u32>) {
         self.begin(async move {
             let mut request: SearchRequest =
                 api::get(&format!("/api/searches/{}/request", search.id)).await?;
             request.analyst = analyst.or(request.analyst);
+            request.max_calls = max_calls.or(request.max_calls);
             self.launch(&request).await?;
             self.look_at(&search);
             Ok(())

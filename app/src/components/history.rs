@@ -84,7 +84,7 @@ fn Entry(search: SearchInfo) -> impl IntoView {
                 <IconButton
                     icon=icons::AGAIN
                     label="Run again"
-                    on:click=move |_| state.rerun(search.get_value(), None)
+                    on:click=move |_| state.rerun(search.get_value(), None, None)
                 />
                 <IconButton
                     icon=icons::BIN

@@ -13,6 +13,7 @@ mod known;
 mod list;
 mod map;
 mod model_dialog;
+mod model_options;
 mod notices;
 mod panel;
 mod passes;

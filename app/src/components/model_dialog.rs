@@ -2,18 +2,26 @@ use geoloupe_core::api::{Diagnosis, ModelSettings, Setup};
 use gloo_net::http::Method;
 use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
 
-use super::controls::{Modal, sentence};
+use super::{
+    controls::{Choice, Modal, sentence},
+    model_options::OptionFields,
+};
 use crate::{
     api::{self, Answer},
     state::State,
 };
 
-const SERVERS: [(&str, &str); 5] = [
+/// Each provider with its base URL. Those on this machine need no key.
+const PROVIDERS: [(&str, &str); 9] = [
+    ("OpenAI", "https://api.openai.com/v1"),
+    ("Google Gemini", "https://generativelanguage.googleapis.com/v1beta/openai"),
+    ("Anthropic Claude", "https://api.anthropic.com/v1"),
+    ("xAI Grok", "https://api.x.ai/v1"),
+    ("OpenRouter", "https://openrouter.ai/api/v1"),
     ("Ollama", "http://localhost:11434/v1"),
     ("LM Studio", "http://localhost:1234/v1"),
     ("llama.cpp", "http://localhost:8080/v1"),
     ("vLLM", "http://localhost:8000/v1"),
-    ("OpenRouter", "https://openrouter.ai/api/v1"),
 ];
 
 #[component]
@@ -23,16 +31,19 @@ pub fn ModelDialog() -> impl IntoView {
     let has_model = setup.model.is_some();
     let [model, base_url, key] =
         [setup.model, setup.base_url, None].map(|text| RwSignal::new(text.unwrap_or_default()));
+    let options = RwSignal::new(setup.model_options);
     let result = RwSignal::new(None::<Diagnosis>);
     let is_busy = RwSignal::new(false);
     let settings = move || ModelSettings {
         model: model.get_untracked(),
         base_url: base_url.get_untracked(),
         key: key.get_untracked(),
+        options: options.get_untracked(),
     };
     let refused = |problem: geoloupe_core::api::Problem| Diagnosis {
         is_ready: false,
         text: sentence(&problem.detail),
+        box_format: None,
     };
     let adopt = move |answer: Answer<Setup>| match answer {
         Ok(setup) => {
@@ -53,8 +64,15 @@ pub fn ModelDialog() -> impl IntoView {
         result.set(None);
         let settings = settings();
         spawn_local(async move {
-            let diagnosis =
+            let mut diagnosis: Diagnosis =
                 api::send(Method::POST, "/api/model/test", &settings).await.unwrap_or_else(refused);
+            if let Some(format) = diagnosis.box_format.clone() {
+                diagnosis.is_ready = true;
+                diagnosis.text = format!(
+                    "The model answers. It writes its boxes as {format}, so that is now the box format here. Save to keep it."
+                );
+                options.try_update(|options| options.box_format = Some(format));
+            }
             // The dialog may have been closed meanwhile.
             result.try_set(Some(diagnosis));
             is_busy.try_set(false);
@@ -69,12 +87,13 @@ pub fn ModelDialog() -> impl IntoView {
     view! {
         <Modal title="Connect a vision model">
             <form class="stack" on:submit=save>
-                <Fields model base_url api_key=key />
+                <Fields model base_url api_key=key settings=Callback::new(move |()| settings()) />
+                <OptionFields options />
                 <div role="status">
                     {move || {
                         result
                             .get()
-                            .map(|Diagnosis { is_ready, text }| {
+                            .map(|Diagnosis { is_ready, text, .. }| {
                                 view! {
                                     <p class="notice" class:error=!is_ready class:good=is_ready>
                                         {text}
@@ -112,32 +131,56 @@ fn Fields(
     model: RwSignal<String>,
     base_url: RwSignal<String>,
     api_key: RwSignal<String>,
+    settings: Callback<(), ModelSettings>,
 ) -> impl IntoView {
+    let providers = [("", "Another, or by the model's name")]
+        .into_iter()
+        .chain(PROVIDERS.map(|(name, url)| (url, name)));
+    let provider = move || {
+        let typed = base_url.read();
+        PROVIDERS
+            .into_iter()
+            .map(|(_, url)| url)
+            .find(|url| *url == typed.trim_end_matches('/'))
+            .unwrap_or("")
+    };
+    let offered = RwSignal::new(None::<Answer<Vec<String>>>);
+    let list = move |_| {
+        let settings = settings.run(());
+        spawn_local(async move {
+            offered.try_set(Some(api::send(Method::POST, "/api/model/names", &settings).await));
+        });
+    };
+    let choose = move |url: &str| {
+        base_url.set(url.to_owned());
+        offered.set(None);
+    };
+    let listing = move || {
+        match offered.get()? {
+        Ok(names) if names.is_empty() => Some(view! { <p class="notice">"That server offers no model."</p> }.into_any()),
+        Ok(names) => Some(view! {
+            <label>
+                "Models on offer"
+                <select on:change=move |event| model.set(event_target_value(&event))>
+                    <option value="" disabled selected>"Choose one that takes images"</option>
+                    {names.into_iter().map(|name| view! { <option value=name.clone()>{name.clone()}</option> }).collect_view()}
+                </select>
+            </label>
+        }.into_any()),
+        Err(problem) => Some(view! { <p class="notice error" role="alert">{sentence(&problem.detail)}</p> }.into_any()),
+    }
+    };
     view! {
         <p class="quiet">
             "Any OpenAI-compatible model that takes images. It is sent your words and images of the areas that you search."
         </p>
-        <label>
-            "Model"
-            <input
-                required
-                bind:value=model
-                placeholder="gpt-5.4, gemini-2.5-flash, qwen3-vl…"
-                spellcheck="false"
-            />
-        </label>
-        <label>
-            "Base URL"
-            <input
-                type="url"
-                list="servers"
-                bind:value=base_url
-                placeholder="Empty for OpenAI, Gemini, Claude and Grok"
-            />
-        </label>
-        <datalist id="servers">
-            {SERVERS.map(|(name, url)| view! { <option value=url>{name}</option> })}
-        </datalist>
+        <div class="pairs">
+            <Choice label="Provider" options=providers.collect() value=Signal::derive(provider) change=Callback::new(choose) />
+            <label>
+                "Base URL"
+                <input type="url" bind:value=base_url placeholder="Empty for OpenAI, Gemini, Claude and Grok" />
+            </label>
+        </div>
         <label>
             "API key"
             <input
@@ -150,5 +193,18 @@ fn Fields(
         <p class="quiet">
             "The key is kept on the server, in a file that only its owner can read. It is never sent back to this page."
         </p>
+        <div class="row end">
+            <label class="grow">
+                "Model"
+                <input
+                    required
+                    bind:value=model
+                    placeholder="gpt-5.4, gemini-2.5-flash, qwen3-vl…"
+                    spellcheck="false"
+                />
+            </label>
+            <button type="button" on:click=list>"List them"</button>
+        </div>
+        {listing}
     }
 }

@@ -1,6 +1,9 @@
 //! What stands between the user and a good search: a problem, a cost, or a poor view.
 
-use geoloupe_core::api::{AnalystChoice, Problem, Remedy, SearchRequest};
+use geoloupe_core::{
+    api::{AnalystChoice, Problem, Remedy, SearchRequest},
+    priced_calls,
+};
 use leptos::{html, prelude::*};
 
 use super::{
@@ -121,7 +124,10 @@ fn Confirmation(question: CostQuestion) -> impl IntoView {
         SearchRequest { max_calls: Some(estimate.calls.max(estimate.max_calls)), ..request };
     let text = move || {
         if stands.get() {
-            format!("This searches {estimate}.")
+            let most = priced_calls(estimate.max_calls, "call", estimate.prices);
+            let has_room = estimate.calls > 0 && estimate.max_calls > estimate.calls;
+            let more = has_room.then(|| format!(" Closer looks may add more, up to {most}."));
+            format!("This searches {estimate}.{}", more.unwrap_or_default())
         } else {
             "The search has changed since its cost was worked out, and has not started.".to_owned()
         }

@@ -79,7 +79,7 @@ fn Options(has_model: bool) -> impl IntoView {
         (AnalystChoice::Vision, "Vision model"),
         (AnalystChoice::Builtin, "Built-in detector"),
         (AnalystChoice::Text, "By words, on this machine"),
-        (AnalystChoice::Hybrid, "Detector, checked by the model"),
+        (AnalystChoice::Hybrid, "This machine proposes, the model checks"),
     ];
     analysts.retain(|(choice, _)| {
         has_model || !matches!(choice, AnalystChoice::Vision | AnalystChoice::Hybrid)

@@ -3,7 +3,7 @@
 use geoloupe_core::{
     AnalystKind, Filter, Status,
     api::{AnalystChoice, SearchInfo},
-    counted, summary,
+    priced_calls, summary,
 };
 use leptos::prelude::*;
 
@@ -140,13 +140,40 @@ fn summary_view(summary: &str, is_answer: bool) -> AnyView {
     view! { <p class="answer"><strong>{lead.to_owned()}</strong>{rest.to_owned()}</p> }.into_any()
 }
 
+/// The button that finishes what a search has left undone, with its cost.
+fn the_rest(search: StoredValue<SearchInfo>) -> Option<impl IntoView + use<>> {
+    let state = State::get();
+    let report = search.get_value().report;
+    let needed = report.cells.and_then(|cells| cells.calls_needed).unwrap_or(0);
+    let more = needed + report.calls_wanted.unwrap_or(0);
+    let budget = report.calls + more;
+    let priced = |calls, noun| priced_calls(calls, noun, report.prices);
+    let action = match report.cells {
+        Some(cells) if cells.done + cells.failed < cells.total => "Resume",
+        Some(cells) if cells.failed > 0 => "Retry the failed cells",
+        _ if more == 0 => return None,
+        Some(_) => "Check the rest",
+        None => "Run it in full",
+    };
+    let label = match report.cells {
+        Some(_) if more == 0 => action.to_owned(),
+        Some(_) => format!("{action}: {}", priced(more, "more model call")),
+        None => format!("{action}: {}", priced(budget, "model call")),
+    };
+    let finish = move |_| match report.cells {
+        Some(_) => state.resume(search.get_value().id, budget),
+        None => state.rerun(search.get_value(), None, Some(budget)),
+    };
+    Some(view! { <button class="primary" on:click=finish>{label}</button> })
+}
+
 #[component]
 fn Ended(search: SearchInfo) -> impl IntoView {
     let state = State::get();
     let report = search.report.clone();
     let search = StoredValue::new(search);
     let who = match (report.analyst_kind(), &report.model) {
-        (Some(AnalystKind::Hybrid), Some(model)) => format!("Built-in detector and {model}"),
+        (Some(AnalystKind::Hybrid), Some(model)) => format!("Nets on this machine and {model}"),
         (Some(AnalystKind::Example), _) => "By example".to_owned(),
         (Some(AnalystKind::Text), _) => "By words, on this machine".to_owned(),
         (_, Some(model)) => model.clone(),
@@ -162,7 +189,7 @@ fn Ended(search: SearchInfo) -> impl IntoView {
     .into_iter()
     .flatten()
     .collect();
-    let rerun = move |analyst| move |_| state.rerun(search.get_value(), analyst);
+    let rerun = move |analyst| move |_| state.rerun(search.get_value(), analyst, None);
     let chip = |query: String| {
         let label = query.clone();
         view! {
@@ -177,23 +204,7 @@ fn Ended(search: SearchInfo) -> impl IntoView {
             <div class="row wrap">{scene.suggestions.into_iter().map(chip).collect_view()}</div>
         }
     });
-    let resume = report.cells.filter(|cells| cells.done < cells.total).map(|cells| {
-        let label = if cells.done + cells.failed < cells.total {
-            "Resume"
-        } else {
-            "Retry the failed cells"
-        };
-        let cost = cells
-            .calls_needed
-            .map(|calls| format!(" ({})", counted(calls as usize, "more model call")));
-        let budget = report.calls + cells.calls_needed.unwrap_or(0);
-        view! {
-            <button class="primary" on:click=move |_| state.resume(search.get_value().id, budget)>
-                {label}
-                {cost}
-            </button>
-        }
-    });
+    let resume = the_rest(search);
     let is_hybrid = report.analyst_kind() == Some(AnalystKind::Hybrid);
     let model_failed = report.status == Status::Failed && report.model.is_some();
     let summary = move || {

@@ -19,10 +19,16 @@ pub enum Advice {
     CheckBaseUrl,
     /// Check the model's name, and its server's address.
     CheckModel,
+    /// Let the model write more, or think less.
+    RaiseTokenLimit,
+    /// Let the model write less.
+    LowerTokenLimit,
+    /// Wait longer for the model.
+    RaiseTimeout,
 }
 
 impl Advice {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 10] = [
         Self::RaiseBudget,
         Self::SweepThoroughly,
         Self::InsistOnModel,
@@ -30,6 +36,9 @@ impl Advice {
         Self::GiveCrs,
         Self::CheckBaseUrl,
         Self::CheckModel,
+        Self::RaiseTokenLimit,
+        Self::LowerTokenLimit,
+        Self::RaiseTimeout,
     ];
 
     /// The advice, for someone at the command line.
@@ -42,6 +51,9 @@ impl Advice {
             Self::GiveCrs => "Use --crs EPSG:N",
             Self::CheckBaseUrl => "Check --base-url",
             Self::CheckModel => "Check --model and --base-url",
+            Self::RaiseTokenLimit => "Raise --max-tokens, or lower --reasoning-effort",
+            Self::LowerTokenLimit => "Lower --max-tokens",
+            Self::RaiseTimeout => "Raise --model-timeout",
         }
     }
 

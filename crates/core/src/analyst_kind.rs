@@ -5,7 +5,7 @@ pub enum AnalystKind {
     Builtin,
     /// A vision model.
     Vision,
-    /// The detector, checked by a vision model.
+    /// Nets on this machine, checked by a vision model.
     Hybrid,
     /// Likeness to the user's examples.
     Example,

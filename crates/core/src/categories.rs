@@ -52,6 +52,8 @@ pub struct Category {
     pub form: Form,
     /// What the `text` analyst is told to find in place of its name. Any one phrase will do.
     pub looks_like: Vec<String>,
+    /// What counts as one of it, where a vision model could be in doubt.
+    pub one_is: Option<String>,
     /// Its OpenStreetMap tags. Any one entry will do, and all of its `key=value` or `key` terms must hold.
     pub osm: Vec<String>,
     /// The tags that a new one gets beside the first entry of `osm`.

@@ -12,7 +12,7 @@ pub enum Finder {
     Builtin,
     /// A vision model.
     Vision,
-    /// The detector, confirmed by a vision model.
+    /// A net on this machine, confirmed by a vision model.
     Hybrid,
     /// Likeness to the user's examples.
     Example,

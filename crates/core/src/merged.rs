@@ -134,6 +134,21 @@ impl MergedFindings {
         }
     }
 
+    /// Adds an entry that is known to be another object than all the rest.
+    pub fn insert(&mut self, entry: Entry) {
+        self.arrivals += 1;
+        self.index.insert(indexed(self.arrivals, &entry));
+        self.entries.insert(self.arrivals, entry);
+    }
+
+    /// Lets `revised` change or drop each entry. Nothing is merged.
+    pub fn revise(&mut self, revised: impl Fn(Entry) -> Option<Entry>) {
+        let entries = std::mem::take(&mut self.entries).into_iter();
+        self.entries = entries.filter_map(|(key, entry)| Some((key, revised(entry)?))).collect();
+        let indexed = self.entries.iter().map(|(key, entry)| indexed(*key, entry));
+        self.index = RTree::bulk_load(indexed.collect());
+    }
+
     fn matches(&self, new: &Entry) -> Vec<usize> {
         let reach = 2.0 * new.look.slack();
         let keys = self.keys_within(new.finding.bounds.grown(reach, reach));

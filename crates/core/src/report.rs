@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::answer::{Inquiry, Total};
+use crate::{
+    Prices,
+    answer::{Inquiry, Total},
+};
 
 /// Where a search stands. "Nothing found" is `Complete`; "could not look" never is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -114,6 +117,15 @@ pub struct Report {
     pub calls: u32,
     /// What those requests used.
     pub tokens: Tokens,
+    /// What the model's tokens cost, unless it is free.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prices: Option<Prices>,
+    /// What those requests cost at those prices, in US dollars.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost_usd: Option<f64>,
+    /// How many more requests would cover what the budget left unseen or unchecked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calls_wanted: Option<u32>,
     /// What was seen.
     pub coverage: Coverage,
     /// The result in a sentence or two.
@@ -165,16 +177,18 @@ impl Report {
         (self.status, self.error) = (Status::Running, None);
         self.summary.clear();
         self.answer = None;
+        self.calls_wanted = None;
         self.warnings.clear();
     }
 
-    /// Model calls and tokens in words, if there were any.
+    /// Model calls, tokens and their cost in words, if there were any.
     pub fn usage(&self) -> Option<String> {
-        let calls = crate::counted(self.calls as usize, "model call");
-        match self.tokens {
-            _ if self.calls == 0 => None,
-            Tokens { input: 0, output: 0 } => Some(calls),
-            Tokens { input, output } => Some(format!("{calls}, {input} tokens in, {output} out")),
-        }
+        let Tokens { input, output } = self.tokens;
+        let parts = [
+            Some(crate::counted(self.calls as usize, "model call")),
+            (self.tokens != Tokens::default()).then(|| format!("{input} tokens in, {output} out")),
+            self.prices.map(|prices| prices.cost_in_words(self.calls, self.tokens)),
+        ];
+        (self.calls > 0).then(|| parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }
 }

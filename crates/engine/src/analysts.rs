@@ -39,12 +39,11 @@ impl Engine {
             let builtin =
                 Builtin::new(&self.weights, &order.query, &order.thread, conditions, finest)?
                     .with_min_confidence(order.min_confidence);
-            // A model would have to be paid for checking finds that nobody may ever see.
-            let is_alone = conditions == Conditions::Refuse;
-            Ok(Arc::new(if is_alone { builtin.with_unsure_finds() } else { builtin }))
+            Ok(Arc::new(builtin.with_unsure_finds()))
         };
         let vision = |need| -> Result<Arc<dyn Analyst>> {
-            Ok(Arc::new(Vision::new(self.model_for(need)?, &order.query, order.refine)))
+            let vision = Vision::new(self.model_for(need)?, &order.query, order.refine);
+            Ok(Arc::new(vision.with_limits(order.reply_limits)))
         };
         let alone = ChosenAnalyst::alone;
         if let Some(shown) = shown(order)? {
@@ -63,7 +62,11 @@ impl Engine {
             AnalystChoice::Vision => alone(vision("the vision analyst")?),
             AnalystChoice::Hybrid => {
                 let model = vision("the hybrid analyst")?;
-                alone(Arc::new(Hybrid { detector: detector(Conditions::LeaveToModel)?, model }))
+                let (detector, note) = match detector(Conditions::LeaveToModel) {
+                    Ok(detector) => (detector, None),
+                    Err(_) => self.proposer_by_words(order, scope),
+                };
+                ChosenAnalyst { note, ..alone(Arc::new(Hybrid { detector, model })) }
             }
             AnalystChoice::Auto => {
                 let is_large = scope.area_km2().is_some_and(|area| area > LARGE_AREA_KM2);
@@ -81,9 +84,10 @@ impl Engine {
         })
     }
 
-    /// Whether the `hybrid` analyst could take this order.
+    /// Whether the `hybrid` analyst could take this order, with a net to propose candidates.
     pub fn suits_hybrid(&self, order: Order, scope: &Scope) -> bool {
-        self.assign(&Order { analyst: AnalystChoice::Hybrid, ..order }, scope).is_ok()
+        self.assign(&Order { analyst: AnalystChoice::Hybrid, ..order }, scope)
+            .is_ok_and(|(_, chosen)| !chosen.analyst.sweeps().is_empty())
     }
 
     /// Saved examples come first, unless some are marked or an analyst is named.

@@ -2,7 +2,10 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use geoloupe_core::api::AnalystChoice;
+use geoloupe_core::{
+    Prices,
+    api::{AnalystChoice, ReplyLimits},
+};
 use geoloupe_net::AllowedHost;
 use geoloupe_vision::{Grounding, Settings};
 use url::Url;
@@ -41,6 +44,10 @@ pub struct Config {
     pub base_url: Option<String>,
     /// How the vision model is asked.
     pub model_settings: Settings,
+    /// How much the vision model may write and think.
+    pub reply_limits: ReplyLimits,
+    /// What its tokens cost. None is free for a server on this machine, and else [`Prices::ASSUMED`].
+    pub prices: Option<Prices>,
     /// The budget of model requests for each search. None is 20, which a request may raise.
     pub max_calls: Option<u32>,
     /// Whether a search may spend a call on a summary of the scene.
@@ -86,6 +93,8 @@ impl Default for Config {
                 timeout: Duration::from_mins(2),
                 concurrency: 4,
             },
+            reply_limits: ReplyLimits::default(),
+            prices: None,
             max_calls: None,
             allows_scene_summary: true,
             offline: false,

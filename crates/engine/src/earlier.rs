@@ -51,8 +51,8 @@ impl EarlierResult {
     }
 }
 
-/// Stands in for the analyst of a follow-up that needs no new look, so that it costs nothing.
-pub(crate) struct NoLook(AnalystKind);
+/// Stands in for an analyst where none needs to look, or none can.
+pub(crate) struct NoLook(pub(crate) AnalystKind);
 
 impl NoLook {
     pub(crate) fn after(earlier: &EarlierResult) -> Self {

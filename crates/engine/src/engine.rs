@@ -6,9 +6,11 @@ use geoloupe_context::Lookups;
 use geoloupe_core::{
     Pixel, Rect, Scene,
     answer::USUAL_KWP_PER_M2,
-    api::{AnalystChoice, Remedy},
+    api::{AnalystChoice, Remedy, ReplyLimits},
 };
-use geoloupe_detector::{Backbone, LearnedExamples, ModelStore, Outliner, TextNets, Weights};
+use geoloupe_detector::{
+    Backbone, LearnedExamples, ModelStore, Outliner, PatchDescriber, TextNets, Weights,
+};
 use geoloupe_geodata::{Area, Zones};
 use geoloupe_imagery::{Catalogue, Source};
 use geoloupe_net::{DiskCache, HttpClient};
@@ -19,6 +21,7 @@ use crate::{
     WorkerPool, context,
     error::{Error, Result, blocking},
     imagery,
+    model_slot::check_max_tokens,
 };
 
 const MAX_QUERY_LETTERS: usize = 1000;
@@ -67,6 +70,8 @@ pub struct Order {
     pub thorough: bool,
     /// The budget of model requests.
     pub max_calls: u32,
+    /// How much the model may write and think, in place of its own limits.
+    pub reply_limits: ReplyLimits,
     /// Whether to spend one more call on what kind of place it is.
     pub scene_summary: bool,
     /// Whether a model that answers with marks looks closely at every find.
@@ -141,6 +146,14 @@ impl Engine {
         Self { workers, ..self }
     }
 
+    /// The budget of a search that asks for no other: the saved model's, within the configuration's.
+    pub fn usual_calls(&self) -> u32 {
+        let saved = self.model.options().max_calls;
+        saved.map_or(self.config.usual_calls(), |saved| {
+            saved.min(self.config.max_calls.unwrap_or(saved))
+        })
+    }
+
     /// An order for these words on this imagery, with the configuration's defaults for the rest.
     pub fn order(&self, query: &str, source: Arc<dyn Source>, extent: Extent) -> Order {
         Order {
@@ -149,7 +162,8 @@ impl Engine {
             extent,
             analyst: self.config.analyst,
             thorough: false,
-            max_calls: self.config.usual_calls(),
+            max_calls: self.usual_calls(),
+            reply_limits: ReplyLimits::default(),
             scene_summary: false,
             refine: false,
             min_confidence: self.config.min_confidence,
@@ -201,10 +215,19 @@ impl Engine {
             "The least confidence was not used: a vision model's confidence is too rough to cut by."
                 .to_owned()
         });
-        let notes =
-            [order.note.clone(), assignment.note.clone(), placing, unused].into_iter().flatten();
+        let narrator = self.narrator(&order)?;
+        let is_asked = chosen.analyst.model().is_some();
+        let unlimited = (order.reply_limits != ReplyLimits::default() && !is_asked).then(|| {
+            "The token limit and the reasoning effort were not used: no vision model looked."
+                .to_owned()
+        });
+        let notes = [order.note.clone(), assignment.note.clone(), placing, unused, unlimited]
+            .into_iter()
+            .flatten();
         let search = Search {
-            narrator: self.narrator(&order)?,
+            prices: self.model.prices().filter(|_| is_asked || narrator.is_some()),
+            narrator,
+            describer: Some(Arc::new(PatchDescriber(self.backbone.clone()))),
             context: Context {
                 thread: order.thread.clone(),
                 scene: order.scene.clone(),
@@ -271,6 +294,7 @@ async fn unprobed_scope(order: &Order) -> Result<Scope> {
         return Err(Error::refused("the least confidence must be from 0 to 1, such as 0.3"));
     }
     check_kwp_per_m2(order.kwp_per_m2)?;
+    check_max_tokens(order.reply_limits.max_tokens)?;
     let Order { source, extent, .. } = order.clone();
     blocking(move || Ok(Scope::unprobed(source, &extent)?)).await
 }

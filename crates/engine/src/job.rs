@@ -94,7 +94,10 @@ impl Job {
                 .filter(|_| is_detector(report) && is_detector(&earlier.report));
         }
         let analysts = [Some(&self.search.analyst), self.search.fallback.as_ref()];
-        let analyst = analysts.into_iter().flatten().find(|one| one.name() == report.analyst)?;
+        let analyst = analysts
+            .into_iter()
+            .flatten()
+            .find(|one| one.name() == report.analyst && !one.verifies())?;
         let categories = analyst.sweeps().into_iter().flat_map(|sweep| sweep.categories);
         categories.filter_map(|category| analyst.threshold(&category)).reduce(f64::min)
     }
@@ -207,7 +210,10 @@ impl Engine {
         if job.order.trace {
             self.outliner.load().await?;
         }
-        if job.search.analyst.kind() == AnalystKind::Text && job.assignment.looks {
+        let analyst = &job.search.analyst;
+        let proposes_by_words =
+            analyst.judge().is_some_and(|judge| judge.proposes) && !analyst.sweeps().is_empty();
+        if (analyst.kind() == AnalystKind::Text || proposes_by_words) && job.assignment.looks {
             self.text.load().await?;
         }
         let Some(examples) = &job.examples else { return Ok(()) };

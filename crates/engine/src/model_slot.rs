@@ -1,8 +1,11 @@
 //! The model in use: from the flags, else the settings dialog, else `OPENAI_API_KEY`.
 
-use std::{fs, path::PathBuf, sync::Arc};
+use std::{fs, path::PathBuf, sync::Arc, time::Duration};
 
-use geoloupe_core::api::ModelSettings;
+use geoloupe_core::{
+    Prices,
+    api::{ModelOptions, ModelSettings, ReplyLimits},
+};
 use geoloupe_geodata::decode_text;
 use geoloupe_net::{HttpClient, is_loopback};
 use geoloupe_vision::{Connection, Environment, Model, Settings};
@@ -11,7 +14,7 @@ use secrecy::ExposeSecret;
 use url::Url;
 
 use crate::{
-    Config,
+    Config, MOST_CALLS,
     error::{Error, Result},
     files::{Readers, read_if_present, write_atomically},
 };
@@ -19,8 +22,12 @@ use crate::{
 /// The vision model in use, and its saved settings.
 pub struct ModelSlot {
     current: RwLock<Option<Arc<Model>>>,
-    file: PathBuf,
+    /// Those that were saved with the model in use. They come before the next three.
+    options: RwLock<ModelOptions>,
     settings: Settings,
+    limits: ReplyLimits,
+    prices: Option<Prices>,
+    file: PathBuf,
     net: HttpClient,
     /// From the flags or the environment. Its key is lent to the dialog's settings, and never saved.
     given: Option<Connection>,
@@ -36,24 +43,34 @@ impl ModelSlot {
         let mut slot = Self {
             current: RwLock::default(),
             file: config.data_dir.join("model.json"),
+            options: RwLock::default(),
             settings: config.model_settings,
+            limits: config.reply_limits,
+            prices: config.prices,
             net,
             given: Connection::resolve(model, base_url, &Environment::current())?,
             first: None,
             allows_local_models: config.allows_local_models,
         };
         let saved = if model.or(base_url).is_none() { slot.saved()? } else { None };
-        let connection = match saved.map(|saved| slot.connect(saved)) {
-            Some(Ok(connection)) => Some(connection),
+        let mut options = ModelOptions::default();
+        let connection = match saved.map(|saved| (saved.options.clone(), slot.connect(saved))) {
+            Some((saved, Ok(connection))) => {
+                options = saved;
+                Some(connection)
+            }
             // Its key may have come from a variable that is not set now.
-            Some(Err(error)) => {
+            Some((_, Err(error))) => {
                 tracing::warn!(%error, "the saved model is not used");
                 slot.given.clone()
             }
             None => slot.given.clone(),
         };
         slot.first = connection.as_ref().map(|resolved| resolved.base_url.clone());
-        slot.set(connection);
+        slot.set(
+            connection.map(|connection| slot.model(connection, &options)).transpose()?,
+            options,
+        );
         Ok(slot)
     }
 
@@ -64,19 +81,29 @@ impl ModelSlot {
 
     /// The model that these settings describe, without putting it to use.
     pub fn trial(&self, settings: ModelSettings) -> Result<Model> {
-        Ok(Model::new(
-            self.permitted(self.with_saved_key(settings))?,
-            self.settings,
-            self.net.clone(),
-        ))
+        let options = settings.options.clone();
+        self.model(self.permitted(self.with_saved_key(settings))?, &options)
+    }
+
+    /// The options that were saved with the model in use.
+    pub fn options(&self) -> ModelOptions {
+        self.options.read().clone()
+    }
+
+    /// What the model's tokens cost. None if there is no model, or it is free.
+    pub fn prices(&self) -> Option<Prices> {
+        let is_local = is_loopback(&self.get()?.connection().base_url);
+        let prices =
+            self.options().prices.or(self.prices).or((!is_local).then_some(Prices::ASSUMED));
+        prices.filter(|prices| prices.input + prices.output > 0.0)
     }
 
     /// Puts them to use, and keeps them in a file that only its owner can read.
     pub fn save(&self, settings: ModelSettings) -> Result<()> {
         let settings = self.with_saved_key(settings);
-        let connection = self.permitted(settings.clone())?;
+        let model = self.model(self.permitted(settings.clone())?, &settings.options)?;
         write_atomically(&self.file, &serde_json::to_vec_pretty(&settings)?, Readers::Owner)?;
-        self.set(Some(connection));
+        self.set(Some(model), settings.options);
         Ok(())
     }
 
@@ -85,7 +112,7 @@ impl ModelSlot {
         if self.file.exists() {
             fs::remove_file(&self.file).map_err(Error::failed_to("remove the saved model"))?;
         }
-        self.set(None);
+        self.set(None, ModelOptions::default());
         Ok(())
     }
 
@@ -113,10 +140,37 @@ impl ModelSlot {
         )))
     }
 
-    fn set(&self, connection: Option<Connection>) {
-        let model = connection
-            .map(|connection| Arc::new(Model::new(connection, self.settings, self.net.clone())));
-        *self.current.write() = model;
+    /// Refuses options that are out of range.
+    fn model(&self, connection: Connection, options: &ModelOptions) -> Result<Model> {
+        let ModelOptions { max_calls, model_timeout, max_tokens, reasoning_effort, prices, .. } =
+            *options;
+        check_max_tokens(max_tokens)?;
+        if max_calls > Some(MOST_CALLS) {
+            return Err(Error::refused(format!("the budget must be at most {MOST_CALLS} calls")));
+        }
+        if model_timeout.is_some_and(|seconds| !(1.0..=86_400.0).contains(&seconds)) {
+            return Err(Error::refused("the time limit must be from 1 to 86400 seconds"));
+        }
+        if prices.is_some_and(|prices| !prices.are_plausible()) {
+            return Err(Error::refused(
+                "a price must be from 0 to 10000 dollars for a million tokens",
+            ));
+        }
+        let box_format = options.box_format.as_deref().map(str::parse).transpose();
+        let box_format = box_format
+            .map_err(|allowed| Error::refused(format!("the box format is unknown: {allowed}")))?;
+        let settings = Settings {
+            box_format: box_format.or(self.settings.box_format),
+            timeout: model_timeout.map_or(self.settings.timeout, Duration::from_secs_f64),
+            ..self.settings
+        };
+        let limits = ReplyLimits { max_tokens, reasoning_effort }.or(self.limits);
+        Ok(Model::new(connection, settings, self.net.clone()).with_limits(limits))
+    }
+
+    fn set(&self, model: Option<Model>, options: ModelOptions) {
+        *self.current.write() = model.map(Arc::new);
+        *self.options.write() = options;
     }
 
     fn saved(&self) -> Result<Option<ModelSettings>> {
@@ -138,6 +192,15 @@ impl ModelSlot {
         let saved = self.saved().ok().flatten().and_then(|saved| resolve(&saved).ok());
         with_key_of(saved.as_ref(), settings)
     }
+}
+
+pub(crate) fn check_max_tokens(max_tokens: Option<u32>) -> Result<()> {
+    let allowed = ReplyLimits::TOKENS;
+    if max_tokens.is_none_or(|tokens| allowed.contains(&tokens)) {
+        return Ok(());
+    }
+    let (least, most) = allowed.into_inner();
+    Err(Error::refused(format!("the token limit must be from {least} to {most}")))
 }
 
 /// Fills in a blank key. A key only ever goes to the URL that it was given for.

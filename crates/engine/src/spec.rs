@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use geoloupe_core::api::AnalystChoice;
+use geoloupe_core::api::{AnalystChoice, ReplyLimits};
 use geoloupe_detector::{ByExample, TrainedScorer};
 use geoloupe_search::{Context, Extent, Scope, Search, Turn};
 use serde::{Deserialize, Serialize};
@@ -33,6 +33,8 @@ pub struct Spec {
     min_confidence: Option<f64>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     detector_helps: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reply_limits: Option<ReplyLimits>,
 }
 
 impl Engine {
@@ -51,6 +53,8 @@ impl Engine {
             likeness: job.examples.as_ref().and_then(|examples| examples.likeness()),
             min_confidence: job.order.min_confidence,
             detector_helps: analyst == AnalystChoice::Text && job.order.detector_helps,
+            reply_limits: Some(job.order.reply_limits)
+                .filter(|limits| *limits != ReplyLimits::default()),
         }
     }
 
@@ -82,6 +86,7 @@ impl Engine {
                 refine: spec.refine,
                 min_confidence: spec.min_confidence,
                 detector_helps: spec.detector_helps,
+                reply_limits: spec.reply_limits.unwrap_or_default(),
                 thread: spec.thread.clone(),
                 ..self.order(&spec.query, scope.source.clone(), Extent::Whole)
             };

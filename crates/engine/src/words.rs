@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use geoloupe_core::{
-    Feature, Review,
+    AnalystKind, Feature, Review,
     api::{AnalystChoice, Remedy},
     categories, listed, plural,
     question::{Obstacle, OpenReading, Question},
 };
 use geoloupe_detector::{Builtin, ByWords, Conditions, LearnedExamples, MOST_EXAMPLES, Verdicts};
-use geoloupe_search::{Analyst, Refusal, Scope};
+use geoloupe_search::{Analyst, Refusal, Scope, Turn};
 
 use crate::{
     Engine, Error, Order, Result,
     analysts::{ChosenAnalyst, uses_examples},
+    earlier::NoLook,
 };
 
 impl Engine {
@@ -79,20 +80,76 @@ impl Engine {
     /// The `text` analyst for a query that is only a list of things, and perhaps their length.
     pub(crate) fn by_words(&self, order: &Order, scope: &Scope) -> Result<Arc<dyn Analyst>> {
         let open = OpenReading::of(&order.query, None, &self.weights.vocabulary());
-        let (detected, described): (Vec<_>, Vec<_>) =
-            (open.reading.question.categories().into_iter())
-                .partition(|category| order.detector_helps && self.weights.finds(category));
-        let analyst = ByWords::new(self.text.clone(), scope, &described, open.length_m)?;
+        Ok(Arc::new(self.finder_of(
+            &open.reading.question.categories(),
+            open.length_m,
+            order,
+            scope,
+        )?))
+    }
+
+    fn finder_of(
+        &self,
+        categories: &[&str],
+        length_m: Option<f64>,
+        order: &Order,
+        scope: &Scope,
+    ) -> Result<ByWords> {
+        let (detected, described): (Vec<_>, Vec<_>) = (categories.iter().copied())
+            .partition(|category| order.detector_helps && self.weights.finds(category));
+        let analyst = ByWords::new(self.text.clone(), scope, &described, length_m)?;
         self.models.require("a search by words", Remedy::DownloadTextModels)?;
         let analyst = analyst.with_min_confidence(order.min_confidence);
         if detected.is_empty() {
-            return Ok(Arc::new(analyst));
+            return Ok(analyst);
         }
         let finest = scope.finest_metres_per_pixel();
         let detector =
             Builtin::new(&self.weights, &things(&detected), &[], Conditions::Refuse, finest)?;
         let detector = detector.with_min_confidence(order.min_confidence).with_unsure_finds();
-        Ok(Arc::new(analyst.beside(detector)))
+        Ok(analyst.beside(detector))
+    }
+
+    /// Who proposes candidates to a model for things that the detector does not find. If no net
+    /// can, the model's own boxes must do, and the note says why.
+    pub(crate) fn proposer_by_words(
+        &self,
+        order: &Order,
+        scope: &Scope,
+    ) -> (Arc<dyn Analyst>, Option<String>) {
+        let vocabulary = self.weights.vocabulary();
+        let earlier = Turn::last_question(&order.thread, &vocabulary);
+        let open = OpenReading::of(&order.query, earlier.as_ref(), &vocabulary);
+        let subjects = open.reading.question.subjects.iter();
+        let mut sought: Vec<_> = subjects.filter_map(|one| one.category.as_deref()).collect();
+        // A region has no one box to judge.
+        let is_countable =
+            |category: &&str| categories::form_of(category) != categories::Form::Region;
+        if !sought.iter().all(is_countable) {
+            sought.clear();
+        }
+        let proposer = if sought.is_empty() {
+            Err(Error::refused("no net on this machine proposes candidates for these words"))
+        } else {
+            self.finder_of(
+                &sought,
+                open.length_m,
+                &Order { detector_helps: true, ..order.clone() },
+                scope,
+            )
+        };
+        match proposer {
+            Ok(proposer) => (Arc::new(proposer.for_judging()), None),
+            Err(error) => {
+                let cause = if let Error::Refused(refusal) = &error {
+                    refusal.cause.clone()
+                } else {
+                    error.to_string()
+                };
+                let note = format!("Only the model's own first boxes were candidates: {cause}.");
+                (Arc::new(NoLook(AnalystKind::Text)), Some(note))
+            }
+        }
     }
 
     /// Examples to save, from a result's accepted finds and its surest others.

@@ -12,4 +12,4 @@ pub use client::{Fetched, HttpClient};
 pub use compat::*;
 pub use error::{NetError, is_transient_status};
 pub use reach::{AllowedHost, is_loopback};
-pub use retry::backoff;
+pub use retry::{backoff, retry_after};

@@ -19,7 +19,8 @@ pub fn backoff(tries: u32, headers: Option<&HeaderMap>) -> Option<Duration> {
     (asked <= LONGEST_WAIT).then(|| asked.max(backoff) + backoff.mul_f64(fastrand::f64()))
 }
 
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+/// The wait that a `Retry-After` header asks for.
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let text = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
     match text.parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),

@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 use geoloupe_core::{AnalystKind, Finding, MergedFindings, Pixel, Purpose, Rect, Scene, Unit};
 
-use crate::{Brief, Scope, View};
+use crate::{Brief, Judge, Scope, View};
 
 /// Whoever looks. One is made for each search, so it may hold what it made of the query.
 #[async_trait]
@@ -26,6 +26,11 @@ pub trait Analyst: Send + Sync {
     /// Whether a model checks its finds, so that each says if it was checked.
     fn verifies(&self) -> bool {
         false
+    }
+
+    /// The model that judges its finds once all of the area is swept.
+    fn judge(&self) -> Option<Judge<'_>> {
+        None
     }
 
     /// How the regions of a pass are to be shown to it.

@@ -25,6 +25,10 @@ pub struct View {
     pub in_capture: Rect<Unit>,
     /// The part that was asked for. The rest is margin, which a neighbour may hold better.
     pub focus: Rect<Unit>,
+    /// The image's pixels to each real pixel of the imagery. Under 1, a closer look shows more.
+    pub enlargement: f64,
+    /// Whether it is a contact sheet, with a panel for each of the brief's `earlier` finds.
+    pub is_sheet: bool,
 }
 
 /// What a look is for.
@@ -48,6 +52,8 @@ pub struct Brief<'a> {
     pub is_marked: bool,
     /// Whether it is one of a large search's many looks, which should give way to others.
     pub is_bulk: bool,
+    /// How many closer looks the budget leaves for it to ask for.
+    pub closer_looks: u32,
     /// Every request to a model is taken from this.
     pub calls: &'a Calls<'a>,
 }

@@ -42,7 +42,11 @@ impl SearchRun<'_> {
         }
         let State { publisher, tally, .. } = self.state.into_inner();
         let status = if is_cancelled { Status::Cancelled } else { tally.status() };
-        let (features, unsure) = publisher.into_features();
+        let (features, mut unsure) = publisher.into_features();
+        // What a model has judged cannot be cut anew by a threshold.
+        if self.analyst.verifies() {
+            unsure.clear();
+        }
         let (calls, tokens) = self.budget.used();
         let is_off_imagery = status == Status::Failed && tally.first_failure.is_none();
         let no_data = || {
@@ -60,6 +64,12 @@ impl SearchRun<'_> {
             passes: tally.passes,
             calls,
             tokens,
+            cost_usd: self
+                .search
+                .prices
+                .filter(|_| calls > 0)
+                .map(|prices| prices.cost(calls, tokens)),
+            calls_wanted: Some(tally.calls_wanted).filter(|calls| *calls > 0 && !is_cancelled),
             coverage,
             summary: tally.summary(status, &features),
             warnings: tally.warnings,

@@ -24,6 +24,7 @@ mod scope;
 mod shape;
 mod squaring;
 mod verdict;
+mod zooms;
 
 pub use analyst::{Analyst, Ending, ImageSpec, Narration, Narrator, Outcome, Request, Seen, Sink};
 pub use brief::{Brief, Context, Earlier, Turn, View};
@@ -31,7 +32,7 @@ pub use budget::{Budget, CallGate, Calls};
 pub use cells::{CellBackends, CellExecutor, CellResult, Journal, Task, WorkerEvent};
 pub use compat::*;
 pub use finish::Finished;
-pub use hybrid::Hybrid;
+pub use hybrid::{Describer, Hybrid, Judge};
 pub use placing::{feature, outline_geometry};
 pub use plan::Plan;
 pub use publisher::Listener;

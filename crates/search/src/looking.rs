@@ -25,6 +25,8 @@ pub(crate) struct SearchRun<'a> {
     pub(crate) budget: &'a Arc<Budget>,
     /// From 1, or 0 for the whole area.
     pub(crate) cell: usize,
+    /// After it, no closer look is taken.
+    pub(crate) last_pass: u8,
     pub(crate) listener: Listener<'a>,
     pub(crate) state: Mutex<State<'a>>,
 }
@@ -64,6 +66,52 @@ impl<'a> SearchRun<'a> {
         (self.listener)(Event::Usage { calls, tokens });
     }
 
+    pub(crate) fn announce(
+        &self,
+        look: Look,
+        of: usize,
+        region: &Region,
+        state: RegionState,
+        found: usize,
+        error: Option<String>,
+    ) {
+        (self.listener)(Event::Region(RegionProgress {
+            pass: look.pass,
+            index: look.index,
+            of,
+            state,
+            reason: region.request.reason.clone(),
+            purpose: region.request.purpose,
+            footprint: self.search.scope.source.grid().footprint(region.window),
+            window: region.window.to_array(),
+            found,
+            error,
+        }));
+    }
+
+    /// `ending` is None if the crop held no imagery.
+    pub(crate) fn announce_end(
+        &self,
+        look: Look,
+        of: usize,
+        region: &Region,
+        ending: Option<&Ending>,
+        found: usize,
+    ) {
+        let (state, error) = match ending {
+            None => (RegionState::Skipped, None),
+            Some(Ending::Whole) => (RegionState::Done, None),
+            Some(Ending::Truncated(cause)) => (RegionState::Truncated, Some(cause.clone())),
+            Some(Ending::Failed(cause) | Ending::Unreachable(cause)) => {
+                (RegionState::Failed, Some(cause.clone()))
+            }
+        };
+        self.announce(look, of, region, state, found, error);
+        if matches!(self.analyst.eye(look.pass), ImageSpec::Model(_)) {
+            self.report_usage();
+        }
+    }
+
     /// Looks at a region, and tells listeners when it begins and ends.
     pub(crate) async fn visit(
         &self,
@@ -72,40 +120,19 @@ impl<'a> SearchRun<'a> {
         region: &Region,
         known: &MergedFindings,
         calls: Calls<'_>,
+        closer_looks: u32,
     ) -> Sighting {
-        let progress = |state, found, error| {
-            (self.listener)(Event::Region(RegionProgress {
-                pass: look.pass,
-                index: look.index,
-                of,
-                state,
-                reason: region.request.reason.clone(),
-                purpose: region.request.purpose,
-                footprint: self.search.scope.source.grid().footprint(region.window),
-                window: region.window.to_array(),
-                found,
-                error,
-            }));
-        };
-        progress(RegionState::Started, 0, None);
+        self.announce(look, of, region, RegionState::Started, 0, None);
         let sighting = match self.read(look.pass, region).await {
-            Ok(Some(patch)) => self.examine(look, region, patch, known, &calls).await,
+            Ok(Some(patch)) => {
+                let brief = Brief { closer_looks, ..self.brief(look.pass, region, known, &calls) };
+                self.examine(look, region, patch, known, &brief).await
+            }
             Ok(None) => Sighting::default(),
             Err(cause) => Sighting { ending: Some(Ending::Failed(cause)), ..Sighting::default() },
         };
-        let (state, error) = match &sighting.ending {
-            None => (RegionState::Skipped, None),
-            Some(Ending::Whole) => (RegionState::Done, None),
-            Some(Ending::Truncated(cause)) => (RegionState::Truncated, Some(cause.clone())),
-            Some(Ending::Failed(cause) | Ending::Unreachable(cause)) => {
-                (RegionState::Failed, Some(cause.clone()))
-            }
-        };
         let sure = sighting.findings.iter().filter(|finding| is_sure(self.analyst, finding));
-        progress(state, sure.count(), error);
-        if matches!(self.analyst.eye(look.pass), ImageSpec::Model(_)) {
-            self.report_usage();
-        }
+        self.announce_end(look, of, region, sighting.ending.as_ref(), sure.count());
         sighting
     }
 
@@ -135,7 +162,7 @@ impl<'a> SearchRun<'a> {
         region: &Region,
         patch: Patch,
         known: &MergedFindings,
-        calls: &Calls<'_>,
+        brief: &Brief<'_>,
     ) -> Sighting {
         let Patch { image, coarseness, .. } = patch;
         let has_pixels = !image.is_empty();
@@ -156,8 +183,7 @@ impl<'a> SearchRun<'a> {
         let sink = |seen| {
             self.note(look, seen, &mut sighting.lock());
         };
-        let brief = self.brief(look.pass, region, known, calls);
-        let outcome = self.analyst.look(self.view(region, image), &brief, &sink).await;
+        let outcome = self.analyst.look(self.view(region, image), brief, &sink).await;
 
         let mut sighting = sighting.into_inner();
         if outcome.is_complete {
@@ -206,6 +232,8 @@ impl<'a> SearchRun<'a> {
             window,
             in_capture: scope.window.relative(window),
             focus: window.relative(region.request.region),
+            enlargement: scope.coarseness / region.coarseness(),
+            is_sheet: false,
         }
     }
 
@@ -235,6 +263,7 @@ impl<'a> SearchRun<'a> {
             earlier: known.within(region.window).filter(wholly_in).map(earlier).collect(),
             is_marked: false,
             is_bulk: self.cell > 0,
+            closer_looks: 0,
             calls,
         }
     }

@@ -49,7 +49,7 @@ impl MarkGrid {
         {
             tint(image, Rect::new(cell.x, cell.y, cell.width, 1.0), [255; 3], 0.3);
             tint(image, Rect::new(cell.x, cell.y, 1.0, cell.height), [255; 3], 0.3);
-            label(image, number, cell.centre(), RasterHeight::Size16, 0.45);
+            label(image, &number.to_string(), cell.centre(), RasterHeight::Size16, 0.45);
         }
     }
 }
@@ -59,14 +59,11 @@ pub fn draw_boxes(image: &mut RgbaImage, boxes: &[Rect<Unit>]) {
     let whole = Rect::of(image.dimensions().into());
     let frames: Vec<_> = boxes.iter().map(|bounds| whole.stitch(*bounds).grown(3.0, 3.0)).collect();
     for frame in &frames {
-        for [from, to] in
-            [[0, 1], [1, 2], [2, 3], [3, 0]].map(|ends| ends.map(|end| frame.corners()[end]))
-        {
-            tint(image, Rect::between(from.x, from.y, to.x, to.y).grown(1.0, 1.0), YELLOW, 1.0);
-        }
+        draw_frame(image, *frame);
     }
     let mut taken = frames.clone();
-    for (number, frame) in (1..).zip(&frames) {
+    for (number, frame) in (1_u32..).zip(&frames) {
+        let number = &number.to_string();
         let plate = plate(number, frame.centre(), RasterHeight::Size24);
         let x = frame.width.midpoint(plate.width);
         let y = frame.height.midpoint(plate.height);
@@ -82,24 +79,52 @@ pub fn draw_boxes(image: &mut RgbaImage, boxes: &[Rect<Unit>]) {
     }
 }
 
-fn plate(number: u32, centre: Point<Pixel>, height: RasterHeight) -> Rect<Pixel> {
-    let width = number.to_string().len() * get_raster_width(FontWeight::Bold, height);
+/// Frames the candidate of a sheet's panel, and writes the panel's number and width in its corners.
+pub(crate) fn draw_panel(
+    image: &mut RgbaImage,
+    panel: Rect<Unit>,
+    candidate: Rect<Unit>,
+    number: u32,
+    metres: Option<f64>,
+) {
+    let whole = Rect::of(image.dimensions().into());
+    let panel = whole.stitch(panel);
+    draw_frame(image, whole.stitch(candidate).grown(3.0, 3.0));
+    let [top_left, _, _, bottom_left] = panel.corners();
+    let mut write = |text: &str, corner, height| {
+        let spot = plate(text, corner, height).clamped(panel);
+        label(image, text, spot.centre(), height, 0.7);
+    };
+    write(&number.to_string(), top_left, RasterHeight::Size24);
+    if let Some(metres) = metres {
+        write(&format!("{metres:.0} m"), bottom_left, RasterHeight::Size16);
+    }
+}
+
+fn draw_frame(image: &mut RgbaImage, frame: Rect<Pixel>) {
+    for [from, to] in
+        [[0, 1], [1, 2], [2, 3], [3, 0]].map(|ends| ends.map(|end| frame.corners()[end]))
+    {
+        tint(image, Rect::between(from.x, from.y, to.x, to.y).grown(1.0, 1.0), YELLOW, 1.0);
+    }
+}
+
+fn plate(text: &str, centre: Point<Pixel>, height: RasterHeight) -> Rect<Pixel> {
+    let width = text.len() * get_raster_width(FontWeight::Bold, height);
     Rect::around(centre, width as f64 + 2.0, height.val() as f64 - 2.0)
 }
 
 fn label(
     image: &mut RgbaImage,
-    number: u32,
+    text: &str,
     centre: Point<Pixel>,
     height: RasterHeight,
     shade: f32,
 ) {
-    let plate = plate(number, centre, height);
+    let plate = plate(text, centre, height);
     tint(image, plate, BLACK, shade);
     let mut left = plate.x as i64 + 1;
-    for digit in
-        number.to_string().chars().filter_map(|digit| get_raster(digit, FontWeight::Bold, height))
-    {
+    for digit in text.chars().filter_map(|digit| get_raster(digit, FontWeight::Bold, height)) {
         for (y, row) in (plate.y as i64..).zip(digit.rows()) {
             for (x, ink) in (left..).zip(row) {
                 blend(image, x, y, YELLOW, f32::from(*ink) / 255.0);

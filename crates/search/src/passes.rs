@@ -3,13 +3,9 @@
 use std::collections::HashSet;
 
 use futures::{StreamExt, stream};
-use geoloupe_core::{Advice, Event, Look, MAX_PASSES, MergedFindings, Pixel, Purpose, counted};
+use geoloupe_core::{Advice, Event, MergedFindings, Pixel, counted};
 
-use crate::{
-    Ending, ImageSpec, Request,
-    looking::{SearchRun, Sighting},
-    region::Region,
-};
+use crate::{Ending, ImageSpec, Request, looking::SearchRun, region::Region};
 
 impl SearchRun<'_> {
     /// All the passes.
@@ -18,23 +14,14 @@ impl SearchRun<'_> {
         let mut merged = MergedFindings::default();
         let mut seen = Vec::new();
         let mut regions = vec![Region::capture(scope, self.analyst.eye(1))];
-        for pass in 1..=MAX_PASSES {
+        for pass in 1..=self.last_pass {
             let mut requests = self.pass(pass, &regions, &mut merged).await;
             seen.append(&mut regions);
             if pass == 1 && self.search.thorough && self.state().tally.has_looked {
                 requests = self.search.sweeps(self.analyst);
             }
             requests.extend(self.analyst.follow_up(pass, &merged, scope, self.budget.spare()));
-            for request in requests {
-                for region in
-                    Region::for_request(scope, self.analyst.eye(pass + 1), request, &merged)
-                {
-                    let is_zoom = region.request.purpose == Purpose::Zoom;
-                    if !(is_zoom && seen.iter().chain(&regions).any(|other| other.shows(&region))) {
-                        regions.push(region);
-                    }
-                }
-            }
+            regions = self.regions_for(pass + 1, &requests, &seen, &merged);
             if regions.is_empty() {
                 break;
             }
@@ -67,22 +54,21 @@ impl SearchRun<'_> {
         }
         self.state().tally.passes = pass;
         (self.listener)(Event::Pass { pass });
-        let look = |index: usize| {
-            let region = &regions[index];
-            Look {
-                cell: self.cell,
-                pass,
-                index: index + 1,
-                window: region.window,
-                coarseness: region.coarseness(),
-                extent: region.bounds,
-            }
-        };
+        let look = |index: usize| regions[index].look(self.cell, pass, index + 1);
+        let closer_looks = &self.closer_looks(pass, &regions[..of]);
         let known = &*merged;
         let visits: Vec<_> = (grants.into_iter().enumerate())
             .map(|(index, calls)| {
                 Box::pin(async move {
-                    (index, self.visit(look(index), of, &regions[index], known, calls).await)
+                    let visit = self.visit(
+                        look(index),
+                        of,
+                        &regions[index],
+                        known,
+                        calls,
+                        closer_looks[index],
+                    );
+                    (index, visit.await)
                 })
             })
             .collect();
@@ -95,7 +81,10 @@ impl SearchRun<'_> {
         let mut requests = Vec::new();
         let mut challenged = HashSet::new();
         for (index, sighting) in sightings {
-            self.note_ending(pass, &sighting);
+            self.note_ending(pass, sighting.ending.as_ref());
+            if pass == 1 && self.analyst.eye(1) != ImageSpec::Closed {
+                self.state().tally.overview = sighting.text;
+            }
             for (position, finding) in sighting.findings.into_iter().enumerate() {
                 merged.absorb(look(index), position, finding);
             }
@@ -106,8 +95,10 @@ impl SearchRun<'_> {
         merged.retract(self.search.scope.whole, |entry| {
             entry.confirmed_in < pass && challenged.contains(&entry.id)
         });
-        // What the model said in pass 1 may speak of a find that is now withdrawn.
-        if merged.entries().count() < before {
+        // What the model said in pass 1 is outdated by a closer look, unless it was asked only to
+        // describe the view and no find is withdrawn.
+        let is_outdated = pass > 1 && !self.search.query.trim().is_empty();
+        if is_outdated || merged.entries().count() < before {
             self.state().tally.overview.clear();
         }
         self.state().publisher.settle(merged);
@@ -124,16 +115,14 @@ impl SearchRun<'_> {
         self.warn(format!("{cause}."));
         let tally = &mut self.state().tally;
         tally.is_partial = true;
+        tally.calls_wanted += count as u32;
         tally.first_failure.get_or_insert(cause);
     }
 
-    fn note_ending(&self, pass: u8, sighting: &Sighting) {
+    pub(crate) fn note_ending(&self, pass: u8, ending: Option<&Ending>) {
         let mut state = self.state();
         let tally = &mut state.tally;
-        if pass == 1 && self.analyst.eye(1) != ImageSpec::Closed {
-            tally.overview.clone_from(&sighting.text);
-        }
-        let warning = match &sighting.ending {
+        let warning = match ending {
             None | Some(Ending::Whole) => return,
             Some(Ending::Truncated(cause)) => {
                 format!("An answer in pass {pass} is incomplete: {cause}.")

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use geoloupe_core::{MergedFindings, Pixel, Rect, api::Estimate, rounded};
+use geoloupe_core::{MergedFindings, Pixel, Rect, Tokens, api::Estimate, rounded};
 
 use crate::{Plot, Refusal, Request, Scope, Search, cuts, region::Sweep};
 
@@ -79,13 +79,20 @@ impl Search {
             if windows > MAX_WINDOWS {
                 return Err(too_large());
             }
-            let swept = if self.analyst.kind().sweeps_locally() { 0 } else { cell_windows as u32 };
-            cells.push(Cell { plot, calls: u32::from(self.analyst.model().is_some()) + swept });
+            let capture = u32::from(self.analyst.model().is_some());
+            let is_free = self.analyst.kind().sweeps_locally();
+            cells.push(Cell {
+                plot,
+                calls: if is_free { 0 } else { capture + cell_windows as u32 },
+            });
         }
         let fetched =
             |coarseness: f64| scope.source.download_bytes(pixels, coarseness.max(scope.coarseness));
         let capture = scope.window.width.max(scope.window.height) / 1024.0;
         let bytes = sweeps.iter().map(|sweep| fetched(sweep.coarseness())).reduce(|a, b| a + b);
+        let calls = cells.iter().map(|cell| cell.calls).sum::<u32>()
+            + u32::from(self.analyst.judge().is_some())
+            + u32::from(self.narrator.is_some());
         let estimate = Estimate {
             analyst: self.analyst.name().to_owned(),
             model: self.analyst.model().map(str::to_owned),
@@ -93,8 +100,9 @@ impl Search {
             windows,
             cells: cells.len(),
             download_mb: rounded(bytes.unwrap_or_else(|| fetched(capture)) / 1e6, 2),
-            calls: cells.iter().map(|cell| cell.calls).sum::<u32>()
-                + u32::from(self.narrator.is_some()),
+            calls,
+            prices: self.prices,
+            cost_usd: self.prices.map(|prices| prices.cost(calls, Tokens::default())),
             max_calls: self.max_calls,
             suits_hybrid: false,
             reading: String::new(),

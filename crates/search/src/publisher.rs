@@ -96,6 +96,11 @@ impl<'a> FeaturePublisher<'a> {
         (in_order(self.shown), in_order(self.unsure))
     }
 
+    /// Whether it is in the result.
+    pub(crate) fn is_shown(&self, id: &str) -> bool {
+        self.shown.contains_key(id)
+    }
+
     /// Whether it is in the result, or would be at a lower threshold.
     pub(crate) fn is_kept(&self, id: &str) -> bool {
         self.shown.contains_key(id) || self.unsure.contains_key(id)
@@ -118,7 +123,8 @@ impl<'a> FeaturePublisher<'a> {
     }
 
     fn show(&mut self, entry: &Entry) {
-        let is_built = self.analyst.squares(&entry.finding.category);
+        let is_built =
+            entry.finding.outline.is_some() && self.analyst.squares(&entry.finding.category);
         let squared = is_built.then(|| squaring::squared(self.scope, entry)).flatten();
         self.squared.remove(&entry.id);
         self.publish(entry, squared.as_ref().unwrap_or(&entry.finding));
@@ -132,8 +138,10 @@ impl<'a> FeaturePublisher<'a> {
             return self.withdraw(&entry.id);
         }
         let mut feature = placing::feature(self.scope, entry.id.clone(), finding, entry.look.pass);
-        feature.properties.verified =
-            self.analyst.verifies().then_some(finding.finder != Finder::Builtin);
+        feature.properties.verified = self
+            .analyst
+            .verifies()
+            .then_some(matches!(finding.finder, Finder::Vision | Finder::Hybrid));
         if !is_sure(self.analyst, finding) {
             self.withdraw(&entry.id);
             self.unsure.insert(entry.id.clone(), feature);

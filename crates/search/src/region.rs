@@ -1,6 +1,6 @@
 //! From an analyst's requests to the crops that are really cut.
 
-use geoloupe_core::{MergedFindings, Pixel, Purpose, Rect, Size};
+use geoloupe_core::{Look, MergedFindings, Pixel, Purpose, Rect, Size};
 
 use crate::{ImageSpec, Request, Scope, cuts};
 
@@ -13,6 +13,10 @@ const MODEL_SLACK: f64 = 0.04;
 /// Models aim their crops loosely.
 const ZOOM_PADDING: f64 = 0.05;
 const SMALLEST_CROP: f64 = 24.0;
+/// A model's crop is widened until it is enlarged no more than this, so that it keeps its context.
+const MOST_ENLARGEMENT: f64 = 3.0;
+/// Once a model has seen ground enlarged this much, a closer look shows it nothing new.
+const FULL_ENLARGEMENT: f64 = 1.8;
 const NARROWEST_CROP: f64 = 0.25;
 
 /// One crop.
@@ -58,6 +62,14 @@ impl Region {
             };
             asked.grown(x, y)
         };
+        let wanted = match eye {
+            ImageSpec::Model(side) => {
+                let least = f64::from(side) * scope.coarseness / MOST_ENLARGEMENT;
+                let widening = (least / wanted.width.max(wanted.height)).max(1.0);
+                Rect::around(wanted.centre(), wanted.width * widening, wanted.height * widening)
+            }
+            _ => wanted,
+        };
         // A model's crop stays in the capture, unless a find that it is to check juts out of it.
         let checked = known.within(asked).filter(|_| request.purpose == Purpose::Verify);
         let reach = checked.fold(scope.whole, |reach, entry| reach.union(entry.finding.bounds));
@@ -90,10 +102,26 @@ impl Region {
         (self.window.area() / Rect::of(self.size).area()).sqrt()
     }
 
+    pub(crate) fn is_fully_enlarged(&self, scope: &Scope) -> bool {
+        scope.coarseness / self.coarseness() >= FULL_ENLARGEMENT
+    }
+
+    /// As the region with this index in its pass, from 1.
+    pub(crate) fn look(&self, cell: usize, pass: u8, index: usize) -> Look {
+        Look {
+            cell,
+            pass,
+            index,
+            window: self.window,
+            coarseness: self.coarseness(),
+            extent: self.bounds,
+        }
+    }
+
     /// Whether `other` would show nothing that this does not.
-    pub(crate) fn shows(&self, other: &Self) -> bool {
+    pub(crate) fn shows(&self, other: &Self, scope: &Scope) -> bool {
         let asked = other.request.region.intersection(other.window).unwrap_or(other.window);
-        self.coarseness() <= other.coarseness() * 1.1
+        (self.coarseness() <= other.coarseness() * 1.1 || self.is_fully_enlarged(scope))
             && self.window.shared_area(asked) >= asked.area() * 0.99
     }
 }

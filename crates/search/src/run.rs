@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use geoloupe_core::{Event, MergedFindings, Pixel, Report, Scene};
+use geoloupe_core::{Event, MAX_PASSES, MergedFindings, Pixel, Prices, Report, Scene};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Analyst, Budget, Calls, CellBackends, Context, Finished, ImageSpec, Narrator, Plan, Request,
-    Scope,
+    Analyst, Budget, Calls, CellBackends, Context, Describer, Finished, ImageSpec, Narrator, Plan,
+    Request, Scope,
     coverage::CoverageGrid,
     looking::{SearchRun, State},
     publisher::{FeaturePublisher, Listener},
@@ -29,6 +29,10 @@ pub struct Search {
     pub fallback: Option<Arc<dyn Analyst>>,
     /// Who writes a scene summary, if one is wanted.
     pub narrator: Option<Arc<dyn Narrator>>,
+    /// What lets a model's verdicts carry over to the candidates that it is not shown.
+    pub describer: Option<Arc<dyn Describer>>,
+    /// What the model's tokens cost, if one takes part and is not free.
+    pub prices: Option<Prices>,
     /// What else is known of the place.
     pub context: Context,
     /// Sweep everything in pass 2, whatever pass 1 says.
@@ -52,6 +56,8 @@ impl Search {
             analyst,
             fallback: None,
             narrator: None,
+            describer: None,
+            prices: None,
             context: Context::default(),
             thorough: false,
             max_calls: 0,
@@ -68,6 +74,7 @@ impl Search {
             query: self.query.clone(),
             analyst: self.analyst.name().to_owned(),
             model: self.analyst.model().map(str::to_owned),
+            prices: self.prices,
             attribution: if credit.is_empty() { Vec::new() } else { vec![credit.clone()] },
             ..Report::default()
         }
@@ -111,7 +118,15 @@ impl Search {
             lattice: CoverageGrid::over(&self.scope),
             tally: RunStats::default(),
         };
-        SearchRun { search: self, analyst, budget, cell: 0, listener, state: Mutex::new(state) }
+        SearchRun {
+            search: self,
+            analyst,
+            budget,
+            cell: 0,
+            last_pass: MAX_PASSES,
+            listener,
+            state: Mutex::new(state),
+        }
     }
 
     pub(crate) fn sweeps(&self, analyst: &dyn Analyst) -> Vec<Request<Pixel>> {
@@ -142,11 +157,17 @@ impl SearchRun<'_> {
             .narrator
             .as_deref()
             .and_then(|narrator| Some((narrator, self.budget.promise()?)));
-        if plan.has_cells() {
-            self.coordinate(plan, backends, cancel).await?;
-        } else {
-            cancel.run_until_cancelled(self.run_passes()).await?;
-        }
+        let finding = async {
+            if plan.has_cells() {
+                self.coordinate(plan, backends, cancel).await
+            } else {
+                cancel.run_until_cancelled(self.run_passes()).await
+            }
+        };
+        let proposing = cancel.run_until_cancelled(Box::pin(self.propose(plan, backends)));
+        let (found, proposed) = futures::join!(finding, proposing);
+        let judging = Box::pin(self.judge_candidates(found.and(proposed)?, backends));
+        cancel.run_until_cancelled(judging).await?;
         match narration.filter(|_| self.state().tally.has_looked) {
             Some((narrator, calls)) => {
                 let merged = self.state().publisher.merged().clone();

@@ -17,7 +17,10 @@ pub(crate) struct RunStats {
     pub(crate) first_failure: Option<String>,
     /// Whether that failure was in reaching the analyst.
     pub(crate) is_unreachable: bool,
-    /// What a model said of the whole view.
+    /// How many more model requests would cover what the budget has left out.
+    #[serde(default)]
+    pub(crate) calls_wanted: u32,
+    /// What a model said of the whole view, while nothing later has changed the result.
     pub(crate) overview: String,
     pub(crate) warnings: Vec<String>,
     /// What the cells saw.
@@ -34,6 +37,15 @@ impl RunStats {
             self.warnings.push(text.to_owned());
         }
         is_new
+    }
+
+    /// Takes in how a part of the search went.
+    pub(crate) fn add_outcome(&mut self, part: &Self) {
+        self.passes = self.passes.max(part.passes);
+        self.has_looked |= part.has_looked;
+        self.is_partial |= part.is_partial;
+        self.first_failure = self.first_failure.take().or_else(|| part.first_failure.clone());
+        self.seen.extend(&part.seen);
     }
 
     pub(crate) fn status(&self) -> Status {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use geoloupe_core::{
     Bbox, Pixel, Rect,
-    api::{Capture, Placement, SearchRequest},
+    api::{Capture, Placement, ReplyLimits, SearchRequest},
 };
 use geoloupe_engine::{
     Error, MOST_CALLS, NamedRegister, Order, Result, blocking, blocking_in_place,
@@ -84,6 +84,10 @@ impl Service {
             request.max_calls.unwrap_or(order.max_calls).min(cap.unwrap_or(MOST_CALLS));
         (order.thorough, order.refine, order.scene_summary) =
             (request.thorough, request.refine, request.scene_summary);
+        order.reply_limits = ReplyLimits {
+            max_tokens: request.max_tokens,
+            reasoning_effort: request.reasoning_effort,
+        };
         order.like = examples_of(request, order.source.grid())?;
         let around = order.area().map(Area::bbox).or_else(|| order.source.grid().bbox());
         order.register = self.register_of(request, around).await.map_err(as_refusal)?;

@@ -23,7 +23,7 @@ impl Service {
         // Its last run may still hold the stored cells.
         self.runs.stop(id).await;
         let request = self.store.request(id)?;
-        if max_calls > request.max_calls.or(Some(self.engine.config.usual_calls())) {
+        if max_calls > request.max_calls.or(Some(self.engine.usual_calls())) {
             self.store.set_request(id, &SearchRequest { max_calls, ..request })?;
         }
         let job = self.job_of(id).await?;

@@ -30,6 +30,7 @@ impl Service {
             osm: engine.config.osm,
             examples_need_download: engine.backbone.download_bytes() > 0,
             trace: engine.config.trace,
+            model_options: engine.model.options(),
             home: self.registry.home().await.to_owned(),
         }
     }
@@ -37,6 +38,15 @@ impl Service {
     /// Tries a model on a drawn image, without putting it to use.
     pub async fn try_model(&self, settings: ModelSettings) -> Result<Diagnosis> {
         Ok(geoloupe_vision::examine(&self.engine.model.trial(settings)?).await)
+    }
+
+    /// The names of the models that the server of these settings offers.
+    pub async fn offered_models(&self, mut settings: ModelSettings) -> Result<Vec<String>> {
+        if settings.model.trim().is_empty() {
+            "any".clone_into(&mut settings.model);
+        }
+        let offered = self.engine.model.trial(settings)?.offered_models().await;
+        offered.map_err(|cause| Error::Upstream(format!("the models could not be listed: {cause}")))
     }
 
     /// The places with this name, likeliest first.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use geoloupe_core::{AnalystKind, Purpose, Rect, Unit, words};
+use geoloupe_core::{AnalystKind, Purpose, Rect, Unit, api::ReplyLimits, words};
 use geoloupe_search::{
-    Analyst, Brief, Ending, ImageSpec, Outcome, Request, Sink, View, marks::MarkGrid,
+    Analyst, Brief, Ending, ImageSpec, Outcome, Request, Seen, Sink, View, marks::MarkGrid,
 };
 
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
     prompt,
     reading::Reading,
     reply::Reply,
-    sweep,
+    things,
 };
 
 /// A model, set for one query.
@@ -23,6 +23,7 @@ pub struct Vision {
     model: Arc<Model>,
     query: String,
     refines_all: bool,
+    limits: ReplyLimits,
 }
 
 impl Vision {
@@ -31,7 +32,17 @@ impl Vision {
         let asks = words(query).iter().any(|word| {
             ["exact", "exactly", "precise", "precisely", "refine"].contains(&word.as_str())
         });
-        Self { model, query: query.to_owned(), refines_all: refine || asks }
+        Self {
+            model,
+            query: query.to_owned(),
+            refines_all: refine || asks,
+            limits: ReplyLimits::default(),
+        }
+    }
+
+    /// With these limits on the replies, in place of the model's own.
+    pub fn with_limits(self, limits: ReplyLimits) -> Self {
+        Self { limits, ..self }
     }
 }
 
@@ -53,8 +64,8 @@ impl Analyst for Vision {
         ImageSpec::Model(self.model.profile.image_side)
     }
 
-    async fn look(&self, mut view: View, brief: &Brief<'_>, sink: Sink<'_>) -> Outcome {
-        let mut image = std::mem::take(&mut view.image);
+    async fn look(&self, view: View, brief: &Brief<'_>, sink: Sink<'_>) -> Outcome {
+        let mut image = view.image.clone();
         let marks = match (self.model.settings.grounding, brief.purpose) {
             _ if brief.is_marked => Marks::Candidates(&brief.earlier),
             (Grounding::Boxes, _) | (_, Purpose::Verify) => Marks::None,
@@ -68,17 +79,19 @@ impl Analyst for Vision {
             Ok(encoded) => encoded,
             Err(cause) => return Ending::Failed(cause).into(),
         };
-        let frame = Frame { format: self.model.profile.box_format, size, marks };
+        let frame = Frame { profile: &self.model.profile, size, marks };
         let question = Question {
             prompt: prompt::for_look(&view, brief, &frame),
             image_url,
             schema: prompt::schema(&frame),
+            limits: self.limits,
         };
         let mut reply = Reply::default();
         let mut reading = Reading::new(frame, sink);
         let mut reader =
             |text: &str| reply.push(text).into_iter().try_for_each(|piece| reading.take(piece));
-        let asked = self.model.ask(&question, brief.calls, &mut reader).await;
+        let warn = |text| sink(Seen::Warning(text));
+        let asked = self.model.ask(&question, brief.calls, &mut reader, &warn).await;
         let (held_back, shape) = reply.finish();
         let ran_away = held_back.into_iter().try_for_each(|piece| reading.take(piece)).is_break();
         let ending = reading.ending(if ran_away { Err(Fault::Runaway) } else { asked }, shape);
@@ -87,6 +100,6 @@ impl Analyst for Vision {
 
     fn sweeps(&self) -> Vec<Request<Unit>> {
         let sweep = Request::new(Purpose::Sweep, Rect::WHOLE, "Thorough sweep of the whole view");
-        vec![Request { metres_per_pixel: Some(sweep::metres_per_pixel(&self.query)), ..sweep }]
+        vec![Request { metres_per_pixel: Some(things::metres_per_pixel(&self.query)), ..sweep }]
     }
 }

@@ -2,7 +2,10 @@
 
 use std::{ops::ControlFlow, time::Instant};
 
-use geoloupe_core::{Point, Purpose, Rect, Size, Unit, api::Diagnosis};
+use geoloupe_core::{
+    Point, Purpose, Rect, Size, Unit,
+    api::{Diagnosis, ReplyLimits},
+};
 use geoloupe_search::{Brief, Budget, Context, View};
 use image::{Rgba, RgbaImage};
 
@@ -25,7 +28,9 @@ pub async fn examine(model: &Model) -> Diagnosis {
     let name = &model.connection.model;
     let host = model.connection.host();
     let set = model.profile.box_format;
-    let (is_ready, text) = match trial(model).await {
+    let tried = trial(model).await;
+    let other = tried.clone().ok().flatten().filter(|found| *found != set);
+    let (is_ready, text) = match tried {
         Err(cause) => (false, format!("{name} at {host} cannot be used: {cause}.")),
         Ok(found) => {
             let verdict = match found {
@@ -42,14 +47,14 @@ pub async fn examine(model: &Model) -> Diagnosis {
             )
         }
     };
-    Diagnosis { is_ready, text }
+    Diagnosis { is_ready, text, box_format: other.map(|format| format.to_string()) }
 }
 
 async fn trial(model: &Model) -> Result<Option<BoxFormat>, String> {
     let side = f64::from(model.profile.image_side);
     let (image_url, size) = model.encode(draw(Size::nearest(side, side * 0.56))).await?;
     let budget = Budget::new(CALLS);
-    let frame = Frame { format: model.profile.box_format, size, marks: Marks::None };
+    let frame = Frame { profile: &model.profile, size, marks: Marks::None };
     let calls = budget.promise().ok_or("no calls are allowed")?;
     let view = View {
         image: RgbaImage::default(),
@@ -58,6 +63,8 @@ async fn trial(model: &Model) -> Result<Option<BoxFormat>, String> {
         window: Rect::new(0.0, 0.0, 1.0, 1.0),
         in_capture: Rect::WHOLE,
         focus: Rect::WHOLE,
+        enlargement: 1.0,
+        is_sheet: false,
     };
     let brief = Brief {
         query: "Find the red rectangle",
@@ -69,12 +76,14 @@ async fn trial(model: &Model) -> Result<Option<BoxFormat>, String> {
         earlier: Vec::new(),
         is_marked: false,
         is_bulk: false,
+        closer_looks: 0,
         calls: &calls,
     };
     let question = Question {
         prompt: prompt::for_look(&view, &brief, &frame),
         image_url,
         schema: prompt::schema(&frame),
+        limits: ReplyLimits::default(),
     };
     let mut reply = Reply::default();
     let mut pieces = Vec::new();
@@ -82,7 +91,7 @@ async fn trial(model: &Model) -> Result<Option<BoxFormat>, String> {
         pieces.extend(reply.push(text));
         ControlFlow::Continue(())
     };
-    model.ask(&question, &calls, &mut reader).await.map_err(|fault| fault.to_string())?;
+    model.ask(&question, &calls, &mut reader, &|_| {}).await.map_err(|fault| fault.to_string())?;
     match reply.finish() {
         (_, ReplyShape::Absent(text)) => {
             return Err(format!("it answered “{text}”, not the JSON that was asked for"));
@@ -96,7 +105,10 @@ async fn trial(model: &Model) -> Result<Option<BoxFormat>, String> {
     let overlap = |format: BoxFormat| {
         written.and_then(|written| format.read(written, size)).map_or(0.0, |rect| rect.iou(TARGET))
     };
-    Ok([frame.format].into_iter().chain(BoxFormat::ALL).find(|format| overlap(*format) >= 0.4))
+    Ok([model.profile.box_format]
+        .into_iter()
+        .chain(BoxFormat::ALL)
+        .find(|format| overlap(*format) >= 0.4))
 }
 
 fn draw(size: Size) -> RgbaImage {

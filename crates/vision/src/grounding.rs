@@ -7,13 +7,13 @@ use geoloupe_search::{Earlier, marks::MarkGrid};
 use serde_json::Value;
 
 use crate::{
-    BoxFormat,
     boxes::{Written, number},
+    profile::Profile,
 };
 
 /// The side of the box that a grid mark stands for, as a share of the image.
 const MARK_BOX: f64 = 0.06;
-const BOX_KEYS: [&str; 6] = ["box", "region", "box_2d", "bbox_2d", "bbox", "boundingBox"];
+const BOX_KEYS: [&str; 7] = ["box", "boxes", "region", "box_2d", "bbox_2d", "bbox", "boundingBox"];
 
 /// How a model says where things are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +48,7 @@ pub(crate) enum Marks<'a> {
 /// All that is needed to read the places in one reply.
 #[derive(Clone, Copy)]
 pub(crate) struct Frame<'a> {
-    pub(crate) format: BoxFormat,
+    pub(crate) profile: &'a Profile,
     pub(crate) size: Size,
     pub(crate) marks: Marks<'a>,
 }
@@ -70,6 +70,16 @@ pub(crate) fn text_of(item: &Value, key: &str) -> String {
 }
 
 impl Frame<'_> {
+    /// A box as the model should write it.
+    pub(crate) fn write(&self, rect: Rect<Unit>) -> Value {
+        self.profile.box_format.write(rect, self.size)
+    }
+
+    /// How it should write one, in words.
+    pub(crate) fn explain(&self) -> String {
+        self.profile.box_format.explain(self.size)
+    }
+
     /// One finding, or one for each candidate that the item picks. An error says what is wrong.
     pub(crate) fn findings(&self, item: &Value) -> Result<Vec<Finding<Unit>>, String> {
         let marks = marks_of(item);
@@ -79,9 +89,12 @@ impl Frame<'_> {
                     let picked = candidates
                         .get((*mark as usize).wrapping_sub(1))
                         .ok_or_else(|| unknown_mark(*mark))?;
+                    let is_corrected = marks.len() == 1 && written_box(item).is_some();
+                    let bounds =
+                        if is_corrected { self.boxed(item)? } else { picked.finding.bounds };
                     Ok(Finding {
                         revises: Some(picked.id.clone()),
-                        ..describe(item, &picked.finding.category, picked.finding.bounds)
+                        ..describe(item, &picked.finding.category, bounds)
                     })
                 };
                 marks.iter().map(pick).collect()
@@ -121,13 +134,28 @@ impl Frame<'_> {
     fn boxed(&self, item: &Value) -> Result<Rect<Unit>, String> {
         let written = written_box(item)
             .ok_or("the model named something without saying where, so it was left out")?;
-        self.format.read(written, self.size).ok_or_else(|| {
+        self.profile.box_format.read(written, self.size).ok_or_else(|| {
             format!(
                 "the model gave coordinates that are off the {} scale, so they were left out. `geoloupe doctor` says which --box-format it uses",
-                self.format
+                self.profile.box_format
             )
         })
     }
+}
+
+/// An item with several `boxes` and no marks stands for one item with each of them.
+pub(crate) fn members_of(item: &Value) -> Vec<Value> {
+    let is_crowd = marks_of(item).is_empty() && Written::of(&item["boxes"]).is_none();
+    let boxes = item["boxes"].as_array().filter(|boxes| is_crowd && !boxes.is_empty());
+    let Some(boxes) = boxes else { return vec![item.clone()] };
+    let mut shared = item.clone();
+    shared["boxes"] = Value::Null;
+    let member = |bounds: &Value| {
+        let mut member = shared.clone();
+        member["box"] = bounds.clone();
+        member
+    };
+    boxes.iter().map(member).collect()
 }
 
 fn cells(grid: MarkGrid, marks: &[u32]) -> Result<Vec<Rect<Unit>>, String> {

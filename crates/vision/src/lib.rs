@@ -11,7 +11,7 @@ mod reading;
 mod reply;
 mod scene;
 mod settings;
-mod sweep;
+mod things;
 
 pub use analyst::Vision;
 pub use boxes::BoxFormat;

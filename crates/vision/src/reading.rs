@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{
     boxes::number,
     client::Fault,
-    grounding::{Frame, Marks, marks_of, text_of},
+    grounding::{Frame, Marks, marks_of, members_of, text_of},
     prompt::{EXAMPLE_SUMMARY, is_from_example},
     reply::{FEATURE_LISTS, Piece, ReplyShape, stated_error},
 };
@@ -20,7 +20,7 @@ const WHOLE_IMAGE: f64 = 0.9;
 const REFINING_CROP: f64 = 0.18 / 1.1;
 const SMALL: f64 = 0.002;
 const MAX_REPEATS: usize = 20;
-const MAX_ITEMS: usize = 500;
+const MAX_ITEMS: usize = 1000;
 const MAX_SUMMARY_BYTES: usize = 2000;
 const ECHOED: &str = "the model repeated the prompt's example. Use a stronger vision model";
 
@@ -87,15 +87,31 @@ impl<'a> Reading<'a> {
                 Ok(())
             }
             Piece::Item(_, item)
-                if is_from_example(&item, ["name", "category"])
-                    || is_from_example(&item, ["reason", "targetObject"]) =>
+                if is_from_example(&item, &["name", "category"])
+                    || is_from_example(&item, &["reason", "targetObject"]) =>
             {
                 self.non_answer = Some(ECHOED.to_owned());
                 Ok(())
             }
+            Piece::Item(list, item)
+                if list == "crowds" && is_from_example(&item, &["category"]) =>
+            {
+                self.non_answer = Some(ECHOED.to_owned());
+                Ok(())
+            }
+            Piece::Item(list, item)
+                if list == "crowds" && item["boxes"] == Value::Array(Vec::new()) =>
+            {
+                Ok(())
+            }
             Piece::Item(list, item) if list.starts_with("zoom") => self.take_zoom(&item),
-            Piece::Item(list, item) if FEATURE_LISTS.contains(&list.as_str()) => {
-                self.take_feature(&item)
+            Piece::Item(list, item)
+                if list == "crowds" || FEATURE_LISTS.contains(&list.as_str()) =>
+            {
+                // One bad box must not cost the rest.
+                let members = members_of(&item);
+                let taken: Vec<_> = members.iter().map(|one| self.take_feature(one)).collect();
+                taken.into_iter().collect()
             }
             Piece::Item(list, _) => Err(format!(
                 "the model listed things under `{}`, which was not asked for",

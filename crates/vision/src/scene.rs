@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use async_trait::async_trait;
-use geoloupe_core::Scene;
+use geoloupe_core::{Scene, api::ReplyLimits};
 use geoloupe_search::{Brief, Narration, Narrator, View};
 use serde_json::{Value, json};
 
@@ -19,20 +19,23 @@ const MAX_SUGGESTIONS: usize = 4;
 
 #[async_trait]
 impl Narrator for Model {
-    async fn narrate(&self, mut view: View, brief: &Brief<'_>) -> Result<Narration, String> {
-        let (image_url, size) = self.encode(std::mem::take(&mut view.image)).await?;
-        let frame = Frame { format: self.profile.box_format, size, marks: Marks::None };
+    async fn narrate(&self, view: View, brief: &Brief<'_>) -> Result<Narration, String> {
+        let (image_url, size) = self.encode(view.image.clone()).await?;
+        let frame = Frame { profile: &self.profile, size, marks: Marks::None };
         let question = Question {
             prompt: prompt::for_scene(&view, brief, &frame),
             image_url,
             schema: schema(),
+            limits: ReplyLimits::default(),
         };
         let mut reply = Reply::default();
         let mut reader = |text: &str| {
             reply.push(text);
             ControlFlow::Continue(())
         };
-        self.ask(&question, brief.calls, &mut reader).await.map_err(|fault| fault.to_string())?;
+        self.ask(&question, brief.calls, &mut reader, &|_| {})
+            .await
+            .map_err(|fault| fault.to_string())?;
         let answer = reply.into_object().filter(|answer| answer["kind"].is_string());
         let answer = answer.ok_or("the model did not answer with the JSON that was asked for")?;
         let list = |name| answer[name].as_array().into_iter().flatten();

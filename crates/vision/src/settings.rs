@@ -111,6 +111,10 @@ impl Connection {
         homes.any(|home| parse(&home).is_ok_and(|home| home.origin() == self.base_url.origin()))
     }
 
+    pub(crate) fn is_openrouter(&self) -> bool {
+        self.base_url.host_str() == Some("openrouter.ai")
+    }
+
     /// Where images and words go. The rest of the URL may hold a key.
     pub fn host(&self) -> String {
         self.base_url[url::Position::BeforeHost..url::Position::AfterPort].to_owned()
@@ -134,7 +138,7 @@ pub struct Settings {
     pub box_format: Option<BoxFormat>,
     /// Overrides its profile's.
     pub image_side: Option<u32>,
-    /// For one whole reply.
+    /// How long it may be silent.
     pub timeout: Duration,
     /// Requests at a time, over all searches.
     pub concurrency: usize,

@@ -3,7 +3,10 @@
 use std::{path::PathBuf, time::Duration};
 
 use clap::{Args, builder::BoolishValueParser, value_parser};
-use geoloupe_core::api::AnalystChoice;
+use geoloupe_core::{
+    Prices,
+    api::{AnalystChoice, ReasoningEffort, ReplyLimits},
+};
 use geoloupe_engine::{Config, MOST_CALLS, NEWS_URL, OVERPASS_URL, PLACES_URL};
 use geoloupe_net::AllowedHost;
 use geoloupe_vision::{BoxFormat, Grounding, Settings};
@@ -66,9 +69,18 @@ pub struct Options {
     /// The long side of the images that it is sent [default: by model]
     #[arg(long, env = "GEOLOUPE_IMAGE_SIDE", value_name = "PIXELS", value_parser = value_parser!(u32).range(256..=4096), help_heading = MODEL)]
     pub image_side: Option<u32>,
-    /// How long one reply may take
+    /// How long the model may be silent. A whole reply may take ten times as long
     #[arg(long, env = "GEOLOUPE_MODEL_TIMEOUT", default_value = "120", value_name = "SECONDS", value_parser = seconds, help_heading = MODEL)]
     pub model_timeout: Duration,
+    /// The most tokens of one reply, its thinking included [default: by model]
+    #[arg(long, env = "GEOLOUPE_MAX_TOKENS", value_name = "N", value_parser = value_parser!(u32).range(i64::from(*ReplyLimits::TOKENS.start())..=i64::from(*ReplyLimits::TOKENS.end())), help_heading = MODEL)]
+    pub max_tokens: Option<u32>,
+    /// How long it may think: none, minimal, low, medium, high or xhigh [default: its own]
+    #[arg(long, env = "GEOLOUPE_REASONING_EFFORT", value_name = "LEVEL", help_heading = MODEL)]
+    pub reasoning_effort: Option<ReasoningEffort>,
+    /// Its US dollars for a million tokens in, and out [default: 3,15, or free on this machine]
+    #[arg(long, env = "GEOLOUPE_PRICES", value_name = "IN,OUT", help_heading = MODEL)]
+    pub prices: Option<Prices>,
     /// The most requests that one search may send, retries included [default: 20]
     #[arg(long, env = "GEOLOUPE_MAX_CALLS", value_name = "N", value_parser = value_parser!(u32).range(0..=i64::from(MOST_CALLS)), help_heading = MODEL)]
     pub max_calls: Option<u32>,
@@ -164,6 +176,11 @@ impl From<Options> for Config {
                 timeout: options.model_timeout,
                 concurrency: options.concurrency.into(),
             },
+            reply_limits: ReplyLimits {
+                max_tokens: options.max_tokens,
+                reasoning_effort: options.reasoning_effort,
+            },
+            prices: options.prices,
             max_calls: options.max_calls,
             allows_scene_summary: !options.no_scene_summary,
             offline: options.offline,

@@ -7,7 +7,9 @@ use std::{
 };
 
 use clap::Args;
-use geoloupe_core::{AnalystKind, Event, Filter, Pixel, Rect, Status, answer::USUAL_KWP_PER_M2};
+use geoloupe_core::{
+    AnalystKind, Event, Filter, Pixel, Rect, Status, answer::USUAL_KWP_PER_M2, priced_calls,
+};
 use geoloupe_detector::Verdicts;
 use geoloupe_engine::{
     CheckpointKey, Ended, Engine, Error, Job, NamedRegister, Order, Result, USUAL_KNOWN_WITHIN,
@@ -159,10 +161,12 @@ async fn follow(engine: &Engine, job: &Job, fresh: bool) -> Result<(Ended, Timel
 
 fn describe(job: &Job) -> Result<()> {
     let estimate = &job.plan.estimate;
-    let more = estimate
-        .model
-        .as_ref()
-        .map(|_| format!("; zooms may add more, up to {}", estimate.max_calls));
+    let more = estimate.model.as_ref().map(|_| {
+        format!(
+            "; closer looks may add more, up to {}",
+            priced_calls(estimate.max_calls, "call", estimate.prices)
+        )
+    });
     eprintln!("Read as: {}", printable(&estimate.reading));
     eprintln!(
         "The {} analyst would search {estimate}{}.",
@@ -178,8 +182,8 @@ fn describe(job: &Job) -> Result<()> {
 fn agree_on_budget(job: &mut Job) -> Result<()> {
     let needed = job.plan.estimate.calls;
     let budget = job.search.max_calls;
-    let question =
-        format!("This search needs {needed} model calls, and the budget is {budget}. Make them?");
+    let priced = priced_calls(needed, "model call", job.plan.estimate.prices);
+    let question = format!("This search needs {priced}, and the budget is {budget}. Make them?");
     if needed > budget && ask(&question) == Some(true) {
         job.search.max_calls = needed;
     }

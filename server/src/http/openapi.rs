@@ -40,6 +40,7 @@ pub(super) fn routes() -> Router<Arc<Service>> {
         .routes(routes!(settings::setup))
         .routes(routes!(settings::save, settings::forget))
         .routes(routes!(settings::test))
+        .routes(routes!(settings::names))
         .routes(routes!(settings::places))
         .routes(routes!(models::list))
         .routes(routes!(models::download))

@@ -55,6 +55,19 @@ pub(super) async fn test(
     Ok(Json(service.try_model(settings).await?))
 }
 
+/// Lists the models that a server offers. The settings need name none.
+#[utoipa::path(
+    post, path = "/model/names",
+    request_body = ModelSettings,
+    responses((status = 200, description = "In alphabetical order", body = Vec<String>)),
+)]
+pub(super) async fn names(
+    State(service): Shared,
+    Json(settings): Json<ModelSettings>,
+) -> Result<Json<Vec<String>>> {
+    Ok(Json(service.offered_models(settings).await?))
+}
+
 #[derive(Deserialize, utoipa::IntoParams)]
 pub(super) struct PlaceQuery {
     q: String,

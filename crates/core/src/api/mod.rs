@@ -8,6 +8,7 @@ mod searches;
 mod settings;
 mod sources;
 pub mod stage;
+mod vision_model;
 
 pub use edit::{Edit, EditableValues};
 pub use models::{Marks, ModelInfo, Outlined};
@@ -16,5 +17,6 @@ pub use reviewing::{Assumptions, Click, Reranking, SavedExamples, ZonesInfo};
 pub use searches::{
     AnalystChoice, Capture, Changes, Estimate, RegisterInfo, SearchInfo, SearchRequest,
 };
-pub use settings::{Diagnosis, ModelSettings, Place, Setup};
+pub use settings::{Place, Setup};
 pub use sources::{Placement, SourceInfo, SourceKind};
+pub use vision_model::{Diagnosis, ModelOptions, ModelSettings, ReasoningEffort, ReplyLimits};

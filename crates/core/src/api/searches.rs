@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bbox, Event, LonLat, Report, counted};
+use super::ReasoningEffort;
+use crate::{Bbox, Event, LonLat, Prices, Report, counted, priced_calls};
 
 /// Who should look.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,7 +17,7 @@ pub enum AnalystChoice {
     Vision,
     /// The embedded detector.
     Builtin,
-    /// The detector proposes and the model picks.
+    /// Nets on this machine propose, and the model judges.
     Hybrid,
     /// Nets on this machine, for any words.
     Text,
@@ -56,6 +57,12 @@ pub struct SearchRequest {
     pub thorough: bool,
     /// The budget of model requests. It cannot pass a `--max-calls` given to the server.
     pub max_calls: Option<u32>,
+    /// The most tokens of one reply of the model, its thinking included.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_tokens: Option<u32>,
+    /// How long the model may think.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reasoning_effort: Option<ReasoningEffort>,
     /// The id of the search that this one follows up.
     pub parent: Option<String>,
     /// Spend one more call on a summary of the scene.
@@ -117,6 +124,12 @@ pub struct Estimate {
     pub calls: u32,
     /// The budget of model requests.
     pub max_calls: u32,
+    /// What the model's tokens cost, if one takes part and is not free.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prices: Option<Prices>,
+    /// Roughly what `calls` cost at those prices, in US dollars.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost_usd: Option<f64>,
     /// From the server only: whether the `hybrid` analyst could take this query.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub suits_hybrid: bool,
@@ -138,7 +151,7 @@ impl std::fmt::Display for Estimate {
         };
         let calls = match self.calls {
             0 => "no model calls".to_owned(),
-            calls => format!("at least {}", counted(calls as usize, "model call")),
+            calls => format!("at least {}", priced_calls(calls, "model call", self.prices)),
         };
         let windows = counted(self.windows, "window");
         write!(formatter, "{area}{cells}: {windows}, {download} to download, {calls}")

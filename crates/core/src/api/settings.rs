@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::AnalystChoice;
+use super::{AnalystChoice, ModelOptions};
 use crate::{Bbox, LonLat};
 
 /// What the page needs to know about the server.
@@ -37,31 +37,11 @@ pub struct Setup {
     /// Whether finds are outlined unless a request says otherwise.
     #[serde(default)]
     pub trace: bool,
+    /// The saved options of the model.
+    #[serde(default)]
+    pub model_options: ModelOptions,
     /// The id of the source to open on.
     pub home: String,
-}
-
-/// A model, as the settings dialog gives it.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(default, deny_unknown_fields)]
-pub struct ModelSettings {
-    /// Its name.
-    pub model: String,
-    /// Empty for the maker's own server.
-    pub base_url: String,
-    /// Empty keeps the key in use, as long as the server stays the same. Never sent back.
-    pub key: String,
-}
-
-/// What came of trying a model.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Diagnosis {
-    /// Whether it can be used as it is configured.
-    pub is_ready: bool,
-    /// In a few sentences.
-    pub text: String,
 }
 
 /// An answer of `GET /api/places`.

@@ -3,6 +3,7 @@
 
 mod analyst;
 mod backbone;
+mod describer;
 mod field;
 mod lesson;
 mod peaks;
@@ -12,6 +13,7 @@ mod tile;
 
 pub use analyst::{ByExample, TrainedScorer, Verdicts};
 pub use backbone::{BACKBONE_NAME, Backbone};
+pub use describer::PatchDescriber;
 pub use lesson::LearnedExamples;
 pub use subject::{ExampleInput, MOST_EXAMPLES};
 

@@ -35,6 +35,8 @@ pub struct ByWords {
     threshold: f64,
     /// It finds the query's other things.
     detector: Option<Builtin>,
+    /// Whether a model judges its finds, which then need no caution.
+    is_judged: bool,
     /// Windows take turns, so that the first finds come early.
     turns: Semaphore,
 }
@@ -60,6 +62,7 @@ impl ByWords {
             targets: categories.iter().map(target).collect::<Result<_, _>>()?,
             threshold: USUAL_THRESHOLD,
             detector: None,
+            is_judged: false,
             turns: Semaphore::new(cores.div_ceil(2)),
         })
     }
@@ -72,6 +75,11 @@ impl ByWords {
     /// With the detector at work in the same search.
     pub fn beside(self, detector: Builtin) -> Self {
         Self { detector: Some(detector), ..self }
+    }
+
+    /// As the proposer of a hybrid search.
+    pub fn for_judging(self) -> Self {
+        Self { is_judged: true, ..self }
     }
 
     fn target(&self, category: &str) -> Option<&Arc<Target>> {
@@ -174,7 +182,9 @@ impl Analyst for ByWords {
 
     async fn look(&self, view: View, brief: &Brief<'_>, sink: Sink<'_>) -> Outcome {
         if brief.pass == 1 {
-            sink(Seen::Warning(CAUTION.to_owned()));
+            if !self.is_judged {
+                sink(Seen::Warning(CAUTION.to_owned()));
+            }
             if self.scope.scale.is_none() {
                 sink(Seen::Warning(assumed_scale_warning()));
             }

@@ -188,19 +188,16 @@ impl Coordinator<'_, '_> {
         }
     }
 
-    fn merge(&self, CellResult { entries, tally: of_cell, tokens }: CellResult) {
+    fn merge(&self, CellResult { entries, tally: of_cell, tokens, .. }: CellResult) {
         let run = self.run;
         run.budget.unpromised().count(tokens);
-        for text in of_cell.warnings {
-            run.warn(text);
+        for text in &of_cell.warnings {
+            run.warn(text.clone());
         }
         let mut state = run.state();
         let tally = &mut state.tally;
         (tally.passes + 1..=of_cell.passes).for_each(|pass| (run.listener)(Event::Pass { pass }));
-        tally.passes = tally.passes.max(of_cell.passes);
-        tally.has_looked |= of_cell.has_looked;
-        tally.first_failure = tally.first_failure.take().or(of_cell.first_failure);
-        tally.seen.extend(of_cell.seen);
+        tally.add_outcome(&of_cell);
         for entry in entries {
             state.publisher.adopt(entry);
         }

@@ -3,10 +3,10 @@
 mod coordinator;
 mod pace;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use async_trait::async_trait;
-use geoloupe_core::{Entry, Tokens};
+use geoloupe_core::{Entry, Finding, Pixel, Tokens};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -29,9 +29,15 @@ pub struct Task {
 /// What came of a cell.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CellResult {
-    entries: Vec<Entry>,
-    tally: RunStats,
-    tokens: Tokens,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) tally: RunStats,
+    pub(crate) tokens: Tokens,
+    /// Only in the model's part of a hybrid search: what each judged candidate is, if it is right.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) verdicts: BTreeMap<String, Option<Finding<Pixel>>>,
+    /// Only there too: what the model saw beside the candidates.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) added: Vec<Entry>,
 }
 
 impl CellResult {
@@ -143,6 +149,6 @@ impl Search {
                 entry.id.push_str("-0");
             }
         }
-        CellResult { entries, tally, tokens: budget.used().1 }
+        CellResult { entries, tally, tokens: budget.used().1, ..CellResult::default() }
     }
 }

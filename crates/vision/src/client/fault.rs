@@ -8,15 +8,25 @@ use geoloupe_net::NetError;
 use http::{HeaderMap, StatusCode};
 use serde_json::Value;
 
-use super::secrets::Secrets;
+use super::{rate_limit::stated_wait, secrets::Secrets};
 
 /// A 429 with one of these will not pass by waiting.
-const SPENT: [&str; 5] = [
+const SPENT: [&str; 6] = [
     "insufficient_quota",
     "credit_balance",
+    "credit balance",
     "spend_limit",
     "usage_limit_exceeded",
     "insufficient credits",
+];
+
+/// What Anthropic and OpenAI call a status within a stream.
+const NAMED_STATUSES: [(&str, u16); 5] = [
+    ("api_error", 500),
+    ("server_error", 500),
+    ("overloaded_error", 503),
+    ("rate_limit_error", 429),
+    ("rate_limit_exceeded", 429),
 ];
 
 #[derive(Debug, thiserror::Error)]
@@ -31,14 +41,15 @@ pub(crate) enum Fault {
     NotAnApi(String),
     #[error("the model's reply broke off")]
     Broken,
-    #[error("the model timed out after {} s. Raise --model-timeout", .0.as_secs_f64())]
+    #[error("the model timed out after {} s. {}", .0.as_secs_f64(), Advice::RaiseTimeout)]
     Timeout(Duration),
     #[error("the model refused: “{0}”")]
     Refused(String),
     #[error("the provider's content filter withheld the reply")]
     Filtered,
     #[error(
-        "the model's reply was cut off at its token limit. Search a smaller area, or give a local model a longer context"
+        "the model's reply was cut off at its token limit. {}. A local model may need a longer context",
+        Advice::RaiseTokenLimit
     )]
     Length,
     #[error("the model kept on writing, or repeating itself, and was stopped")]
@@ -55,6 +66,7 @@ pub(crate) struct Complaint {
     /// The message with its code, type and parameter, in lower case.
     terms: String,
     headers: HeaderMap,
+    stated_wait: Option<Duration>,
 }
 
 /// A short, single-line piece of outside text.
@@ -77,18 +89,33 @@ impl Fault {
     pub(super) fn of_status(status: u16, headers: HeaderMap, body: &Value) -> Self {
         let body = body.get(0).unwrap_or(body);
         let error = body.get("error").or(body.get("detail")).unwrap_or(body);
-        let message = error["message"]
+        let mut message = error["message"]
             .as_str()
             .or(error.as_str())
             .map_or_else(|| error.to_string(), str::to_owned);
+        // OpenRouter passes on the provider's own words here.
+        if let Some(cause) = error["metadata"]["raw"].as_str() {
+            message = format!("{message}: {cause}");
+        }
         let terms = format!(
             "{message} {} {} {} {}",
             error["code"], error["type"], error["param"], error["metadata"]
         )
         .to_lowercase();
         let inner = error["code"].as_u64().and_then(|code| u16::try_from(code).ok());
-        let status = if status == 200 { inner } else { Some(status) };
-        Self::Server(Box::new(Complaint { status, message: excerpt(&message), terms, headers }))
+        let named = NAMED_STATUSES
+            .iter()
+            .find(|(name, _)| error["code"] == *name || error["type"] == *name);
+        let status =
+            if status == 200 { inner.or(named.map(|(_, status)| *status)) } else { Some(status) };
+        let stated_wait = stated_wait(&headers, &error.to_string());
+        Self::Server(Box::new(Complaint {
+            status,
+            message: excerpt(&message),
+            terms,
+            headers,
+            stated_wait,
+        }))
     }
 
     /// An error that arrived under HTTP 200.
@@ -111,10 +138,19 @@ impl Fault {
             Self::Net(error) => error.is_transient(),
             Self::Server(complaint) => {
                 !complaint.is_spent()
+                    && !complaint.lacks_vision()
                     && complaint.status.is_some_and(geoloupe_net::is_transient_status)
             }
             _ => matches!(self, Self::Broken),
         }
+    }
+
+    pub(super) fn is_rate_limit(&self) -> bool {
+        matches!(self, Self::Server(complaint) if complaint.status == Some(429) && !complaint.is_spent())
+    }
+
+    pub(super) fn stated_wait(&self) -> Option<Duration> {
+        if let Self::Server(complaint) = self { complaint.stated_wait } else { None }
     }
 
     pub(super) fn headers(&self) -> Option<&HeaderMap> {
@@ -151,8 +187,21 @@ impl Complaint {
         self.status == Some(402) || SPENT.iter().any(|term| self.terms.contains(term))
     }
 
+    fn lacks_vision(&self) -> bool {
+        ["mmproj", "image input"].iter().any(|term| self.terms.contains(term))
+    }
+
     fn remedy(&self) -> &'static str {
         match self.status {
+            Some(402) if self.terms.contains("max_tokens") => {
+                Advice::LowerTokenLimit.for_command_line()
+            }
+            _ if self.lacks_vision() => {
+                "Use a model that takes images. llama.cpp needs its --mmproj file too"
+            }
+            _ if self.terms.contains("valid model") => Advice::CheckModel.for_command_line(),
+            _ if self.terms.contains("data policy") => "Check the privacy settings of the account",
+            _ if self.terms.contains("workspace") => "Use a key that is tied to a workspace",
             _ if self.is_spent() => "The account's quota or credit is spent",
             _ if self.terms.contains("context") => {
                 "Give the model a longer context, or lower --image-side"

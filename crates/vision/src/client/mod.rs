@@ -1,36 +1,40 @@
-//! One question to the model: limits, retries, and the stream of its answer.
+//! One question to the model: limits and retries.
 
 mod fault;
 mod parameters;
+mod rate_limit;
 mod secrets;
+mod stream;
 mod transport;
 
 use std::ops::ControlFlow;
 
-use async_openai::Client;
 pub(crate) use fault::{Fault, excerpt};
-use futures::StreamExt;
-use geoloupe_core::{Size, Tokens};
+use geoloupe_core::{Size, api::ReplyLimits, listed};
 use geoloupe_imagery::{jpeg_data_url, resample};
 use geoloupe_net::{HttpClient, backoff};
 use geoloupe_search::Calls;
 use image::RgbaImage;
 use parameters::Parameters;
-use secrets::{SecretFilter, Secrets};
+use rate_limit::Pause;
+use secrets::Secrets;
 use serde_json::Value;
+use stream::Attempt;
 use tokio::sync::Semaphore;
 
 use crate::{Connection, Settings, profile::Profile};
 
-/// No honest reply is longer.
-const MAX_REPLY_BYTES: usize = 1 << 20;
+/// A router offers some hundreds.
+const MOST_LISTED_MODELS: usize = 2000;
 
 /// A configured model. Searches share it, with its limit on concurrency and what it has refused.
 pub struct Model {
     pub(crate) connection: Connection,
     pub(crate) settings: Settings,
     pub(crate) profile: Profile,
+    limits: ReplyLimits,
     net: HttpClient,
+    pause: Pause,
     parameters: Parameters,
     slots: Semaphore,
 }
@@ -40,6 +44,8 @@ pub(crate) struct Question {
     pub(crate) prompt: String,
     pub(crate) image_url: String,
     pub(crate) schema: Value,
+    /// In place of the model's own.
+    pub(crate) limits: ReplyLimits,
 }
 
 /// Takes each piece of the answer's text, and may say that it has had enough.
@@ -52,7 +58,21 @@ impl Model {
         profile.box_format = settings.box_format.unwrap_or(profile.box_format);
         profile.image_side = settings.image_side.unwrap_or(profile.image_side);
         let slots = Semaphore::new(settings.concurrency.max(1));
-        Self { connection, settings, profile, net, parameters: Parameters::default(), slots }
+        Self {
+            connection,
+            settings,
+            profile,
+            limits: ReplyLimits::default(),
+            net,
+            pause: Pause::default(),
+            parameters: Parameters::default(),
+            slots,
+        }
+    }
+
+    /// With these limits on its replies, in place of its profile's.
+    pub fn with_limits(self, limits: ReplyLimits) -> Self {
+        Self { limits, ..self }
     }
 
     /// Its name and host.
@@ -71,9 +91,7 @@ impl Model {
     /// The image as a data URL, and the size that the model will see.
     pub(crate) async fn encode(&self, image: RgbaImage) -> Result<(String, Size), String> {
         let original = Size::from(image.dimensions());
-        let multiple = self.profile.side_multiple;
-        let fit = |side: u32| ((side + multiple / 2) / multiple).max(1) * multiple;
-        let size = Size::from((fit(original.width), fit(original.height)));
+        let size = self.profile.unresized(original);
         let encode = move || {
             jpeg_data_url(&if size == original {
                 image
@@ -86,31 +104,73 @@ impl Model {
         Ok((encoded.map_err(|error| error.to_string())?, size))
     }
 
-    /// Asks, and asks again while nothing has arrived and the fault may pass.
+    /// The names of the models that its server offers, in order. An error says why there are none.
+    pub async fn offered_models(&self) -> Result<Vec<String>, String> {
+        let timeout = self.settings.timeout;
+        let listing = async {
+            let client = transport::client(&self.net, &self.connection)?;
+            Ok::<Value, Fault>(client.models().list_byot().await?)
+        };
+        let listing = tokio::time::timeout(timeout, listing).await;
+        let listing = listing
+            .unwrap_or(Err(Fault::Timeout(timeout)))
+            .map_err(|fault| fault.without_secrets(&Secrets::of(&self.connection)).to_string())?;
+        let models = listing["data"].as_array().ok_or("the server gave no list of models")?;
+        let takes_images = |model: &&Value| {
+            let inputs = model["architecture"]["input_modalities"].as_array();
+            inputs.is_none_or(|inputs| inputs.contains(&"image".into()))
+        };
+        let names = models.iter().filter(takes_images).filter_map(|model| model["id"].as_str());
+        // Gemini lists its models under a prefix that a request does not need.
+        let names = names.map(|name| excerpt(name.strip_prefix("models/").unwrap_or(name)));
+        let mut names: Vec<_> = names.take(MOST_LISTED_MODELS).collect();
+        names.sort();
+        Ok(names)
+    }
+
+    /// Asks, and asks again while nothing has arrived and the fault may pass. `warn` is told of
+    /// pauses, and of the user's limits that the server has refused.
     pub(crate) async fn ask(
         &self,
         question: &Question,
         calls: &Calls<'_>,
         reader: Reader<'_>,
+        warn: &(dyn Fn(String) + Sync),
     ) -> Result<(), Fault> {
         let client = transport::client(&self.net, &self.connection)?;
+        let secrets = || Secrets::of(&self.connection);
         let _slot = self.slots.acquire().await;
         let mut tries = 0;
+        let mut waits = 0;
         let mut last = Fault::Budget;
-        while calls.take().await {
-            let body = self.parameters.request(self, question);
-            let mut received = 0;
-            let filter = Secrets::of(&self.connection).into_filter();
-            let attempt = Self::stream(&client, &body, calls, &mut received, filter, reader);
-            last = match tokio::time::timeout(self.settings.timeout, attempt).await {
-                Ok(Ok(())) => return Ok(()),
-                Ok(Err(fault)) => fault.without_secrets(&Secrets::of(&self.connection)),
-                Err(_) => Fault::Timeout(self.settings.timeout),
-            };
-            if received > 0 {
-                break;
+        // A request that met a rate limit was not served, so its repeat is not counted.
+        while last.is_rate_limit() || calls.take().await {
+            self.pause.sit_out().await;
+            let unused = self.parameters.unused(self, question);
+            if !unused.is_empty() {
+                let names: Vec<_> = unused.into_iter().map(str::to_owned).collect();
+                let names = listed(&names, "and");
+                warn(format!("The model's server refused the {names}, so its own was used."));
             }
-            if !self.parameters.learn(&last, &body) {
+            let body = self.parameters.request(self, question);
+            let mut attempt = Attempt::new(calls, secrets().into_filter());
+            let Err(fault) = attempt.run(&client, &body, self.settings.timeout, reader).await
+            else {
+                return Ok(());
+            };
+            last = fault.without_secrets(&secrets());
+            if attempt.received > 0 {
+                break;
+            } else if last.is_rate_limit() {
+                let Some(wait) = rate_limit::next_wait(last.stated_wait(), waits) else { break };
+                waits += 1;
+                if self.pause.extend(wait) {
+                    let seconds = wait.as_secs_f64().ceil();
+                    warn(format!(
+                        "The provider's rate limit paused the search for {seconds} s, which spent no call of the budget."
+                    ));
+                }
+            } else if !self.parameters.learn(&last, &body) {
                 tries += 1;
                 let Some(wait) = backoff(tries, last.headers()).filter(|_| last.may_pass()) else {
                     break;
@@ -119,60 +179,5 @@ impl Model {
             }
         }
         Err(last)
-    }
-
-    async fn stream(
-        client: &Client<Connection>,
-        body: &Value,
-        calls: &Calls<'_>,
-        received: &mut usize,
-        mut filter: SecretFilter,
-        reader: Reader<'_>,
-    ) -> Result<(), Fault> {
-        // Typed replies would reject what most compatible servers send.
-        let mut chunks = client.chat().create_stream_byot::<_, Value>(body).await?;
-        let mut refusal = String::new();
-        let mut ending = Ok(());
-        let mut usage = Tokens::default();
-        while let Some(chunk) = chunks.next().await {
-            let chunk = chunk?;
-            // Some servers repeat a running total in every chunk.
-            let total = |name, before: u64| {
-                chunk["usage"][name].as_u64().unwrap_or(0).saturating_sub(before)
-            };
-            let added = Tokens {
-                input: total("prompt_tokens", usage.input),
-                output: total("completion_tokens", usage.output),
-            };
-            usage =
-                Tokens { input: usage.input + added.input, output: usage.output + added.output };
-            calls.count(added);
-            let choice = &chunk["choices"][0];
-            if let Some(fault) = Fault::within(&chunk).or_else(|| Fault::within(choice)) {
-                return Err(fault);
-            }
-            let message =
-                if choice["delta"].is_object() { &choice["delta"] } else { &choice["message"] };
-            refusal.extend(message["refusal"].as_str());
-            let parts = message["content"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(|part| part["text"].as_str());
-            for text in message["content"].as_str().into_iter().chain(parts) {
-                *received += text.len();
-                if *received + refusal.len() > MAX_REPLY_BYTES
-                    || reader(&filter.push(text)).is_break()
-                {
-                    return Err(Fault::Runaway);
-                }
-            }
-            ending =
-                ending.and(Fault::of_finish(choice["finish_reason"].as_str().unwrap_or_default()));
-        }
-        if reader(&filter.finish()).is_break() {
-            return Err(Fault::Runaway);
-        }
-        if refusal.is_empty() { ending } else { Err(Fault::Refused(excerpt(&refusal))) }
     }
 }

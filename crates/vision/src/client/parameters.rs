@@ -2,31 +2,28 @@
 
 use std::collections::HashSet;
 
+use geoloupe_core::api::ReasoningEffort;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::{Fault, Model, Question};
 
-const DETAIL: &str = "/messages/0/content/1/image_url/detail";
+const DETAIL: &str = "detail";
+const SCHEMA: &str = "response_format";
+const EFFORT: &str = "reasoning_effort";
+const TOKEN_CAPS: [&str; 2] = ["max_completion_tokens", "max_tokens"];
+/// The least cap for a model that is asked to think.
+const THINKING_TOKENS: u32 = 16_384;
 
 /// What can be done without, and the words by which servers complain of each.
-const OPTIONAL: [(&str, &[&str]); 6] = [
-    ("/stream_options", &["stream_options", "include_usage"]),
-    (
-        "/response_format",
-        &[
-            "response_format",
-            "json_schema",
-            "schema",
-            "structured",
-            "grammar",
-            "require_parameters",
-            "endpoints",
-        ],
-    ),
-    ("/max_completion_tokens", &["max_completion_tokens"]),
-    ("/max_tokens", &["max_tokens"]),
-    ("/stream", &["stream", "streaming"]),
+const OPTIONAL: [(&str, &[&str]); 8] = [
+    ("stream_options", &["stream_options", "include_usage"]),
+    (SCHEMA, &["response_format", "json_schema", "schema", "structured", "grammar"]),
+    ("max_completion_tokens", &["max_completion_tokens"]),
+    ("max_tokens", &["max_tokens"]),
+    ("temperature", &["temperature"]),
+    (EFFORT, &["reasoning_effort", "reasoning", "thinking", "think"]),
+    ("stream", &["stream", "streaming"]),
     (DETAIL, &["detail"]),
 ];
 
@@ -36,45 +33,81 @@ pub(super) struct Parameters {
 }
 
 impl Parameters {
-    /// It holds no `temperature` and no `seed`, which several families reject.
+    /// It holds no `seed`, which several families reject.
     pub(super) fn request(&self, model: &Model, question: &Question) -> Value {
+        let profile = &model.profile;
         let refused = self.refused.lock();
-        let allows = |pointer: &str| !refused.contains(pointer);
+        let allows = |name: &str| !refused.contains(name);
+        // OpenRouter translates one form of request for all of its models.
+        let is_router = model.connection.is_openrouter();
         let mut image = json!({ "url": question.image_url });
         if allows(DETAIL) {
-            image["detail"] = "high".into();
+            image[DETAIL] = "high".into();
         }
-        let content = json!([{ "type": "text", "text": question.prompt }, { "type": "image_url", "image_url": image }]);
+        let mut content = [
+            json!({ "type": "text", "text": question.prompt }),
+            json!({ "type": "image_url", "image_url": image }),
+        ];
+        if profile.image_first && !is_router {
+            content.reverse();
+        }
         let mut body = json!({ "model": model.connection.model, "messages": [{ "role": "user", "content": content }] });
-        let fields = [model.profile.token_field.as_str(), "max_completion_tokens", "max_tokens"];
-        if let Some(field) = fields.into_iter().find(|field| allows(&format!("/{field}"))) {
-            body[field] = model.profile.max_tokens.into();
+        let limits = question.limits.or(model.limits);
+        let thinks = limits.reasoning_effort.is_some_and(|effort| effort != ReasoningEffort::None);
+        let usual = profile.max_tokens.max(if thinks { THINKING_TOKENS } else { 0 });
+        let preferred = if is_router { "max_tokens" } else { &profile.token_field };
+        if let Some(field) = [preferred].into_iter().chain(TOKEN_CAPS).find(|field| allows(field)) {
+            body[field] = limits.max_tokens.unwrap_or(usual).into();
         }
-        if allows("/response_format") {
+        if let Some(effort) = limits.reasoning_effort.filter(|_| allows(EFFORT)) {
+            body[EFFORT] = json!(effort);
+        }
+        if let Some(temperature) = profile.temperature.filter(|_| allows("temperature")) {
+            body["temperature"] = temperature.into();
+        }
+        if allows(SCHEMA) {
             let schema = json!({ "name": "reply", "strict": true, "schema": question.schema });
-            body["response_format"] = json!({ "type": "json_schema", "json_schema": schema });
-            if model.connection.base_url.host_str() == Some("openrouter.ai") {
-                body["provider"] = json!({ "require_parameters": true });
-            }
+            body[SCHEMA] = json!({ "type": "json_schema", "json_schema": schema });
         }
-        if allows("/stream") {
+        if allows("stream") {
             body["stream"] = true.into();
-            if allows("/stream_options") {
+            if allows("stream_options") {
                 body["stream_options"] = json!({ "include_usage": true });
             }
         }
         body
     }
 
+    /// The user's own limits that are no longer sent, for a warning.
+    pub(super) fn unused(&self, model: &Model, question: &Question) -> Vec<&'static str> {
+        let refused = self.refused.lock();
+        let limits = question.limits.or(model.limits);
+        let lacks_cap = TOKEN_CAPS.iter().all(|name| refused.contains(name));
+        let effort = limits.reasoning_effort.filter(|_| refused.contains(EFFORT));
+        let cap = limits.max_tokens.filter(|_| lacks_cap);
+        effort.map(|_| "reasoning effort").into_iter().chain(cap.map(|_| "token limit")).collect()
+    }
+
     /// If the fault names a parameter of `sent`, leaves that out from now on, and says so.
     pub(super) fn learn(&self, fault: &Fault, sent: &Value) -> bool {
         let Some(complaint) = fault.complaint() else { return false };
         let words: Vec<_> = complaint.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-        let is_blamed = |(pointer, names): &(&str, &[&str])| {
-            sent.pointer(pointer).is_some() && names.iter().any(|name| words.contains(name))
+        let mut parts = sent["messages"][0]["content"].as_array().into_iter().flatten();
+        let has_detail = parts.any(|part| part["image_url"][DETAIL].is_string());
+        let was_sent = |name: &str| sent.get(name).is_some() || (name == DETAIL && has_detail);
+        let is_blamed = |(name, terms): &(&str, &[&str])| {
+            was_sent(name) && terms.iter().any(|term| words.contains(term))
         };
-        let Some((pointer, _)) = OPTIONAL.into_iter().find(is_blamed) else { return false };
-        self.refused.lock().insert(pointer);
+        // Gemini says no more than this of a schema that it cannot take.
+        let is_unexplained = complaint.contains("contains an invalid argument") && was_sent(SCHEMA);
+        let blamed = OPTIONAL.into_iter().find(is_blamed).map(|(name, _)| name);
+        let Some(name) = blamed.or(is_unexplained.then_some(SCHEMA)) else { return false };
+        let mut refused = self.refused.lock();
+        refused.insert(name);
+        // A cap that is too large is so under either name.
+        if TOKEN_CAPS.contains(&name) && complaint.contains("too large") {
+            refused.extend(TOKEN_CAPS);
+        }
         true
     }
 }

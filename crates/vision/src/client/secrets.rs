@@ -56,8 +56,8 @@ impl SecretFilter {
     }
 
     /// What was held back when the text ended. It may be a key that was cut off.
-    pub(super) fn finish(self) -> String {
-        if self.held.len() < SHORTEST { self.held } else { HIDDEN.to_owned() }
+    pub(super) fn finish(&self) -> String {
+        if self.held.len() < SHORTEST { self.held.clone() } else { HIDDEN.to_owned() }
     }
 }
 

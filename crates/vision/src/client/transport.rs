@@ -31,8 +31,9 @@ pub(super) fn client(
     Ok(Client::build(builder, connection.clone()).with_http_service(service))
 }
 
-/// Gives an event stream, whatever the server answered with.
+/// Gives an event stream for a question, whatever the server answered with.
 async fn send(net: &HttpClient, request: reqwest::Request) -> Result<Response, Fault> {
+    let is_question = request.method() == http::Method::POST;
     let response = net.send(request).await?;
     let status = response.status();
     let headers = response.headers().clone();
@@ -53,6 +54,7 @@ async fn send(net: &HttpClient, request: reqwest::Request) -> Result<Response, F
                 &parsed.unwrap_or_else(|_| text.into()),
             ));
         }
+        Ok(reply) if !is_question => reply.to_string(),
         Ok(reply) => format!("data: {reply}\n\n"),
         Err(_) if text.trim_start().starts_with(['d', ':']) => format!("{text}\n\n"),
         Err(_) => return Err(Fault::NotAnApi(excerpt(&text))),
@@ -68,7 +70,16 @@ impl Config for Connection {
             bearer.set_sensitive(true);
             (header::AUTHORIZATION, bearer)
         };
-        bearer.map(hidden).into_iter().collect()
+        let mut headers: HeaderMap = bearer.map(hidden).into_iter().collect();
+        // Anthropic lists its models only in its own API, which needs a version.
+        if self.base_url.host_str() == Some("api.anthropic.com") {
+            headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
+            if let Some(mut key) = key.and_then(|key| HeaderValue::try_from(key).ok()) {
+                key.set_sensitive(true);
+                headers.insert("x-api-key", key);
+            }
+        }
+        headers
     }
 
     fn url(&self, path: &str) -> String {

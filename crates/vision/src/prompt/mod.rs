@@ -2,61 +2,112 @@
 
 mod schema;
 
-use geoloupe_core::{LonLat, MAX_PASSES, Purpose, Rect};
+use geoloupe_core::{LonLat, MAX_PASSES, Purpose, Rect, counted};
 use geoloupe_search::{Brief, Context, Earlier, View};
 pub(crate) use schema::{EXAMPLE_SUMMARY, is_from_example, object, schema};
 use serde_json::{Value, json};
 
-use crate::grounding::{Frame, Marks};
-
-/// More would crowd out the image in a local model's context.
-const MAX_EARLIER: usize = 40;
+use crate::{
+    grounding::{Frame, Marks},
+    things::named_in,
+};
 
 pub(crate) fn for_look(view: &View, brief: &Brief<'_>, frame: &Frame<'_>) -> String {
-    let listed = |(earlier, mark): (&Earlier, u32)| match frame.marks {
-        Marks::Candidates(_) => json!({ "mark": mark, "category": earlier.finding.category }),
-        _ => {
-            json!({ "category": earlier.finding.category, "box": frame.format.write(earlier.finding.bounds, frame.size) })
-        }
-    };
-    let lead = match frame.marks {
-        Marks::Candidates(_) => "A detector's candidates are framed in yellow and numbered",
-        _ => {
-            "A look from farther away reported these here. Report each again if you confirm it; what you leave out is withdrawn"
-        }
-    };
-    let zooming = if brief.pass >= MAX_PASSES || brief.is_marked {
-        "This is the last look: leave `zoomRequests` empty and set `isComplete` to true."
-    } else {
-        "Where things may be too small to tell, ask for up to four closer looks in `zoomRequests` and set `isComplete` to false. If no closer look is needed, set it to true."
-    };
+    if matches!(frame.marks, Marks::Candidates(_)) {
+        return for_candidates(view, brief, frame);
+    }
+    let listed = |Earlier { finding, .. }: &Earlier| json!({ "category": finding.category, frame.profile.box_key.as_str(): frame.write(finding.bounds) });
+    let lead = "A look from farther away reported these here. Report each again if you confirm it; what you leave out is withdrawn";
+    let earlier = brief.earlier.iter().take(frame.profile.most_listed).map(listed).collect();
+    let categories: Vec<_> = named_in(brief.query).iter().map(|one| one.name.as_str()).collect();
+    let categories =
+        if categories.is_empty() { "solar_panel".to_owned() } else { categories.join(" or ") };
     fill(
         include_str!("look.txt"),
         &[
             ("request", request(brief.query)),
             ("view", describe_view(view, brief)),
-            ("context", context(brief.context)),
-            (
-                "earlier",
-                data(lead, brief.earlier.iter().zip(1..).take(MAX_EARLIER).map(listed).collect()),
-            ),
+            ("context", context(brief.context, frame)),
+            ("earlier", data(lead, earlier)),
+            ("instances", instances(brief.query)),
+            ("categories", categories),
             ("placing", placing(frame)),
-            ("zooming", zooming.to_owned()),
-            ("shape", schema::example(frame).to_string()),
+            ("zooming", zooming(view, brief)),
+            ("shape", schema::example(frame, brief.closer_looks > 0).to_string()),
         ],
     )
 }
 
+fn for_candidates(view: &View, brief: &Brief<'_>, frame: &Frame<'_>) -> String {
+    let listed = |(earlier, mark): (&Earlier, u32)| json!({ "mark": mark, "category": earlier.finding.category });
+    let (template, lead) = if view.is_sheet {
+        (include_str!("judge.txt"), "A detector's candidates are framed in yellow and numbered")
+    } else {
+        (include_str!("missed.txt"), "The finds so far are framed in yellow and numbered")
+    };
+    let mut shape = schema::example(frame, false);
+    if !view.is_sheet {
+        shape["features"][0]["marks"] = json!([]);
+        shape["features"][0]["boxes"] = json!([frame.write(Rect::new(0.31, 0.42, 0.05, 0.03))]);
+    }
+    fill(
+        template,
+        &[
+            ("request", request(brief.query)),
+            ("view", describe_ground(view).join("\n")),
+            ("context", context(brief.context, frame)),
+            ("earlier", data(lead, brief.earlier.iter().zip(1..).map(listed).collect())),
+            ("instances", instances(brief.query)),
+            ("box", frame.explain()),
+            ("shape", shape.to_string()),
+        ],
+    )
+}
+
+fn instances(query: &str) -> String {
+    let defined = named_in(query).into_iter().filter_map(|category| {
+        Some(format!("One {} is {}.", category.name, category.one_is.as_ref()?))
+    });
+    let general = "An instance is what a person would count as one, without its shadow.";
+    [general.to_owned()].into_iter().chain(defined).collect::<Vec<_>>().join(" ")
+}
+
+fn zooming(view: &View, brief: &Brief<'_>) -> String {
+    if brief.closer_looks == 0 {
+        return "This is the last look: leave `zoomRequests` empty and set `isComplete` to true."
+            .to_owned();
+    }
+    let looks = counted(brief.closer_looks as usize, "closer look");
+    let gain = if view.enlargement < 0.9 {
+        let percent = view.enlargement * 100.0;
+        format!(
+            "A region of {percent:.0}% of this image's long side is shown in full detail. Ask for all the ground that needs a closer look: a wider region is cut up, and each piece counts as a look."
+        )
+    } else {
+        "A closer look only enlarges the same pixels, so ask only where you are in real doubt."
+            .to_owned()
+    };
+    format!(
+        "Where things may be too small to tell or to place, ask for up to {looks} in `zoomRequests` and set `isComplete` to false. {gain} If no closer look is needed, set `isComplete` to true."
+    )
+}
+
 pub(crate) fn for_scene(view: &View, brief: &Brief<'_>, frame: &Frame<'_>) -> String {
-    let listed = |Earlier { id, finding }: &Earlier| json!({ "id": id, "name": finding.name, "box": frame.format.write(finding.bounds, frame.size) });
-    let lead = format!("It found these, where a box is {}", frame.format.explain(frame.size));
+    let listed = |Earlier { id, finding }: &Earlier| json!({ "id": id, "name": finding.name, "box": frame.write(finding.bounds) });
+    let lead = format!("It found these, where a box is {}", frame.explain());
     fill(
         include_str!("scene.txt"),
         &[
             ("request", request(brief.query)),
             ("view", describe_view(view, brief)),
-            ("context", context(brief.context)),
-            ("earlier", data(&lead, brief.earlier.iter().take(MAX_EARLIER).map(listed).collect())),
+            ("context", context(brief.context, frame)),
+            (
+                "earlier",
+                data(
+                    &lead,
+                    brief.earlier.iter().take(frame.profile.most_listed).map(listed).collect(),
+                ),
+            ),
         ],
     )
 }
@@ -88,7 +139,7 @@ fn request(query: &str) -> String {
     }
 }
 
-fn describe_view(view: &View, brief: &Brief<'_>) -> String {
+fn describe_ground(view: &View) -> Vec<String> {
     let mut lines = Vec::new();
     if let Some([a, b, c, _]) = view.footprint {
         let centre = LonLat::new(a.lon.midpoint(c.lon), a.lat.midpoint(c.lat)).wrapped();
@@ -106,8 +157,27 @@ fn describe_view(view: &View, brief: &Brief<'_>) -> String {
         Some([width, height]) => format!("It covers {width:.0} m by {height:.0} m of ground."),
         None => "Its scale is not known.".to_owned(),
     });
+    let enlargement = view.enlargement;
+    let resolution = view.metres.map_or_else(String::new, |[width, _]| {
+        let metres = width / f64::from(view.image.width().max(1)) * enlargement;
+        format!("The imagery's own resolution is {metres:.2} m a pixel. ")
+    });
+    lines.push(match enlargement {
+        ..0.9 => format!(
+            "{resolution}This image shows the imagery reduced {:.1} times.",
+            enlargement.recip()
+        ),
+        ..1.1 => format!("{resolution}This image shows all the detail that there is."),
+        _ => format!("{resolution}This image shows the imagery enlarged {enlargement:.1} times."),
+    });
+    lines
+}
+
+fn describe_view(view: &View, brief: &Brief<'_>) -> String {
+    let mut lines = describe_ground(view);
     if brief.purpose != Purpose::Capture {
-        let crop @ Rect { x, y, .. } = view.in_capture;
+        let crop @ Rect { x, y, .. } =
+            view.in_capture.intersection(Rect::WHOLE).unwrap_or(Rect::WHOLE);
         lines.push(format!(
             "This is pass {} of {MAX_PASSES}: a crop of the first image, from x {x:.3} to {:.3} and y {y:.3} to {:.3} of it. Give positions on this crop, not on the first image.",
             brief.pass, crop.right(), crop.bottom()
@@ -120,8 +190,9 @@ fn describe_view(view: &View, brief: &Brief<'_>) -> String {
     lines.join("\n")
 }
 
-fn context(context: &Context) -> String {
-    let thread: Vec<_> = context.thread.iter().map(|turn| json!({ "asked": turn.query, "result": turn.summary, "median_area_m2": turn.median_area_m2 })).collect();
+fn context(context: &Context, frame: &Frame<'_>) -> String {
+    let too_old = context.thread.len().saturating_sub(frame.profile.most_listed);
+    let thread: Vec<_> = context.thread[too_old..].iter().map(|turn| json!({ "asked": turn.query, "result": turn.summary, "median_area_m2": turn.median_area_m2 })).collect();
     let facts = [
         ("imagery date", json!(context.imagery_date)),
         ("local time now", json!(context.local_time)),
@@ -151,17 +222,17 @@ fn data(lead: &str, items: Vec<Value>) -> String {
 }
 
 fn placing(frame: &Frame<'_>) -> String {
-    let boxes = frame.format.explain(frame.size);
-    match frame.marks {
-        Marks::None => format!("A `box` fits its object tightly. It and a `region` are {boxes}."),
-        Marks::Grid(grid) => format!(
+    if let Marks::Grid(grid) = frame.marks {
+        return format!(
             "A grid of {} columns and {} rows is drawn on the image, numbered row by row from 1. In `marks` give the number nearest the object's middle, or the best two if unsure. `size` is the object's length in grid cells. For a closer look, `marks` are the cells to see.",
             grid.columns, grid.rows
-        ),
-        Marks::Candidates(_) => format!(
-            "Give one feature for each candidate that fits the whole request, with its number in `marks` and a null `box`; leave out the others. For something that fits and has no frame, give empty `marks` and a `box` as {boxes}."
-        ),
+        );
     }
+    format!(
+        "A `{}` fits its object tightly. It and a `region` are {}.\n- Where there are more than ten alike, list them in `crowds` instead, by their boxes alone, with at most 25 boxes an entry.",
+        frame.profile.box_key,
+        frame.explain()
+    )
 }
 
 #[cfg(test)]
@@ -170,7 +241,7 @@ mod tests {
     use geoloupe_search::{Budget, Turn, marks::MarkGrid};
 
     use super::*;
-    use crate::BoxFormat;
+    use crate::profile::Profile;
 
     fn prompt(
         query: &str,
@@ -184,11 +255,13 @@ mod tests {
         let in_capture = Rect::new(0.5, 0.0, 0.25, 0.25);
         let view = View {
             window: Rect::new(0.0, 0.0, 1.0, 1.0),
-            image: image::RgbaImage::default(),
+            image: image::RgbaImage::new(1024, 608),
             metres: Some([187.0, 111.0]),
             footprint: Some(footprint),
             in_capture,
             focus: Rect::WHOLE,
+            enlargement: if pass == 1 { 0.5 } else { 1.0 },
+            is_sheet: pass == 3,
         };
         let budget = Budget::new(1);
         let brief = Brief {
@@ -201,12 +274,13 @@ mod tests {
             earlier: earlier.to_vec(),
             is_marked: matches!(marks, Marks::Candidates(_)),
             is_bulk: false,
+            closer_looks: if pass == 3 { 0 } else { 6 },
             calls: &budget.promise().unwrap(),
         };
         for_look(
             &view,
             &brief,
-            &Frame { format: BoxFormat::Normalized, size: (1024, 608).into(), marks },
+            &Frame { profile: &Profile::default(), size: (1024, 608).into(), marks },
         )
     }
 
