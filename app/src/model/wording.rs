@@ -14,5 +14,9 @@ pub fn for_page(message: &str) -> String {
         Advice::RaiseTokenLimit => "In the model settings, allow more tokens or less thinking",
         Advice::LowerTokenLimit => "Allow fewer tokens in the model settings",
         Advice::RaiseTimeout => "Raise the time limit in the model settings",
+        Advice::GiveBands => "Give red, green and blue under “Imagery…”",
+        Advice::ChooseLayer => "To use one alone, choose it by name",
+        Advice::PickColumns => "Pick the columns",
+        Advice::GiveEarlierDate => "Choose the earlier imagery under “Compare with”",
     })
 }

@@ -25,10 +25,18 @@ pub enum Advice {
     LowerTokenLimit,
     /// Wait longer for the model.
     RaiseTimeout,
+    /// Say which bands are red, green and blue.
+    GiveBands,
+    /// Choose one layer of a file.
+    ChooseLayer,
+    /// Say which columns of a table hold the position.
+    PickColumns,
+    /// Give imagery of an earlier date.
+    GiveEarlierDate,
 }
 
 impl Advice {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 14] = [
         Self::RaiseBudget,
         Self::SweepThoroughly,
         Self::InsistOnModel,
@@ -39,6 +47,10 @@ impl Advice {
         Self::RaiseTokenLimit,
         Self::LowerTokenLimit,
         Self::RaiseTimeout,
+        Self::GiveBands,
+        Self::ChooseLayer,
+        Self::PickColumns,
+        Self::GiveEarlierDate,
     ];
 
     /// The advice, for someone at the command line.
@@ -54,6 +66,12 @@ impl Advice {
             Self::RaiseTokenLimit => "Raise --max-tokens, or lower --reasoning-effort",
             Self::LowerTokenLimit => "Lower --max-tokens",
             Self::RaiseTimeout => "Raise --model-timeout",
+            Self::GiveBands => "Give red, green and blue with --bands, such as --bands 3,2,1",
+            Self::ChooseLayer => "Choose one with --layer",
+            Self::PickColumns => {
+                "Name the columns with --known-columns X,Y, and any grid with --known-crs EPSG:N"
+            }
+            Self::GiveEarlierDate => "Give the earlier imagery with --before",
         }
     }
 

@@ -1,6 +1,7 @@
-//! The names of the small files that place an image: world files, `.prj` and `.aux.xml`.
+//! The names of the small files that go with an image: its position, its mask and its overviews.
 
-const AUXILIARY: &str = ".aux.xml";
+/// These follow the whole name of their image, as in `ortho.tif.msk`.
+const ENDINGS: [&str; 3] = [".aux.xml", ".msk", ".ovr"];
 /// The extensions of images that come with world files. Other names end in `w` too, as `.ecw` does.
 const IMAGES: [&str; 11] =
     ["tif", "tiff", "png", "jpg", "jpeg", "webp", "jp2", "gif", "bmp", "ecw", "sid"];
@@ -15,19 +16,28 @@ fn extension(name: &str) -> String {
     name.rsplit_once('.').unwrap_or_default().1.to_lowercase()
 }
 
+/// A name's stem, and all that follows it: `a.b.tif.msk` is `a.b` and `.tif.msk`.
+pub fn split(name: &str) -> (&str, &str) {
+    let lower = name.to_ascii_lowercase();
+    let image = ENDINGS.iter().find_map(|ending| lower.strip_suffix(ending)).unwrap_or(&lower);
+    name.split_at(image.rfind('.').unwrap_or(image.len()))
+}
+
 /// Whether a file's name is that of a sidecar.
 pub fn is_name(name: &str) -> bool {
     let extension = extension(name);
-    name.to_lowercase().ends_with(AUXILIARY)
-        || extension == "prj"
-        || IMAGES.iter().any(|image| world_extensions(image).contains(&extension))
+    // ArcGIS adds an x to the world file of an image that it has moved.
+    let world = extension.strip_suffix('x').unwrap_or(&extension).to_owned();
+    ENDINGS.iter().any(|ending| name.to_lowercase().ends_with(ending))
+        || ["prj", "tab"].contains(&extension.as_str())
+        || IMAGES.iter().any(|image| world_extensions(image).contains(&world))
 }
 
-/// Whether the file called `name` could place the one called `image`.
+/// Whether the file called `name` could go with the one called `image`.
 pub fn belongs_to(name: &str, image: &str) -> bool {
     let stem = |name: &'_ str| name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned();
     let is_world_file = world_extensions(&extension(image)).contains(&extension(name));
-    name.eq_ignore_ascii_case(&format!("{image}{AUXILIARY}"))
+    ENDINGS.iter().any(|ending| name.eq_ignore_ascii_case(&format!("{image}{ending}")))
         || ((is_world_file || is_name(name)) && stem(name) == stem(image))
 }
 

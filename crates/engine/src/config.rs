@@ -56,7 +56,7 @@ pub struct Config {
     pub offline: bool,
     /// Private hosts that a redirect, or model settings that are saved later, may name.
     pub allowed_hosts: Vec<AllowedHost>,
-    /// Whether those model settings may also name any server on this machine.
+    /// Whether those model settings, and pasted addresses, may also name any server on this machine.
     pub allows_local_models: bool,
     /// Whether finds are compared with OpenStreetMap, unless an order says otherwise.
     pub osm: bool,

@@ -34,9 +34,16 @@ impl Engine {
         context.local_time = geoloupe_context::local_time(centre, jiff::Timestamp::now());
         let skipped = |error: &_| tracing::debug!(%error, "a look-up gave nothing");
         context.place = self.lookups.place_name(centre).await.inspect_err(skipped).ok();
-        if let Some(place) = &context.place {
-            context.news =
-                self.lookups.headlines(place).await.inspect_err(skipped).unwrap_or_default();
+        if self.lookups.news_url.is_none() {
+            return;
+        }
+        let news = match &context.place {
+            Some(place) => self.lookups.headlines(place).await.map_err(|error| error.to_string()),
+            None => Err("the place has no name to look for".to_owned()),
+        };
+        match news {
+            Ok(news) => context.news = news,
+            Err(cause) => search.warnings.push(format!("The model was given no news: {cause}.")),
         }
     }
 }

@@ -7,7 +7,8 @@ use std::{
     time::Duration,
 };
 
-use geoloupe_geodata::{Area, MAX_AREA_BYTES, Register, Zones};
+use geoloupe_core::{Advice, listed};
+use geoloupe_geodata::{Area, AreaError, MAX_AREA_BYTES, ReadOptions, Register, Zones, bundle, companions};
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
@@ -61,8 +62,8 @@ pub fn check_output(path: &Path, inputs: &[&Path]) -> Result<()> {
             let Ok(input) = input.canonicalize() else { return false };
             // An image in an input folder is an input, and so are an image's sidecars.
             let in_folder =
-                output.parent() == Some(&input) && geoloupe_imagery::is_image_name(&output);
-            output == input || in_folder || geoloupe_imagery::is_sidecar(&output, &input)
+                output.starts_with(&input) && geoloupe_imagery::is_image_name(&output);
+            output == input || in_folder || companions(&input).contains(&output) || geoloupe_imagery::is_sidecar(&output, &input)
         };
         if inputs.iter().copied().any(is_input) {
             return Err(Error::refused(format!(
@@ -111,21 +112,50 @@ pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
     path.exists().then(|| read_within(path, MAX_SETTINGS_BYTES)).transpose()
 }
 
+/// A file's bytes, or an archive of it and the files that belong with it.
+fn read_with_companions(path: &Path) -> Result<Vec<u8>> {
+    let mut files = Vec::new();
+    for part in companions(path) {
+        let name = part.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        files.push((name, read_within(&part, MAX_AREA_BYTES)?));
+    }
+    if files.is_empty() {
+        return read_within(path, MAX_AREA_BYTES);
+    }
+    bundle(&files).map_err(|error| Error::refused(format!("{} {error}", path.display())))
+}
+
 /// Reads an area from a file in any of the area formats.
-pub fn read_area(path: &Path) -> Result<Area> {
-    let area = Area::read(&read_within(path, MAX_AREA_BYTES)?);
+pub fn read_area(path: &Path, options: &ReadOptions) -> Result<Area> {
+    let area = Area::read_with(&read_with_companions(path)?, options);
     area.map_err(|error| Error::refused(format!("the area {} {error}", path.display())))
 }
 
 /// Reads a register from a table, or from a file in any of the area formats.
-pub fn read_register(path: &Path) -> Result<Register> {
-    let register = Register::read(&read_within(path, MAX_AREA_BYTES)?);
-    register.map_err(|error| Error::refused(format!("the register {} {error}", path.display())))
+pub fn read_register(path: &Path, options: &ReadOptions) -> Result<Register> {
+    parse_register(&read_with_companions(path)?, options, &format!("the register {}", path.display()))
 }
 
-/// Reads zones from a file in any of the area formats. `field` holds their names.
-pub fn read_zones(path: &Path, field: Option<&str>) -> Result<Zones> {
-    let zones = Zones::read(&read_within(path, MAX_AREA_BYTES)?, field);
+/// Reads a register that is called `name`. Where a table's columns are at fault, the error lists them.
+pub fn parse_register(bytes: &[u8], options: &ReadOptions, name: &str) -> Result<Register> {
+    Register::read_with(bytes, options).map_err(|error| {
+        let is_about_columns = match &error {
+            AreaError::NoCoordinates | AreaError::OffTheGlobe(..) => true,
+            error => error.to_string().contains("has a position that is not"),
+        };
+        let columns = if is_about_columns { Register::columns_of(bytes) } else { Vec::new() };
+        let advice = format!(". Its columns are {}. {}", listed(&columns, "and"), Advice::PickColumns);
+        Error::refused(match (&options.columns, &error) {
+            _ if columns.is_empty() => format!("{name} {error}"),
+            (Some(picked), AreaError::NoCoordinates) => format!("{name} has no columns called “{picked}”{advice}"),
+            _ => format!("{name} {error}{advice}"),
+        })
+    })
+}
+
+/// Reads zones from a file in any of the area formats.
+pub fn read_zones(path: &Path, options: &ReadOptions) -> Result<Zones> {
+    let zones = Zones::read_with(&read_with_companions(path)?, options);
     zones.map_err(|error| Error::refused(format!("the zones' file {} {error}", path.display())))
 }
 

@@ -5,10 +5,8 @@ use std::{path::Path, sync::Arc};
 use geoloupe_core::{LonLat, api::SourceKind, listed};
 use geoloupe_imagery::{
     Catalogue, FileOptions, Mosaic, Service, Source, TileSource, Town, open_file, open_folder,
-    open_remote,
 };
 use geoloupe_search::Extent;
-use url::Url;
 
 use crate::{
     Engine,
@@ -55,7 +53,7 @@ pub fn sample_for(extent: &Extent) -> Arc<dyn Source> {
 }
 
 impl Engine {
-    /// Opens a file, a folder, the URL of a COG, a tile template, or a name from the catalogue.
+    /// Opens a file, a folder, the URL of a file or a service, a tile template, or a name from the catalogue.
     pub async fn open(&self, text: &str, options: &FileOptions) -> Result<Opened> {
         let path = Path::new(text);
         let named = self.catalogue.services.iter().find(|service| service.name == text);
@@ -67,11 +65,8 @@ impl Engine {
             && (text.contains('{') || text.to_lowercase().contains("%7b"))
         {
             Ok(Opened::Service(Box::new(Service::from_template(text)?)))
-        } else if text.contains("://") {
-            let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-            let url =
-                url.ok_or_else(|| Error::refused("a URL of imagery must be http or https"))?;
-            Ok(Opened::Image(open_remote(&self.net, &url, options).await?))
+        } else if text.contains("://") || (self.scene_catalogue(text).is_some() && !path.exists()) {
+            self.open_address(text, options).await
         } else if path.is_dir() {
             Ok(Opened::Folder(open_folder(path, options).await?))
         } else if path.exists() || text.contains(['/', '\\', '.']) {
@@ -93,7 +88,12 @@ impl Engine {
         options: &FileOptions,
         extent: &Extent,
     ) -> Result<Arc<dyn Source>> {
-        match self.open(text, options).await? {
+        let near = if let Extent::Area(area) = extent { Some(area.bbox()) } else { None };
+        let opened = self.open(text, &FileOptions { near, ..options.clone() }).await?;
+        if options.bands.is_some() && matches!(opened, Opened::Sample | Opened::Service(_)) {
+            return Err(Error::refused("--bands is for files. This imagery comes as red, green and blue"));
+        }
+        match opened {
             Opened::Sample => Ok(sample_for(extent)),
             Opened::Image(source) => Ok(source),
             Opened::Service(service) if service.kind == SourceKind::Direct => {
@@ -133,7 +133,8 @@ impl Engine {
 
     /// Refuses a service that `--offline` puts out of reach.
     pub fn tiles_of(&self, service: &Service) -> Result<Arc<dyn Source>> {
-        self.net.check(&service.first_url()?).map_err(Error::refused)?;
+        let confined = service.confinement.clone().map(|rules| self.net.confined(rules));
+        confined.as_ref().unwrap_or(&self.net).check(&service.first_url()?).map_err(Error::refused)?;
         Ok(Arc::new(TileSource::new(service, self.net.clone(), Some(self.cache.clone()))?))
     }
 

@@ -21,6 +21,7 @@
 //! [`Engine::source`] opens other imagery. For an estimate, progress or cancelling, use
 //! [`Engine::prepare`] and [`Engine::run`].
 
+mod addresses;
 mod analysts;
 mod answering;
 mod assignment;
@@ -46,6 +47,7 @@ mod spec;
 mod words;
 mod zone_coverage;
 
+pub use addresses::GivenBy;
 pub use config::{Config, MOST_CALLS, NEWS_URL, OVERPASS_URL, PLACES_URL};
 pub use earlier::EarlierResult;
 pub use engine::{Engine, Order, check_kwp_per_m2};

@@ -4,8 +4,10 @@
 mod area;
 mod crs;
 pub mod export;
+mod layer_choice;
 mod text;
 
-pub use area::{Area, AreaError, MAX_AREA_BYTES, Register, Zones};
+pub use area::{Area, AreaError, MAX_AREA_BYTES, ReadOptions, Register, Zones, bundle, companions};
+pub use layer_choice::LayerChoice;
 pub use crs::{Crs, CrsError, datum_of_code, mercator_metres};
 pub use text::decode_text;

@@ -9,12 +9,13 @@ pub enum ImageryError {
     #[error("{name} is empty")]
     Empty { name: String },
     #[error(
-        "{name} is not a GeoTIFF, PNG, JPEG or WebP image. If GDAL reads it, convert it with \
+        "{name} is not a GeoTIFF, PNG, JPEG or WebP image, nor JPEG 2000, VRT, MBTiles, PMTiles or a \
+         GeoPackage. If GDAL reads it, convert it with \
          `gdal_translate -of COG INPUT OUTPUT.tif`"
     )]
     UnknownFormat { name: String },
     #[error(
-        "{name} is not a GeoTIFF, and nothing else is read from a URL. Download it, and open the copy"
+        "{name} is not a GeoTIFF, JPEG 2000 or PMTiles file, and no other is read from a URL. Download it, and open the copy"
     )]
     RemoteFormat { name: String },
     #[error("{name} is damaged or cut short: {cause}")]
@@ -34,6 +35,12 @@ pub enum ImageryError {
     Template(String),
     #[error("the catalogue {name} cannot be used: {cause}")]
     Catalogue { name: String, cause: String },
+    #[error("{name} has no band {band}: it has {count}")]
+    NoSuchBand { name: String, band: usize, count: usize },
+    #[error("{name} cannot be used: {cause}")]
+    Unusable { name: String, cause: String },
+    #[error("{host} is not a WMS, WMTS, ArcGIS, TileJSON or STAC service at that address")]
+    UnknownService { host: String },
     #[error(transparent)]
     Net(#[from] NetError),
     #[error("cannot process the image: {0}")]
@@ -41,6 +48,28 @@ pub enum ImageryError {
 }
 
 impl ImageryError {
+    /// For `map_err`. A failure of the network stays one.
+    pub(crate) fn damaged<E: Into<Box<dyn std::error::Error + Send + Sync>>>(
+        name: &str,
+    ) -> impl Fn(E) -> Self + Copy {
+        move |error| {
+            let error = error.into();
+            let inner = error.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref);
+            match inner.and_then(|inner| inner.downcast_ref::<NetError>()) {
+                Some(failure) => failure.clone().into(),
+                None => Self::Damaged { name: name.to_owned(), cause: error.to_string() },
+            }
+        }
+    }
+
+    pub(crate) fn needs_converting(name: &str, cause: impl Into<String>) -> Self {
+        Self::NeedsConverting { name: name.to_owned(), cause: cause.into() }
+    }
+
+    pub(crate) fn unusable(name: &str, cause: impl Into<String>) -> Self {
+        Self::Unusable { name: name.to_owned(), cause: cause.into() }
+    }
+
     pub(crate) fn processing(error: impl std::fmt::Display) -> Self {
         Self::Processing(error.to_string())
     }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use geoloupe_core::{Pixel, Rect, Size};
+use geoloupe_core::{Advice, Pixel, Rect, Size};
 use image::RgbaImage;
 
 use crate::{About, Grid, ImageryError, Patch, Source, digest, pixels::fill_from, warp};
@@ -10,7 +10,7 @@ use crate::{About, Grid, ImageryError, Patch, Source, digest, pixels::fill_from,
 pub struct Mosaic {
     about: About,
     grid: Grid,
-    /// Sharpest first.
+    /// Colour before grey, and then the sharpest first.
     parts: Vec<Part>,
 }
 
@@ -28,7 +28,7 @@ impl Mosaic {
         // Rounded, so that a projection's slow change of scale does not reorder equal files.
         let metres =
             |source: &Arc<dyn Source>| source.grid().metres_per_pixel().unwrap_or(f64::MAX);
-        sources.sort_by_key(|source| (metres(source).ln() * 20.0).round() as i64);
+        sources.sort_by_key(|source| (source.about().nature, (metres(source).ln() * 20.0).round() as i64));
         let first =
             sources.first().ok_or_else(|| ImageryError::NoImages { name: name.to_owned() })?;
         let lattice = first.grid().clone();
@@ -41,17 +41,17 @@ impl Mosaic {
             let bounds = source.grid().carry_window(source.grid().extent(), &lattice);
             let bounds = bounds.ok_or_else(|| ImageryError::Unplaceable {
                 name: part_about.name.clone(),
-                cause: format!(
-                    "it has no position beside the other files of {name}. Search it on its own"
-                ),
+                // A world file gives a scale, but no position without a coordinate system.
+                cause: if part_about.warnings.iter().any(|text| text.contains(Advice::GiveCrs.for_command_line())) {
+                    format!("it names no coordinate system. {}", Advice::GiveCrs)
+                } else {
+                    format!("it has no position beside the other files of {name}. Search it on its own")
+                },
             })?;
             if !part_about.attribution.is_empty() && !credits.contains(&part_about.attribution) {
                 credits.push(part_about.attribution.clone());
             }
-            // One file's warnings stand for the rest, which were made the same way.
-            if about.warnings.is_empty() {
-                about.warnings.clone_from(&part_about.warnings);
-            }
+            about.adopt_warnings(part_about);
             parts.push(Part { coarseness: (metres(&source) / finest).max(1.0), source, bounds });
         }
         about.attribution = credits.join("; ");

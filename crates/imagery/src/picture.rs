@@ -8,7 +8,7 @@ use image::{
     metadata::Orientation,
 };
 
-use crate::{ImageryError, pixels::crop, pyramid::Layer, tone::Stretch};
+use crate::{ImageryError, colour::Stretch, pixels::crop, placing::camera::Camera, pyramid::Layer};
 
 const MAX_PIXELS: u64 = 100_000_000;
 pub(crate) const BLOCK_SIZE: Size = Size { width: 512, height: 512 };
@@ -29,6 +29,12 @@ pub(crate) fn measure(name: &str, bytes: &[u8]) -> Result<(Size, Orientation), I
     let is_on_its_side =
         matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
     Ok((if is_on_its_side { (height, width) } else { (width, height) }.into(), orientation))
+}
+
+/// What its camera noted.
+pub(crate) fn camera(bytes: &[u8]) -> Camera {
+    let Ok((mut decoder, _)) = decoder("", bytes) else { return Camera::default() };
+    Camera { exif: decoder.exif_metadata().ok().flatten(), xmp: decoder.xmp_metadata().ok().flatten() }
 }
 
 /// GDAL's six numbers for the upright pixels of this size, from those for the stored pixels.

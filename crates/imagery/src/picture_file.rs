@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use crate::{
     ImageryError,
     picture::{self, BLOCK_SIZE},
+    placing::camera::Camera,
     pyramid::Layer,
     stamp::StampedFile,
 };
@@ -33,9 +34,11 @@ pub(crate) struct PictureFile {
 
 impl PictureFile {
     /// Checks it, and decodes no pixels.
-    pub(crate) fn open(file: StampedFile, name: &str) -> Result<Self, ImageryError> {
-        let (size, turn) = picture::measure(name, &read(&file, name)?)?;
-        Ok(Self { file, name: name.to_owned(), size, turn, decoded: Mutex::default() })
+    pub(crate) fn open(file: StampedFile, name: &str) -> Result<(Self, Camera), ImageryError> {
+        let bytes = read(&file, name)?;
+        let (size, turn) = picture::measure(name, &bytes)?;
+        let picture = Self { file, name: name.to_owned(), size, turn, decoded: Mutex::default() };
+        Ok((picture, picture::camera(&bytes)))
     }
 
     /// Sidecars describe the pixels as they are stored, whatever the EXIF says.

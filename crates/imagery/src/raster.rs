@@ -5,26 +5,29 @@ use geoloupe_core::{Pixel, Rect, Size};
 
 use crate::{
     About, Grid, ImageryError, Patch, Source, error::blocking, fingerprint::Content,
-    pyramid::Pyramid,
+    pyramid::{Pixels, Pyramid},
 };
 
 /// One image as a source.
 pub(crate) struct Raster {
     pub(crate) about: About,
     pub(crate) grid: Grid,
-    pub(crate) pyramid: Arc<Pyramid>,
+    pub(crate) pixels: Arc<dyn Pixels>,
     pub(crate) content: Arc<Content>,
+    /// The bands and the layer that the user chose.
+    pub(crate) choices: Vec<String>,
 }
 
 /// Decoded pixels as a source with no position.
 pub fn from_pixels(name: &str, image: image::RgbaImage) -> Arc<dyn Source> {
     let content = Arc::new(Content::Memory { digest: crate::digest([image.as_raw()]) });
-    let pyramid = Arc::new(Pyramid::new(Box::new(image), Vec::new()));
+    let pixels = Arc::new(Pyramid::new(Box::new(image), Vec::new()));
     Arc::new(Raster {
         about: About::image(name),
-        grid: Grid::unplaced(Rect::of(pyramid.size()), None),
-        pyramid,
+        grid: Grid::unplaced(Rect::of(pixels.size()), None),
+        pixels,
         content,
+        choices: Vec::new(),
     })
 }
 
@@ -39,14 +42,16 @@ impl Source for Raster {
     }
 
     async fn read(&self, window: Rect<Pixel>, size: Size) -> Result<Patch, ImageryError> {
-        let pyramid = self.pyramid.clone();
-        blocking(move || pyramid.read(window, size).map(Patch::from)).await
+        let pixels = self.pixels.clone();
+        blocking(move || pixels.read(window, size).map(Patch::from)).await
     }
 
     async fn fingerprint(&self, _window: Rect<Pixel>) -> Result<String, ImageryError> {
         let content = self.content.clone();
         let name = self.about.name.clone();
-        blocking(move || content.digest().map_err(|cause| ImageryError::Open { name, cause })).await
+        let read = move || content.digest().map_err(|cause| ImageryError::Open { name, cause });
+        let bytes = blocking(read).await?;
+        Ok(self.choices.iter().fold(bytes, |so_far, choice| crate::digest([&so_far, choice])))
     }
 
     async fn is_current(&self) -> bool {

@@ -10,7 +10,18 @@ use crate::{About, Georef, Grid, ImageryError, Patch, Source};
 /// A source with this credit in place of its own.
 pub fn credited(source: Arc<dyn Source>, attribution: &str) -> Arc<dyn Source> {
     let about = About { attribution: attribution.to_owned(), ..source.about().clone() };
+    described(source, about)
+}
+
+pub(crate) fn described(source: Arc<dyn Source>, about: About) -> Arc<dyn Source> {
     Arc::new(Restated { about, grid: source.grid().clone(), source })
+}
+
+/// A source's pixels with no position, and perhaps a scale.
+pub fn unplaced(source: Arc<dyn Source>, metres_per_pixel: Option<f64>) -> Arc<dyn Source> {
+    let grid = Grid::unplaced(source.grid().extent(), metres_per_pixel);
+    let about = About { warnings: Vec::new(), ..source.about().clone() };
+    Arc::new(Restated { about, source, grid })
 }
 
 /// A source's pixels, put where the user says.

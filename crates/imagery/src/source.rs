@@ -51,6 +51,22 @@ pub struct About {
     pub is_one_image: bool,
     /// What a user should know before trusting positions on it.
     pub warnings: Vec<String>,
+    /// What sort of picture it is.
+    pub nature: Nature,
+}
+
+/// What sort of picture a source is. In a mosaic, earlier sorts cover later ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Nature {
+    /// Ordinary imagery.
+    #[default]
+    Colour,
+    /// A drone's photo, placed by its camera.
+    RoughlyPlaced,
+    /// One band.
+    Grey,
+    /// One band of decimal numbers, such as heights.
+    Measurements,
 }
 
 impl About {
@@ -63,6 +79,19 @@ impl About {
             kind: SourceKind::Own,
             is_one_image: true,
             warnings: Vec::new(),
+            nature: Nature::default(),
+        }
+    }
+
+    /// Takes over a part's warnings. One file's warning stands for the same about the others.
+    pub(crate) fn adopt_warnings(&mut self, part: &Self) {
+        for warning in &part.warnings {
+            let (before, after) = warning.split_once(&part.name).unwrap_or((warning, ""));
+            let wording = |text: &str| text.replace(|letter: char| letter.is_ascii_digit(), "");
+            let is_alike = |known: &String| known.starts_with(before) && wording(known).ends_with(&wording(after));
+            if !self.warnings.iter().any(is_alike) {
+                self.warnings.push(warning.clone());
+            }
         }
     }
 }

@@ -16,7 +16,7 @@ use tokio::sync::Semaphore;
 use url::Url;
 
 use crate::{
-    AllowedHost, NetError, backoff,
+    AllowedHost, Confinement, NetError, backoff,
     error::root_cause,
     is_loopback,
     reach::{Hop, Reach},
@@ -26,6 +26,8 @@ const USER_AGENT: &str =
     concat!("geoloupe/", env!("CARGO_PKG_VERSION"), " (finds things in aerial imagery)");
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const GET_TIMEOUT: Duration = Duration::from_secs(30);
+/// Overpass frees a slot only some time after a query.
+const SHORTEST_FORM_WAIT: Duration = Duration::from_secs(2);
 const MAX_REDIRECTS: usize = 5;
 const MAX_BODY_BYTES: usize = 64 << 20;
 /// As many as a browser would open.
@@ -41,7 +43,15 @@ pub struct Fetched {
 
 /// The way out of this process. Clones share connections and limits.
 #[derive(Clone, Debug)]
-pub struct HttpClient(Arc<Shared>);
+pub struct HttpClient(Arc<Shared>, Option<Arc<Confinement>>);
+
+/// A failed GET, with whatever the server said about it.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct Refused {
+    pub error: NetError,
+    pub body: Bytes,
+}
 
 /// Each has a client, and so connections, of its own.
 #[derive(Clone, Copy)]
@@ -74,7 +84,12 @@ impl HttpClient {
         )]
         rustls::crypto::ring::default_provider().install_default().ok();
         let reach = Arc::new(Reach::new(offline, allowed));
-        Self(Arc::new(Shared { reach, clients: Default::default(), hosts: Mutex::default() }))
+        Self(Arc::new(Shared { reach, clients: Default::default(), hosts: Mutex::default() }), None)
+    }
+
+    /// A client for addresses that the operator did not give. Each is judged as a redirect is.
+    pub fn confined(&self, confinement: Confinement) -> Self {
+        Self(self.0.clone(), Some(Arc::new(confinement)))
     }
 
     /// Whether the operator named this URL's host.
@@ -87,7 +102,12 @@ impl HttpClient {
         if self.0.reach.offline && !is_loopback(url) {
             return Err(NetError::Offline { host: host_of(url) });
         }
-        Ok(())
+        self.hop_to(url).map(drop)
+    }
+
+    fn hop_to(&self, url: &Url) -> Result<Hop, NetError> {
+        let Some(confinement) = &self.1 else { return Ok(Hop::Same) };
+        self.0.reach.judge_given(url, confinement).ok_or_else(|| NetError::NotAllowed { host: host_of(url) })
     }
 
     /// Sends one request, once, and returns whatever status it gets.
@@ -123,7 +143,7 @@ impl HttpClient {
 
     fn client(&self, url: &Url, hop: Hop) -> Result<Client, NetError> {
         self.check(url)?;
-        let route = match hop {
+        let route = match hop.max(self.hop_to(url)?) {
             _ if is_loopback(url) => Route::Local,
             Hop::Stranger => Route::PublicOnly,
             Hop::Same | Hop::Allowed => Route::Outside,
@@ -133,13 +153,18 @@ impl HttpClient {
 
     /// Gets a URL within the per-host limit, retrying what may pass.
     pub async fn get(&self, url: &Url) -> Result<Fetched, NetError> {
+        self.get_explained(url).await.map_err(|refused| refused.error)
+    }
+
+    /// As [`Self::get`], but keeps the body of an error.
+    pub async fn get_explained(&self, url: &Url) -> Result<Fetched, Refused> {
         self.get_with_retries(url, None).await
     }
 
     /// Gets part of a file, and the length of the whole.
     pub async fn get_range(&self, url: &Url, range: Range<u64>) -> Result<(Bytes, u64), NetError> {
         let header = HeaderValue::try_from(format!("bytes={}-{}", range.start, range.end - 1)).ok();
-        let Fetched { body, headers } = self.get_with_retries(url, header).await?;
+        let Fetched { body, headers } = self.get_with_retries(url, header).await.map_err(|refused| refused.error)?;
         let content_range = headers.get(CONTENT_RANGE).and_then(|value| value.to_str().ok());
         let total = content_range.and_then(|text| text.rsplit('/').next()?.parse().ok());
         Ok((body, total.ok_or_else(|| NetError::NoRanges { host: host_of(url) })?))
@@ -162,17 +187,26 @@ impl HttpClient {
         }
     }
 
-    /// Posts a form once, and reads the answer.
+    /// Posts a form that changes nothing, retrying what may pass, and reads the answer.
     pub async fn post_form(&self, url: &Url, fields: &[(&str, &str)]) -> Result<Bytes, NetError> {
-        let mut request = Request::new(Method::POST, url.clone());
         let form =
             url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
-        let kind = HeaderValue::from_static("application/x-www-form-urlencoded");
-        request.headers_mut().insert(CONTENT_TYPE, kind);
-        *request.body_mut() = Some(form.into());
-        match self.send(request).await? {
-            response if response.status().is_success() => Self::body(response).await,
-            response => Err(NetError::Status { host: host_of(url), status: response.status() }),
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            let mut request = Request::new(Method::POST, url.clone());
+            let kind = HeaderValue::from_static("application/x-www-form-urlencoded");
+            request.headers_mut().insert(CONTENT_TYPE, kind);
+            *request.body_mut() = Some(form.clone().into());
+            let response = self.send(request).await?;
+            if response.status().is_success() {
+                return Self::body(response).await;
+            }
+            let error = NetError::Status { host: host_of(url), status: response.status() };
+            match backoff(tries, Some(response.headers())).filter(|_| error.is_transient()) {
+                Some(wait) => tokio::time::sleep(wait.max(SHORTEST_FORM_WAIT)).await,
+                None => return Err(error),
+            }
         }
     }
 
@@ -194,40 +228,37 @@ impl HttpClient {
         &self,
         url: &Url,
         range: Option<HeaderValue>,
-    ) -> Result<Fetched, NetError> {
+    ) -> Result<Fetched, Refused> {
         let slots = self.slots(url);
         let _slot = slots.acquire().await;
         let mut tries = 0;
         loop {
             tries += 1;
-            let mut headers = HeaderMap::new();
-            let error = match self.get_once(url, range.clone(), &mut headers).await {
-                Ok(body) => return Ok(Fetched { body, headers }),
-                Err(error) => error,
+            let mut answer = Fetched { body: Bytes::new(), headers: HeaderMap::new() };
+            let Err(error) = self.get_once(url, range.clone(), &mut answer).await else {
+                return Ok(answer);
             };
-            match backoff(tries, Some(&headers)).filter(|_| error.is_transient()) {
+            match backoff(tries, Some(&answer.headers)).filter(|_| error.is_transient()) {
                 Some(wait) => tokio::time::sleep(wait).await,
-                None => return Err(error),
+                None => return Err(Refused { error, body: answer.body }),
             }
         }
     }
 
-    async fn get_once(
-        &self,
-        url: &Url,
-        range: Option<HeaderValue>,
-        headers: &mut HeaderMap,
-    ) -> Result<Bytes, NetError> {
+    async fn get_once(&self, url: &Url, range: Option<HeaderValue>, answer: &mut Fetched) -> Result<(), NetError> {
         let mut request = Request::new(Method::GET, url.clone());
         *request.timeout_mut() = Some(GET_TIMEOUT);
         let wants_part = range.is_some();
         request.headers_mut().extend(range.map(|range| (RANGE, range)));
         let response = self.send(request).await?;
-        headers.clone_from(response.headers());
+        answer.headers.clone_from(response.headers());
         match response.status() {
             StatusCode::OK if wants_part => Err(NetError::NoRanges { host: host_of(url) }),
-            status if status.is_success() => Self::body(response).await,
-            status => Err(NetError::Status { host: host_of(url), status }),
+            status if status.is_success() => Self::body(response).await.map(|body| answer.body = body),
+            status => {
+                answer.body = Self::body(response).await.unwrap_or_default();
+                Err(NetError::Status { host: host_of(url), status })
+            }
         }
     }
 

@@ -7,6 +7,8 @@ use std::error::Error;
 pub enum NetError {
     #[error("{host} is not on this machine, and --offline allows nothing else")]
     Offline { host: String },
+    #[error("this server may not reach {host}. Start it with --allow-host {host}")]
+    NotAllowed { host: String },
     #[error("cannot reach {host}: {cause}")]
     Unreachable { host: String, cause: String },
     #[error("{host} timed out")]

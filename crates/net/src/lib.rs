@@ -8,8 +8,8 @@ mod reach;
 mod retry;
 
 pub use cache::DiskCache;
-pub use client::{Fetched, HttpClient};
+pub use client::{Fetched, HttpClient, Refused};
 pub use compat::*;
 pub use error::{NetError, is_transient_status};
-pub use reach::{AllowedHost, is_loopback};
+pub use reach::{AllowedHost, Confinement, is_loopback};
 pub use retry::{backoff, retry_after};

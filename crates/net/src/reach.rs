@@ -1,4 +1,4 @@
-//! Where a redirect may lead.
+//! Where a redirect, or an address from a page or a document, may lead.
 
 use std::{collections::HashSet, net::IpAddr, str::FromStr};
 
@@ -6,13 +6,22 @@ use parking_lot::Mutex;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Url};
 
-/// Whose server a redirect leads to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Whose server a redirect leads to, from the most trusted to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Hop {
     Same,
     Allowed,
     /// Its name is to be resolved by [`Reach`].
     Stranger,
+}
+
+/// What may be reached besides public hosts and allowed ones.
+#[derive(Clone, Debug, Default)]
+pub struct Confinement {
+    /// An address that the operator gave, whose server is trusted.
+    pub given: Option<Url>,
+    /// Whether any server on this machine is.
+    pub allows_loopback: bool,
 }
 
 /// A host that the operator trusts, on one port or on all.
@@ -88,6 +97,23 @@ impl Reach {
         })
     }
 
+    /// None if the address may not be reached.
+    pub(crate) fn judge_given(&self, url: &Url, confinement: &Confinement) -> Option<Hop> {
+        let is_given = confinement.given.as_ref().is_some_and(|given| given.origin() == url.origin());
+        if is_given || self.allows(url) || (confinement.allows_loopback && is_loopback(url)) {
+            return Some(Hop::Same);
+        }
+        self.stranger(url)
+    }
+
+    fn stranger(&self, url: &Url) -> Option<Hop> {
+        if is_loopback(url) || address_of(url).is_some_and(|to| !is_public(to)) {
+            return None;
+        }
+        self.strangers.lock().extend(url.domain().map(str::to_owned));
+        Some(Hop::Stranger)
+    }
+
     /// Where a redirect of a request to `first` leads, or why it is not followed. A request with
     /// a body holds the user's words or images, so it goes to no stranger.
     pub(crate) fn judge(
@@ -104,12 +130,9 @@ impl Reach {
             Ok(Hop::Same)
         } else if self.allows(next) {
             Ok(Hop::Allowed)
-        } else if has_body || is_loopback(next) || address_of(next).is_some_and(|to| !is_public(to))
-        {
-            Err("its new address is not allowed. If you trust it, give --allow-host")
         } else {
-            self.strangers.lock().extend(next.domain().map(str::to_owned));
-            Ok(Hop::Stranger)
+            let hop = self.stranger(next).filter(|_| !has_body);
+            hop.ok_or("its new address is not allowed. If you trust it, give --allow-host")
         }
     }
 }
@@ -166,6 +189,16 @@ mod tests {
     #[case("https://other.example/v1", false)]
     fn a_post_stays_with_its_server_or_an_allowed_one(#[case] to: &str, #[case] ok: bool) {
         assert_eq!(follows("http://model.example/v2", to, true), ok);
+    }
+
+    #[rstest]
+    #[case("https://tiles.example/wms", Some(Hop::Stranger))]
+    #[case("http://gpu.lan:8000/wms", Some(Hop::Same))]
+    #[case("http://10.0.0.1/wms", None)]
+    #[case("http://localhost:8080/wms", None)]
+    fn a_pasted_address_must_be_public_or_allowed(#[case] url: &str, #[case] hop: Option<Hop>) {
+        let reach = Reach::new(false, vec!["gpu.lan:8000".parse().unwrap()]);
+        assert_eq!(reach.judge_given(&url.parse().unwrap(), &Confinement::default()), hop);
     }
 
     #[test]

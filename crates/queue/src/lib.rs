@@ -30,6 +30,8 @@ const CONSUMER: &str = "workers";
 const DEADLINE: Duration = Duration::from_secs(10);
 const HEARTBEAT: Duration = Duration::from_secs(2);
 const KEEP_JOBS: Duration = Duration::from_hours(24);
+/// Hosted accounts refuse a stream that has no limit.
+const MAX_QUEUE_BYTES: i64 = 256 << 20;
 
 /// A connection to the NATS server. It reconnects by itself.
 #[derive(Clone)]
@@ -51,6 +53,7 @@ impl Broker {
             subjects: vec![wire::jobs_subject("*")],
             retention: RetentionPolicy::WorkQueue,
             max_age: KEEP_JOBS,
+            max_bytes: MAX_QUEUE_BYTES,
             ..stream::Config::default()
         };
         self.jetstream.get_or_create_stream(config).await.map_err(no_queue)
@@ -68,6 +71,7 @@ impl Broker {
 
 fn no_queue(cause: impl std::fmt::Display) -> Error {
     Error::Upstream(format!(
-        "cannot open the work queue: {cause}. Start nats-server with -js, to turn JetStream on"
+        "cannot open the work queue: {cause}. It needs JetStream (nats-server -js), with room for a \
+         stream of 256 MB"
     ))
 }

@@ -31,6 +31,7 @@ use std::sync::Arc;
 
 pub use downloads::Download;
 use geoloupe_engine::{Engine, Result};
+use geoloupe_imagery::FileOptions;
 pub use pictures::Picture;
 use registers::Registers;
 use registry::SourceRegistry;
@@ -61,9 +62,9 @@ pub struct Service {
 
 impl Service {
     /// Opens the engine's data folder, and offers `imagery` beside the uploads and the catalogue.
-    pub async fn open(engine: Engine, imagery: &[String], limits: Limits) -> Result<Arc<Self>> {
+    pub async fn open(engine: Engine, imagery: &[String], options: FileOptions, limits: Limits) -> Result<Arc<Self>> {
         let store = Arc::new(Store::open(&engine.config.data_dir)?);
-        let registry = SourceRegistry::open(&engine, store.clone(), imagery).await?;
+        let registry = SourceRegistry::open(&engine, store.clone(), imagery, options).await?;
         let registers =
             Registers::open(engine.config.data_dir.join("registers"), &store.registers_in_use()?);
         let service = Self {

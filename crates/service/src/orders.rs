@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use geoloupe_core::{
     Bbox, Pixel, Rect,
-    api::{Capture, Placement, ReplyLimits, SearchRequest},
+    api::{Capture, FileChoices, Placement, ReplyLimits, SearchRequest},
 };
 use geoloupe_engine::{
     Error, MOST_CALLS, NamedRegister, Order, Result, blocking, blocking_in_place,
@@ -23,6 +23,10 @@ pub(crate) const INLINE_REGISTER: &str = "a register";
 /// The route is there, so a body that names something unknown gets no 404.
 fn as_refusal(error: Error) -> Error {
     if let Error::NotFound(cause) = error { Error::refused(cause) } else { error }
+}
+
+pub(crate) fn choices_of(request: &SearchRequest) -> FileChoices {
+    FileChoices { bands: request.bands, layer: request.layer.clone() }
 }
 
 pub(crate) fn examples_of(request: &SearchRequest, grid: &Grid) -> Result<Vec<Rect<Pixel>>> {
@@ -96,7 +100,7 @@ impl Service {
         order.trace = request.trace.unwrap_or(order.trace);
         order.osm = request.osm.unwrap_or(order.osm);
         order.stays_here =
-            file.is_some() || request.source.as_ref().is_some_and(|id| !self.registry.is_fixed(id));
+            file.is_some() || choices_of(request) != FileChoices::default() || request.source.as_ref().is_some_and(|id| !self.registry.is_fixed(id));
         order.kwp_per_m2 = request.kwp_per_m2.unwrap_or(order.kwp_per_m2);
         blocking_in_place(|| {
             order.zones = zones_of(request)?;
@@ -151,6 +155,8 @@ impl Service {
                 (earlier.zones.clone(), earlier.zone_field.clone());
         }
         request.source.clone_from(&earlier.source);
+        request.bands = request.bands.or(earlier.bands);
+        request.layer = request.layer.take().or(earlier.layer.clone());
         let is_placed_by_zones = place(request) == (None, None, None);
         Ok(place(request) == place(&earlier)
             && (!is_placed_by_zones || request.zones == earlier.zones))
@@ -163,6 +169,9 @@ impl Service {
     ) -> Result<(Arc<dyn Source>, Option<Vec<u8>>)> {
         let named = request.source.as_deref().map(|id| self.registry.info(id)).transpose()?;
         match (&request.capture, named) {
+            (Some(_), _) if choices_of(request) != FileChoices::default() => {
+                Err(Error::refused("a `capture` has no `bands` or `layer` to choose"))
+            }
             (Some(capture), named) => {
                 let (source, file) = open_capture(capture.clone()).await?;
                 let credit = named.map(|info| info.attribution).unwrap_or_default();
@@ -173,7 +182,7 @@ impl Service {
             }
             (None, Some(info)) => {
                 self.registry.refresh(&self.engine, &info.id).await?;
-                Ok((self.registry.source(&info.id, extent).await?, None))
+                Ok((self.registry.source_with(&self.engine, &info.id, extent, &choices_of(request)).await?, None))
             }
             (None, None) => {
                 Err(Error::refused("give a `source` from GET /api/sources, or a `capture`"))

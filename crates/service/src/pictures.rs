@@ -38,7 +38,7 @@ impl Service {
         let bounds = Tile { zoom, x, y }.bounds();
         let size = Size::from((side, side));
         let read = async || {
-            draw(self.registry.source(id, &Extent::Whole).await?.as_ref(), bounds, size).await
+            draw(self.registry.source(&self.engine, id, &Extent::Whole).await?.as_ref(), bounds, size).await
         };
         let mut patch = read().await;
         let has_failed = !patch.as_ref().is_ok_and(|patch| patch.gaps.is_empty());

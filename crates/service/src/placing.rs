@@ -5,7 +5,7 @@ use std::sync::Arc;
 use geo::{Coord, MapCoords, MultiPolygon};
 use geoloupe_core::{
     Event, Feature, Finding, LonLat, Pixel, Rect, Status,
-    api::{Placement, SearchInfo, SearchRequest, SourceInfo},
+    api::{FileChoices, Placement, SearchInfo, SearchRequest, SourceInfo},
     polygons, rounded,
 };
 use geoloupe_engine::{Error, References, Result};
@@ -24,8 +24,8 @@ const RESCALED: &str = "It was searched at another scale, by which any size limi
 impl Service {
     /// Puts an upload where the user says, and moves its searches with it.
     pub async fn place(&self, id: &str, placement: Placement) -> Result<SourceInfo> {
-        let (upload, after) = self.registry.uploads.placed_at(id, placement).await?;
-        let shift = Shift::new(self.registry.uploads.source(id).await?, after)?;
+        let (upload, after) = self.registry.uploads.placed_at(&self.engine, id, placement).await?;
+        let shift = Shift::new(self.registry.uploads.source(&self.engine, id, &FileChoices::default()).await?, after)?;
         self.store.place_upload(&upload, |search, revision| {
             if revision.report.status == Status::Running {
                 return Err(Error::Conflict(
@@ -52,7 +52,7 @@ impl Service {
             return Ok(());
         }
         let shift =
-            Shift::new(uploads.file(&upload).await?, uploads.source(&search.source).await?)?;
+            Shift::new(uploads.file(&self.engine, &upload).await?, uploads.source(&self.engine, &search.source, &FileChoices::default()).await?)?;
         let request = self.store.request(&search.id)?;
         self.store
             .revise(&search.id, &References::default(), |revision| shift.apply(request, revision))

@@ -14,18 +14,19 @@ use std::{
 
 use bytes::Bytes;
 use geo::BoundingRect;
-use geoloupe_core::{Bbox, LonLat, api::RegisterInfo, known::Record};
+use geoloupe_core::{Bbox, LonLat, api::{RegisterInfo, TableChoices}, known::Record};
 use geoloupe_engine::{
     Error, NamedRegister, Result,
-    files::{Readers, remove_stale, write_atomically},
+    files::{Readers, parse_register, read_if_present, remove_stale, write_atomically},
 };
-use geoloupe_geodata::Register;
+use geoloupe_geodata::{LayerChoice, ReadOptions, Register};
 use geoloupe_imagery::digest;
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio::runtime::{Builder, Runtime};
 
 const RECORDS_FILE: &str = "records";
+const CHOICES_FILE: &str = "choices.json";
 const INFO_FILE: &str = "info.json";
 /// How long one that no search is compared with is kept.
 const KEEP_UNUSED: Duration = Duration::from_hours(30 * 24);
@@ -56,9 +57,10 @@ impl Registers {
     }
 
     /// Keeps a file, if it reads as a register. The same file by the same name gets the same id.
-    pub async fn keep(&self, name: &str, bytes: Bytes) -> Result<RegisterInfo> {
+    pub async fn keep(&self, name: &str, bytes: Bytes, choices: TableChoices) -> Result<RegisterInfo> {
         let name: String = name.trim().chars().take(200).collect();
-        let id = digest([name.as_bytes(), &bytes])[..24].to_owned();
+        let said = (choices != TableChoices::default()).then(|| serde_json::to_vec(&choices)).transpose()?;
+        let id = digest([name.as_bytes(), &bytes].into_iter().chain(said.as_deref()))[..24].to_owned();
         let folder = self.folder.join(&id);
         let known = self.info(&id).ok();
         self.drop_large_parts();
@@ -66,9 +68,12 @@ impl Registers {
             let info = if let Some(info) = known {
                 info
             } else {
-                let Register { records, warning, .. } = parse(&bytes)?;
+                let Register { records, warning, .. } = parse(&bytes, choices)?;
                 fs::create_dir_all(&folder).map_err(Error::failed_to("keep the register"))?;
                 write_atomically(&folder.join(RECORDS_FILE), &bytes, Readers::Usual)?;
+                if let Some(said) = said {
+                    write_atomically(&folder.join(CHOICES_FILE), &said, Readers::Usual)?;
+                }
                 RegisterInfo { id, name, count: records.len(), warning }
             };
             // Also when it is there already, so that it counts as lately used.
@@ -143,7 +148,10 @@ impl Registers {
     ) -> Result<T> {
         let path = self.folder.join(id).join(RECORDS_FILE);
         in_turn(move || {
-            work(parse(&fs::read(path).map_err(Error::failed_to("read the register"))?)?)
+            let choices = read_if_present(&path.with_file_name(CHOICES_FILE))?;
+            let choices = choices.map(|said| serde_json::from_slice(&said)).transpose()?;
+            let bytes = fs::read(path).map_err(Error::failed_to("read the register"))?;
+            work(parse(&bytes, choices.unwrap_or_default())?)
         })
         .await
     }
@@ -161,8 +169,11 @@ async fn in_turn<T: Send + 'static>(
     reader.spawn(async { work() }).await.map_err(Error::failed_to("read the register"))?
 }
 
-fn parse(bytes: &[u8]) -> Result<Register> {
-    Register::read(bytes).map_err(|error| Error::refused(format!("the register {error}")))
+fn parse(bytes: &[u8], TableChoices { columns, id, crs, layer }: TableChoices) -> Result<Register> {
+    let crs = crs.as_deref().map(str::parse).transpose().map_err(Error::refused)?;
+    let options = ReadOptions { layers: LayerChoice::new(layer), field: id, columns, crs };
+    let register = parse_register(bytes, &options, "the register")?;
+    options.layers.check().map_err(Error::refused).map(|()| register)
 }
 
 /// The records in a box, or else some that would be in it with their axes swapped, to show that mistake.

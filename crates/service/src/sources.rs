@@ -3,9 +3,9 @@
 use std::fs::File;
 
 use bytes::Bytes;
-use geoloupe_core::api::{RegisterInfo, SourceInfo, SourceKind, ZonesInfo};
-use geoloupe_engine::{Error, Result, blocking};
-use geoloupe_geodata::{Area, Zones};
+use geoloupe_core::api::{FileChoices, OfferRequest, Offers, RegisterInfo, TableChoices, SourceInfo, SourceKind, ZonesInfo};
+use geoloupe_engine::{Error, GivenBy, Result, blocking};
+use geoloupe_geodata::{Area, LayerChoice, ReadOptions, Zones};
 use geoloupe_search::outline_geometry;
 use tempfile::TempDir;
 
@@ -47,16 +47,37 @@ impl Service {
         self.registry.uploads.keep(folder, file, name, crs).await
     }
 
+    /// The layers or scenes at an address, or the scenes of a place.
+    pub async fn offers(&self, request: &OfferRequest) -> Result<Offers> {
+        self.engine.offers(request.address.as_deref(), request.bbox, GivenBy::Visitor).await
+    }
+
+    /// Keeps one of them as a source.
+    pub async fn keep_link(&self, request: OfferRequest) -> Result<SourceInfo> {
+        let address = request.address.ok_or_else(|| Error::refused("give an `address`"))?;
+        let listings = self.engine.listings(&address, request.bbox, GivenBy::Visitor).await?;
+        let layers = LayerChoice::new(request.layer);
+        let link = listings.choose("the service", &layers)?;
+        layers.check().map_err(Error::refused)?;
+        self.registry.uploads.keep_link(&self.engine, link).await
+    }
+
+    /// Reads an upload with these bands or this layer from now on.
+    pub async fn choose_in_upload(&self, id: &str, choices: FileChoices) -> Result<SourceInfo> {
+        self.registry.uploads.choose(&self.engine, id, choices).await
+    }
+
     /// Deletes an upload. Its searches are kept.
     pub fn remove_upload(&self, id: &str) -> Result<()> {
         self.registry.uploads.remove(id)
     }
 
     /// Turns a file in any area format into a geometry in WGS 84, perhaps with a member `warning`.
-    pub async fn read_area(&self, body: Bytes) -> Result<geojson::Geometry> {
+    pub async fn read_area(&self, body: Bytes, options: ReadOptions) -> Result<geojson::Geometry> {
         let _turn = self.slow_requests.acquire().await;
         let area = blocking(move || {
-            Area::read(&body).map_err(|error| Error::refused(format!("the area file {error}")))
+            let area = Area::read_with(&body, &options).map_err(|error| Error::refused(format!("the area file {error}")))?;
+            options.layers.check().map_err(Error::refused).map(|()| area)
         })
         .await?;
         let warning =
@@ -65,10 +86,11 @@ impl Service {
     }
 
     /// Turns a file in any area format into zones in WGS 84, named by `field` or by a likely one.
-    pub async fn read_zones(&self, body: Bytes, field: Option<String>) -> Result<ZonesInfo> {
+    pub async fn read_zones(&self, body: Bytes, options: ReadOptions) -> Result<ZonesInfo> {
         let _turn = self.slow_requests.acquire().await;
         blocking(move || {
-            let zones = Zones::read(&body, field.as_deref());
+            let zones = Zones::read_with(&body, &options);
+            options.layers.check().map_err(Error::refused)?;
             let zones =
                 zones.map_err(|error| Error::refused(format!("the zones' file {error}")))?;
             Ok(ZonesInfo {
@@ -82,8 +104,8 @@ impl Service {
     }
 
     /// Keeps a register's file, so that a search can name it by its id.
-    pub async fn keep_register(&self, name: Option<&str>, file: Bytes) -> Result<RegisterInfo> {
-        self.registers.keep(name.unwrap_or(INLINE_REGISTER), file).await
+    pub async fn keep_register(&self, name: Option<&str>, file: Bytes, choices: TableChoices) -> Result<RegisterInfo> {
+        self.registers.keep(name.unwrap_or(INLINE_REGISTER), file, choices).await
     }
 
     /// A kept register as a GeoJSON collection, in a temporary file.

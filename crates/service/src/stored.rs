@@ -19,7 +19,7 @@ impl Service {
         // the sample town needs it, to know where it stood.
         let extent =
             if source == SAMPLE { extent_of(&self.store.request(id)?)? } else { Extent::Whole };
-        let imagery = self.registry.source(&source, &extent).await?;
+        let imagery = self.registry.source(&self.engine, &source, &extent).await?;
         self.check_unmoved(id, &source, imagery.as_ref()).map(|()| imagery)
     }
 

@@ -152,7 +152,9 @@ impl Arguments {
     async fn load(&self, engine: &Engine) -> Result<Labelled> {
         let category = self.category.as_deref();
         if let Some(truth) = &self.truth {
-            let (source, extent) = self.place.open(engine, &self.data, None).await?;
+            let files = self.place.options();
+            let (source, extent) = self.place.open(engine, &self.data, None, &files).await?;
+            files.layers.check().map_err(Error::refused)?;
             return from_geojson(source, extent, truth, category).await;
         }
         if self.place.says_where() {

@@ -1,9 +1,11 @@
 //! The command line.
 #![expect(clippy::print_stderr, reason = "this is where the program speaks")]
 
+mod doctor;
 mod eval;
 mod imagery;
 mod models;
+mod offers;
 mod options;
 mod outputs;
 mod progress;
@@ -70,7 +72,9 @@ enum Command {
     Eval(eval::Arguments),
     /// List the nets that are downloaded when needed, or fetch them
     Models(models::Arguments),
-    /// Try the configured vision model on a drawn image
+    /// List the imagery of a place, or the layers of a service
+    Imagery(offers::Arguments),
+    /// Try the catalogue's services, and the configured vision model
     Doctor(Options),
     /// Print a script that completes these commands in your shell
     Completions { shell: clap_complete::Shell },
@@ -109,14 +113,8 @@ async fn run(command: Command) -> Result<Exit> {
         Command::Worker(arguments) => worker::run(arguments).await,
         Command::Eval(arguments) => eval::run(arguments).await,
         Command::Models(arguments) => models::run(arguments).await,
-        Command::Doctor(options) => {
-            let engine = Engine::new(options.into())?;
-            let model = engine.model_for("the doctor")?;
-            announce_model(&engine);
-            let diagnosis = geoloupe_vision::examine(&model).await;
-            to_stdout(format!("{}\n", printable(&diagnosis.text)).as_bytes())?;
-            Ok(if diagnosis.is_ready { Exit::Complete } else { Exit::Failed })
-        }
+        Command::Imagery(arguments) => offers::run(arguments).await,
+        Command::Doctor(options) => doctor::run(options).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "geoloupe", &mut script);

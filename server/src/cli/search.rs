@@ -16,7 +16,7 @@ use geoloupe_engine::{
     files::{read_register, read_zones},
     report::Timeline,
 };
-use geoloupe_geodata::export::{Export, Format};
+use geoloupe_geodata::{Crs, ReadOptions, export::{Export, Format}};
 use geoloupe_search::Finished;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -32,7 +32,7 @@ use super::{
 pub struct Arguments {
     /// What to find. Without it, all that stands out is marked
     query: Option<String>,
-    /// A file, a folder, a URL of a COG, a tile URL template, or a name such as `sample`
+    /// A file, a folder, the URL of a file or a service, a tile URL template, or a name such as `sample`
     #[arg(long, env = "GEOLOUPE_IMAGERY", hide_env_values = true, value_name = "SOURCE")]
     imagery: String,
     #[command(flatten)]
@@ -43,9 +43,18 @@ pub struct Arguments {
     /// Keep those examples, or the surest finds by words, so that a search for this name finds their like anywhere
     #[arg(long, value_name = "NAME")]
     save_examples: Option<String>,
-    /// Compare the finds with a register: a CSV of coordinates, or any format of --area
+    /// Compare the finds with a register: a CSV or Excel table of coordinates, or any format of --area
     #[arg(long, value_name = "FILE")]
     known: Option<PathBuf>,
+    /// The register's columns of east and north, or the one that holds both [default: likely ones]
+    #[arg(long, value_name = "X,Y", requires = "known")]
+    known_columns: Option<String>,
+    /// The register's column that names each record [default: a likely one]
+    #[arg(long, value_name = "NAME", requires = "known")]
+    known_id: Option<String>,
+    /// The register's coordinate system, if it is not WGS 84
+    #[arg(long, value_name = "EPSG:N", requires = "known")]
+    known_crs: Option<Crs>,
     /// How far a record may lie from its object
     #[arg(long, value_name = "METRES", default_value_t = USUAL_KNOWN_WITHIN, requires = "known")]
     known_within: f64,
@@ -205,26 +214,27 @@ fn agree_on_name(engine: &Engine, job: &Job, name: &str) -> Result<()> {
     Ok(())
 }
 
-fn named_register(path: &Path) -> Result<NamedRegister> {
+fn named_register(path: &Path, options: &ReadOptions) -> Result<NamedRegister> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    Ok(NamedRegister { name, register: Arc::new(read_register(path)?) })
+    Ok(NamedRegister { name, register: Arc::new(read_register(path, options)?) })
 }
 
 impl Arguments {
     async fn order(&self, engine: &Engine) -> Result<Order> {
         self.save_examples.as_deref().map(|name| engine.examples_replaced_by(name)).transpose()?;
-        let zones = self
-            .zones
-            .as_deref()
-            .map(|path| read_zones(path, self.zone_field.as_deref()))
-            .transpose()?;
-        let (source, extent) = self.place.open(engine, &self.imagery, zones.as_ref()).await?;
+        let files = self.place.options();
+        let reading = |field: &Option<String>| ReadOptions { layers: files.layers.clone(), field: field.clone(), ..ReadOptions::default() };
+        let zones = self.zones.as_deref().map(|path| read_zones(path, &reading(&self.zone_field))).transpose()?;
+        let (source, extent) = self.place.open(engine, &self.imagery, zones.as_ref(), &files).await?;
+        let table = ReadOptions { columns: self.known_columns.clone(), crs: self.known_crs.clone(), ..reading(&self.known_id) };
+        let register = self.known.as_deref().map(|path| named_register(path, &table)).transpose()?;
+        files.layers.check().map_err(Error::refused)?;
         Ok(Order {
             thorough: self.thorough,
             refine: self.refine,
             scene_summary: self.scene_summary,
             like: self.like.clone(),
-            register: self.known.as_deref().map(named_register).transpose()?,
+            register,
             known_within: self.known_within,
             zones: zones.map(Arc::new),
             kwp_per_m2: self.kwp_per_m2,

@@ -8,7 +8,7 @@ use geoloupe_engine::{Config, Engine, Error, Result};
 use geoloupe_service::{Limits, Service};
 use tokio::net::TcpListener;
 
-use super::{Exit, announce_model, interruption, options::Options, queue::QueueOptions, to_stdout};
+use super::{Exit, announce_model, imagery::FileArgs, interruption, options::Options, queue::QueueOptions, to_stdout};
 use crate::http::{self, Guard};
 
 /// How long open connections get to finish once the searches are stopped.
@@ -25,9 +25,11 @@ pub struct Arguments {
     /// A secret that every request must carry: as a bearer token, or by signing in on the page
     #[arg(long, env = "GEOLOUPE_TOKEN", hide_env_values = true)]
     token: Option<String>,
-    /// A file, a folder, a URL of a COG, a tile URL template or a name. May be repeated
+    /// A file, a folder, the URL of a file or a service, a tile URL template or a name. May be repeated
     #[arg(long, env = "GEOLOUPE_IMAGERY", hide_env_values = true, value_name = "SOURCE")]
     imagery: Vec<String>,
+    #[command(flatten)]
+    files: FileArgs,
     /// Searches that run at a time
     #[arg(long, env = "GEOLOUPE_MAX_RUNNING", default_value_t = 64, value_name = "N", value_parser = value_parser!(u16).range(1..))]
     max_running: u16,
@@ -41,7 +43,7 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments) -> Result<Exit> {
-    let Arguments { host, port, token, imagery, max_running, max_queued, queue, options } =
+    let Arguments { host, port, token, imagery, files, max_running, max_queued, queue, options } =
         arguments;
     let unusable = |error| {
         Error::refused(format!(
@@ -59,7 +61,7 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
     // Without a token only this machine can ask, so the page may name a model that runs on it.
     let config = Config { allows_local_models: token.is_none(), ..options.into() };
     let engine = queue.attach_to(Engine::new(config)?).await?;
-    let service = Service::open(engine, &imagery, Limits { max_running, max_queued }).await?;
+    let service = Service::open(engine, &imagery, files.options(), Limits { max_running, max_queued }).await?;
     let listener = TcpListener::bind(&addresses[..]).await.map_err(unusable)?;
     let address = listener.local_addr().map_err(unusable)?;
 

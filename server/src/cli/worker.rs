@@ -2,20 +2,17 @@
 
 use clap::Args;
 use geoloupe_engine::{Engine, Error, Result, names::new_id};
-use geoloupe_geodata::Crs;
-use geoloupe_imagery::FileOptions;
 use geoloupe_queue::Worker;
 
-use super::{Exit, announce_model, interruption, options::Options, queue::QueueOptions, to_stdout};
+use super::{Exit, announce_model, imagery::FileArgs, interruption, options::Options, queue::QueueOptions, to_stdout};
 
 #[derive(Args)]
 pub struct Arguments {
     /// Imagery that it may read, as `search` or `serve` was given it. May be repeated
     #[arg(long, env = "GEOLOUPE_IMAGERY", hide_env_values = true, value_name = "SOURCE")]
     imagery: Vec<String>,
-    /// The files' coordinate system, where they name none or the wrong one
-    #[arg(long, value_name = "EPSG:N")]
-    crs: Option<Crs>,
+    #[command(flatten)]
+    files: FileArgs,
     /// What to call it in warnings [default: a random name]
     #[arg(long, env = "GEOLOUPE_WORKER_NAME")]
     name: Option<String>,
@@ -26,12 +23,13 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments) -> Result<Exit> {
-    let Arguments { imagery, crs, name, queue, options } = arguments;
+    let Arguments { imagery, files, name, queue, options } = arguments;
     let engine = Engine::new(options.into())?;
-    let files = FileOptions { crs, ..FileOptions::default() };
+    let files = files.options();
     for text in &imagery {
         engine.open(text, &files).await?;
     }
+    files.layers.check().map_err(Error::refused)?;
     let broker = queue.connect(&engine).await?;
     let broker = broker.ok_or_else(|| Error::refused("a worker needs a queue: give --nats URL"))?;
     let name = name.unwrap_or_else(new_id);

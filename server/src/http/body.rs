@@ -7,7 +7,7 @@ use axum::{
     extract::{FromRequest, Request},
     response::{IntoResponse, Response},
 };
-use geoloupe_core::api::SearchRequest;
+use geoloupe_core::api::{SearchRequest, TableChoices};
 use geoloupe_engine::{Result, blocking_in_place};
 use geoloupe_service::Service;
 use serde_json::value::RawValue;
@@ -52,7 +52,7 @@ async fn without_large_register(service: &Service, body: &RawValue) -> Result<Op
         return Ok(None);
     };
     let file = serde_json::from_str(known).unwrap_or_else(|_| known.to_owned());
-    let kept = service.keep_register(None, file.into()).await?;
+    let kept = service.keep_register(None, file.into(), TableChoices::default()).await?;
     let id = serde_json::value::to_raw_value(&kept.id)?;
     members.insert("register".to_owned(), &id);
     Ok(Some(serde_json::to_string(&members)?))

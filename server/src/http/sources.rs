@@ -5,7 +5,7 @@ use axum::{
     extract::{Path, State},
     http::StatusCode,
 };
-use geoloupe_core::api::{Placement, SourceInfo};
+use geoloupe_core::api::{FileChoices, OfferRequest, Offers, Placement, SourceInfo};
 
 use super::{Shared, problem::Result};
 
@@ -52,4 +52,34 @@ pub(super) async fn place(
 pub(super) async fn remove(State(service): Shared, Path(id): Path<String>) -> Result<StatusCode> {
     service.remove_upload(&id)?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+/// Chooses an upload's bands or its layer.
+#[utoipa::path(
+    put, path = "/sources/{id}/choices",
+    request_body = FileChoices,
+    responses((status = 200, description = "The source", body = SourceInfo)),
+)]
+pub(super) async fn choose(State(service): Shared, Path(id): Path<String>, Json(choices): Json<FileChoices>) -> Result<Json<SourceInfo>> {
+    Ok(Json(service.choose_in_upload(&id, choices).await?))
+}
+
+/// Lists the layers or scenes at an address, or the scenes of a place.
+#[utoipa::path(
+    post, path = "/offers",
+    request_body = OfferRequest,
+    responses((status = 200, description = "What was found", body = Offers)),
+)]
+pub(super) async fn offers(State(service): Shared, Json(request): Json<OfferRequest>) -> Result<Json<Offers>> {
+    Ok(Json(service.offers(&request).await?))
+}
+
+/// Adds a layer or a scene to the sources.
+#[utoipa::path(
+    post, path = "/links",
+    request_body = OfferRequest,
+    responses((status = 201, description = "The source", body = SourceInfo)),
+)]
+pub(super) async fn link(State(service): Shared, Json(request): Json<OfferRequest>) -> Result<(StatusCode, Json<SourceInfo>)> {
+    Ok((StatusCode::CREATED, Json(service.keep_link(request).await?)))
 }

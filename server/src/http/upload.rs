@@ -11,13 +11,14 @@ use axum::{
 use futures::{Stream, TryStreamExt};
 use geoloupe_core::{api::SourceInfo, sidecar};
 use geoloupe_engine::Error;
+use geoloupe_imagery::member_name;
 use serde::Deserialize;
 use tokio::{fs::File, io::AsyncWriteExt};
 
 use super::{Shared, problem::Result};
 
 const MAX_UPLOAD_BYTES: u64 = 64 << 30;
-const MAX_PARTS: usize = 8;
+const MAX_PARTS: usize = 2000;
 /// What the image is called on disk. The user's own name for it never becomes a path.
 const STEM: &str = "image";
 
@@ -56,14 +57,25 @@ pub(super) async fn receive(
         let mut form = Multipart::from_request(request, &())
             .await
             .map_err(|rejection| Error::refused(rejection.body_text()))?;
+        let mut names = Vec::new();
         for count in 0.. {
             let Some(part) = form.next_field().await.map_err(broken)? else { break };
             if count == MAX_PARTS {
                 return Err(not_one_image().into());
             }
             let Some(name) = part.file_name().map(str::to_owned) else { continue };
+            save(part, &landing.path().join(member_name(&name)), &mut room).await?;
+            names.push(name);
+        }
+        let is_mosaic = |name: &String| sidecar::split(name).1.eq_ignore_ascii_case(".vrt");
+        // A VRT finds its parts by the names that they were saved under.
+        if names.iter().any(is_mosaic) {
+            names.retain(is_mosaic);
+        }
+        for name in names {
             let file = file_for(&name);
-            save(part, &landing.path().join(&file), &mut room).await?;
+            let renamed = tokio::fs::rename(landing.path().join(member_name(&name)), landing.path().join(&file));
+            renamed.await.map_err(|_| not_one_image())?;
             if !sidecar::is_name(&file) {
                 images.push((file, name));
             }
@@ -96,14 +108,9 @@ pub(super) async fn receive(
 
 /// Keeps only the extension, by which sidecars are found.
 fn file_for(name: &str) -> String {
-    let name = name.to_lowercase();
-    let (name, auxiliary) =
-        name.strip_suffix(".aux.xml").map_or((name.as_str(), ""), |image| (image, ".aux.xml"));
-    let extension = name
-        .rsplit_once('.')
-        .map(|(_, extension)| extension)
-        .filter(|text| text.len() <= 5 && text.chars().all(|c| c.is_ascii_alphanumeric()));
-    format!("{STEM}.{}{auxiliary}", extension.unwrap_or("bin"))
+    let ending = sidecar::split(name).1.to_lowercase();
+    let is_plain = (2..=14).contains(&ending.len()) && ending.chars().all(|c| c.is_ascii_alphanumeric() || c == '.');
+    format!("{STEM}{}", if is_plain { &ending } else { ".bin" })
 }
 
 async fn save<E: std::fmt::Display>(
@@ -125,7 +132,7 @@ async fn save<E: std::fmt::Display>(
 }
 
 fn not_one_image() -> Error {
-    Error::refused("upload one image at a time, with its world file and .prj if it has them")
+    Error::refused("upload one image at a time, with its world file and .prj if it has them; or a VRT with its sheets")
 }
 
 fn broken(cause: impl std::fmt::Display) -> Error {

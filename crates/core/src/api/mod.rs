@@ -2,6 +2,7 @@
 
 mod edit;
 mod models;
+mod offers;
 mod problem;
 mod reviewing;
 mod searches;
@@ -12,6 +13,7 @@ mod vision_model;
 
 pub use edit::{Edit, EditableValues};
 pub use models::{Marks, ModelInfo, Outlined};
+pub use offers::{FileChoices, Offer, OfferRequest, Offers, TableChoices};
 pub use problem::{Problem, Remedy};
 pub use reviewing::{Assumptions, Click, Reranking, SavedExamples, ZonesInfo};
 pub use searches::{

@@ -43,6 +43,12 @@ pub struct SearchRequest {
     pub query: String,
     /// A source's id. Beside a capture it only gives the credits.
     pub source: Option<String>,
+    /// The numbers of the source's red, green and blue bands, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bands: Option<[u16; 3]>,
+    /// The source's layer, if its file has several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layer: Option<String>,
     /// Where to search.
     pub bbox: Option<Bbox>,
     /// Where to search, as GeoJSON.

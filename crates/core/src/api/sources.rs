@@ -32,6 +32,12 @@ pub struct SourceInfo {
     pub kind: SourceKind,
     /// What its terms say, where that matters.
     pub terms: Option<String>,
+    /// When it was taken, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
+    /// What had to be assumed, or was left out, in opening it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// Where a source's imagery comes from.

@@ -1,40 +1,42 @@
 //! The feature tables of a GeoPackage.
 
-use std::io::Write;
+use std::fs;
 
-use geo::Geometry;
-use geozero::{GeomProcessor, GeozeroGeometry, ToGeo, error::GeozeroError, wkb::GpkgWkb};
 use rusqlite::{Connection, Row};
 
-use super::{AreaError, MAX_NESTING, Naming, Shape, VectorLayer};
+use super::{AreaError, Naming, Shape, VectorLayer, curves::decode};
 use crate::Crs;
 
 const FORMAT: &str = "GeoPackage";
+/// The byte of the header that is 2 while changes go to a log.
+const WRITE_VERSION: usize = 18;
 const TABLES: &str =
     "SELECT table_name, column_name, organization, organization_coordsys_id, definition
     FROM gpkg_geometry_columns JOIN gpkg_spatial_ref_sys USING (srs_id)
     JOIN sqlite_master ON name = table_name AND type = 'table'";
 
-pub(super) fn read(bytes: &[u8], naming: &Naming) -> Result<Vec<VectorLayer>, AreaError> {
+/// `log` is its `-wal` file, which is empty if it is known to have none.
+pub(super) fn read(bytes: &[u8], log: Option<&[u8]>, naming: &Naming) -> Result<Vec<VectorLayer>, AreaError> {
     let invalid = AreaError::invalid(FORMAT);
     // A file rather than memory, because QGIS saves in WAL mode. SQLite's own files go with the folder.
     let folder = tempfile::tempdir().map_err(AreaError::invalid(FORMAT))?;
     let path = folder.path().join("area.gpkg");
-    std::fs::File::create(&path)
-        .and_then(|mut file| file.write_all(bytes))
-        .map_err(AreaError::invalid(FORMAT))?;
+    fs::write(&path, bytes).map_err(AreaError::invalid(FORMAT))?;
+    match log {
+        Some(log) => fs::write(folder.path().join("area.gpkg-wal"), log).map_err(AreaError::invalid(FORMAT))?,
+        None if bytes.get(WRITE_VERSION) == Some(&2) => naming.note(
+            "may be open in QGIS, which keeps the latest edits in a -wal file beside it. Give that file too, or close QGIS first".to_owned(),
+        ),
+        None => {}
+    }
     let database = Connection::open(path).map_err(invalid)?;
-    let tables: Vec<(String, String, String, i64, String)> =
+    let mut tables: Vec<(String, String, String, i64, String)> =
         rows(&database, TABLES, |row| row.try_into()).map_err(invalid)?;
+    let chosen = naming.layers(&tables.iter().map(|table| table.0.clone()).collect::<Vec<_>>());
+    tables.retain(|table| chosen.contains(&table.0));
     let layer =
         |(table, column, authority, code, definition): (String, String, String, i64, String)| {
-            let crs = match u32::try_from(code) {
-                Ok(code) if authority.eq_ignore_ascii_case("epsg") => {
-                    Crs::from_code(code).or_else(|_| definition.parse())?
-                }
-                _ if definition == "undefined" => Crs::wgs84(),
-                _ => definition.parse()?,
-            };
+            let crs = Crs::of_geopackage(&authority, code, &definition)?;
             Ok((shapes(&database, &table, &column, naming)?, crs))
         };
     tables.into_iter().map(layer).collect()
@@ -55,35 +57,9 @@ fn shapes(
     let query = format!("SELECT CAST({id} AS TEXT), {} FROM {}", quoted(column), quoted(table));
     let shape = |(id, blob): (Option<String>, Option<Vec<u8>>)| {
         let geometry = blob.map(|blob| decode(blob).map_err(AreaError::invalid(FORMAT)));
-        Ok(Shape { id, parts: geometry.transpose()?.into_iter().collect() })
+        Ok(Shape { id, parts: geometry.transpose()?.unwrap_or_default() })
     };
     rows(database, &query, |row| row.try_into()).map_err(invalid)?.into_iter().map(shape).collect()
-}
-
-/// geozero allocates whatever a count says, and recurses without limit. A dry run meets the end of
-/// a blob that lies about a count.
-fn decode(blob: Vec<u8>) -> Result<Geometry, GeozeroError> {
-    let blob = GpkgWkb(blob);
-    blob.process_geom(&mut Depth(0))?;
-    blob.to_geo()
-}
-
-struct Depth(usize);
-
-impl GeomProcessor for Depth {
-    fn geometrycollection_begin(
-        &mut self,
-        _size: usize,
-        _index: usize,
-    ) -> Result<(), GeozeroError> {
-        self.0 += 1;
-        if self.0 > MAX_NESTING { Err(GeozeroError::GeometryFormat) } else { Ok(()) }
-    }
-
-    fn geometrycollection_end(&mut self, _index: usize) -> Result<(), GeozeroError> {
-        self.0 -= 1;
-        Ok(())
-    }
 }
 
 fn rows<T>(
@@ -92,16 +68,4 @@ fn rows<T>(
     read: impl FnMut(&Row) -> rusqlite::Result<T>,
 ) -> rusqlite::Result<Vec<T>> {
     database.prepare(query)?.query_map([], read)?.collect()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_blob_that_lies_about_its_size_or_nests_without_end_is_refused() {
-        let blob = |body: Vec<u8>| [b"GP\0\x01\0\0\0\0".to_vec(), body].concat();
-        let collection = |count: u32| [&[1, 7, 0, 0, 0][..], &count.to_le_bytes()].concat();
-        assert!(super::decode(blob(collection(0))).is_ok());
-        assert!(super::decode(blob(collection(u32::MAX))).is_err());
-        assert!(super::decode(blob(collection(1).repeat(200_000))).is_err());
-    }
 }

@@ -1,6 +1,6 @@
-//! GeoJSON, read as leniently as GIS tools read it: open rings and odd members pass.
+//! GeoJSON and Esri's JSON, read as leniently as GIS tools read it: open rings and odd members pass.
 
-use geo::{Coord, Geometry, LineString, Point, Polygon};
+use geo::{Coord, Geometry, LineString, Point, Polygon, Contains, Winding};
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
@@ -12,6 +12,8 @@ use crate::Crs;
 struct Collection<'a> {
     #[serde(default)]
     crs: Value,
+    #[serde(default, rename = "spatialReference")]
+    reference: Value,
     #[serde(borrow)]
     features: Vec<&'a RawValue>,
 }
@@ -23,14 +25,18 @@ pub(super) fn from_text(text: &str, naming: &Naming) -> Result<Vec<VectorLayer>,
     let layer = |text: serde_json::Result<&RawValue>| {
         let text = text.map_err(invalid)?.get();
         let collection = text.starts_with('{').then(|| serde_json::from_str(text).ok()).flatten();
-        let Some(Collection { crs, features }) = collection else {
+        let Some(Collection { crs, mut reference, features }) = collection else {
             return from_value(&serde_json::from_str(text).map_err(invalid)?, naming);
         };
         let mut shapes = Vec::with_capacity(features.len());
         for feature in features {
-            gather(&serde_json::from_str(feature.get()).map_err(invalid)?, naming, &mut shapes)?;
+            let feature: Value = serde_json::from_str(feature.get()).map_err(invalid)?;
+            if reference.is_null() {
+                reference = feature["geometry"]["spatialReference"].clone();
+            }
+            gather(&feature, naming, &mut shapes)?;
         }
-        Ok((shapes, crs_named(&crs)?))
+        Ok((shapes, Crs::of_esri(&reference).transpose()?.map_or_else(|| crs_named(&crs), Ok)?))
     };
     serde_json::Deserializer::from_str(&text).into_iter().map(layer).collect()
 }
@@ -55,7 +61,9 @@ fn without_non_numbers(text: &str) -> String {
 }
 
 pub(super) fn from_value(value: &Value, naming: &Naming) -> Result<VectorLayer, AreaError> {
-    let crs = crs_named(&value["crs"])?;
+    let holders = [value, &value["geometry"], &value["features"][0]["geometry"]];
+    let esri = holders.into_iter().find_map(|holder| Crs::of_esri(&holder["spatialReference"]));
+    let crs = esri.transpose()?.map_or_else(|| crs_named(&value["crs"]), Ok)?;
     let mut shapes = Vec::new();
     gather(value, naming, &mut shapes)?;
     Ok((shapes, crs))
@@ -81,16 +89,16 @@ fn gather(value: &Value, naming: &Naming, shapes: &mut Vec<Shape>) -> Result<(),
     if let Some(members) = value["features"].as_array().or(value.as_array()) {
         return members.iter().try_for_each(|member| gather(member, naming, shapes));
     }
-    let properties = &value["properties"];
+    let properties = value.get("attributes").unwrap_or(&value["properties"]);
     let mut parts = Vec::with_capacity(1);
-    gather_parts(if kind_of(value) == "feature" { &value["geometry"] } else { value }, &mut parts)?;
+    gather_parts(value.get("geometry").unwrap_or(value), &mut parts)?;
     let names =
         properties.as_object().into_iter().flat_map(|members| members.keys().map(String::as_str));
     let field = naming.field(names).map_or(&Value::Null, |name| &properties[name]);
     let ids = match (naming.prefers_names, naming.wanted) {
-        (true, Some(_)) => [field; 3],
+        (_, Some(_)) => [field; 3],
         (true, None) => [field, &properties["id"], &value["id"]],
-        (false, _) => [&properties["id"], &value["id"], field],
+        (false, None) => [&properties["id"], &value["id"], field],
     };
     let id = ids.into_iter().find(|id| !id.is_null());
     let id = id.map(|id| id.as_str().map_or_else(|| id.to_string(), str::to_owned));
@@ -103,7 +111,20 @@ fn gather_parts(value: &Value, parts: &mut Vec<Geometry>) -> Result<(), AreaErro
     let coordinates = &value["coordinates"];
     // A point that is empty or damaged has no position, which must not spoil an area beside it.
     let point = |at: &Value| Some(Geometry::from(Point::new(at[0].as_f64()?, at[1].as_f64()?)));
+    let line = |positions: &Value| {
+        let positions = positions.as_array()?.iter().map(|at| Some(Coord { x: at[0].as_f64()?, y: at[1].as_f64()? }));
+        positions.collect::<Option<LineString>>()
+    };
+    let lines = |lines: &Value| -> Vec<LineString> { lines.as_array().into_iter().flatten().filter_map(line).collect() };
     match kind_of(value).as_str() {
+        "linestring" => parts.extend(line(coordinates).map(Geometry::from)),
+        "multilinestring" => parts.extend(lines(coordinates).into_iter().map(Geometry::from)),
+        "" if value["curveRings"].is_array() => {
+            return Err(AreaError::invalid("Esri JSON")("it has curves. Export it without true curves"));
+        }
+        "" if value["rings"].is_array() => parts.extend(esri_polygons(lines(&value["rings"]))),
+        "" if value["paths"].is_array() => parts.extend(lines(&value["paths"]).into_iter().map(Geometry::from)),
+        "" if value["x"].is_number() => parts.extend(point(&serde_json::json!([value["x"], value["y"]]))),
         "point" => parts.extend(point(coordinates)),
         "multipoint" => {
             parts.extend(coordinates.as_array().into_iter().flatten().filter_map(point));
@@ -121,6 +142,20 @@ fn gather_parts(value: &Value, parts: &mut Vec<Geometry>) -> Result<(), AreaErro
         }
     }
     Ok(())
+}
+
+/// Esri winds an outer ring clockwise, and lists holes beside the outer rings.
+fn esri_polygons(rings: Vec<LineString>) -> impl Iterator<Item = Geometry> {
+    let (outer, holes): (Vec<_>, Vec<_>) =
+        rings.into_iter().map(|ring| Polygon::new(ring, Vec::new())).partition(|ring| ring.exterior().is_cw());
+    let mut polygons = outer;
+    for hole in holes {
+        match polygons.iter_mut().find(|polygon| hole.exterior().coords().take(3).any(|at| polygon.contains(at))) {
+            Some(polygon) => polygon.interiors_push(hole.into_inner().0),
+            None => polygons.push(hole),
+        }
+    }
+    polygons.into_iter().map(Geometry::from)
 }
 
 fn polygon(rings: &Rings) -> Result<Geometry, AreaError> {

@@ -1,4 +1,4 @@
-//! The points and polygons of a KML file, and their names. Nothing else is read, so no style or
+//! The points, lines and polygons of a KML file, and their names. Nothing else is read, so no style or
 //! extension can spoil it.
 
 use geo::{Coord, Geometry, LineString, Polygon};
@@ -14,6 +14,7 @@ use crate::Crs;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Part {
     Point,
+    Line,
     Exterior,
     Hole,
 }
@@ -50,6 +51,7 @@ pub(super) fn read(text: &str, naming: &Naming) -> Result<VectorLayer, AreaError
                 match tag.local_name().as_ref() {
                     b"Placemark" => mark.fields.clear(),
                     b"Point" => mark.open = Some(Part::Point),
+                    b"LineString" | b"LinearRing" if mark.open.is_none() => mark.open = Some(Part::Line),
                     b"outerBoundaryIs" => mark.open = Some(Part::Exterior),
                     b"innerBoundaryIs" => mark.open = Some(Part::Hole),
                     b"coordinates" if mark.open.is_some() => mark.place(&content()?)?,
@@ -61,7 +63,8 @@ pub(super) fn read(text: &str, naming: &Naming) -> Result<VectorLayer, AreaError
                 }
             }
             Event::End(tag) => match tag.local_name().as_ref() {
-                b"Point" => mark.open = None,
+                b"Point" | b"LineString" => mark.open = None,
+                b"LinearRing" if mark.open == Some(Part::Line) => mark.open = None,
                 b"Polygon" => mark.close_polygon(),
                 b"Placemark" => shapes.push(std::mem::take(&mut mark).into_shape(naming)),
                 b"kml" => {
@@ -82,6 +85,7 @@ impl Placemark {
         match (self.open, ring(coordinates)) {
             (Some(Part::Exterior), ring) => self.exterior = Some(ring.ok_or_else(wrong)?),
             (Some(Part::Hole), ring) => self.holes.push(ring.ok_or_else(wrong)?),
+            (Some(Part::Line), line) => self.parts.extend(line.map(Geometry::from)),
             (_, point) => {
                 self.parts.extend(point.and_then(|line| line.points().next()).map(Geometry::from));
             }

@@ -1,5 +1,8 @@
 //! Reading the files that GIS tools save, as an area to search, a register or zones.
 
+mod bundle;
+mod columns;
+mod curves;
 mod geopackage;
 mod json;
 mod kml;
@@ -7,16 +10,18 @@ mod naming;
 mod polygons;
 mod register;
 mod table;
+mod workbook;
 mod zipped;
 mod zones;
 
-use geo::{Coord, Geometry};
+pub use bundle::{bundle, companions};
+use geo::{Coord, Distance, Euclidean, Geometry, Length, LineString, Polygon};
 use naming::Naming;
 pub use polygons::Area;
 pub use register::Register;
 pub use zones::Zones;
 
-use crate::{Crs, CrsError, decode_text};
+use crate::{Crs, CrsError, LayerChoice, decode_text};
 
 /// The largest area file, and the largest file inside a zipped one.
 pub const MAX_AREA_BYTES: u64 = 32 << 20;
@@ -38,6 +43,10 @@ pub enum AreaError {
     TooManyVertices,
     #[error("is not GeoJSON, KML, KMZ, a GeoPackage or a zipped Shapefile")]
     UnknownFormat,
+    #[error("is one part of a Shapefile. Give its .shp, .dbf and .prj files together")]
+    PartOfShapefile,
+    #[error("is an old or an OpenDocument spreadsheet. Save it as .xlsx or CSV")]
+    OtherSpreadsheet,
     #[error("is not valid {format}: {cause}")]
     Invalid { format: &'static str, cause: String },
     #[error("holds no polygon; draw one around the place to search")]
@@ -72,13 +81,32 @@ impl AreaError {
     }
 }
 
+/// What the user says of a file.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// The layers to read, of a file that has several.
+    pub layers: LayerChoice,
+    /// The field that names each zone or record.
+    pub field: Option<String>,
+    /// A table's columns of east and north, parted by a comma; or the one that holds both.
+    pub columns: Option<String>,
+    /// Overrides the file's coordinate system.
+    pub crs: Option<Crs>,
+}
+
+impl ReadOptions {
+    fn naming(&self) -> Naming<'_> {
+        Naming { wanted: self.field.as_deref(), layers: self.layers.clone(), ..Naming::default() }
+    }
+}
+
 /// Shapes, and the system that their coordinates are in.
 type VectorLayer = (Vec<Shape>, Crs);
 
 /// One feature of a file.
 struct Shape {
     id: Option<String>,
-    /// Points and polygons. Empty if it has neither.
+    /// Points, lines and polygons.
     parts: Vec<Geometry>,
 }
 
@@ -87,7 +115,9 @@ fn read_layers(bytes: &[u8], naming: &Naming) -> Result<Vec<VectorLayer>, AreaEr
     match bytes {
         _ if bytes.len() as u64 > MAX_AREA_BYTES => Err(AreaError::TooLarge),
         [b'P', b'K', 3 | 5, ..] => zipped::read(bytes, naming),
-        _ if bytes.starts_with(b"SQLite format 3") => geopackage::read(bytes, naming),
+        [0, 0, 0x27, 0x0a, ..] => Err(AreaError::PartOfShapefile),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => Err(AreaError::OtherSpreadsheet),
+        _ if bytes.starts_with(b"SQLite format 3") => geopackage::read(bytes, None, naming),
         _ => match decode_text(bytes).trim() {
             "" => Err(AreaError::Empty),
             text if text.starts_with('<') => Ok(vec![kml::read(text, naming)?]),
@@ -97,8 +127,35 @@ fn read_layers(bytes: &[u8], naming: &Naming) -> Result<Vec<VectorLayer>, AreaEr
     }
 }
 
-fn datum_warning(layers: &[VectorLayer], name: &str) -> Option<String> {
-    layers.iter().find_map(|(_, crs)| crs.datum_warning(name, "Save it as WGS 84"))
+/// All that the user should know of how a file was read.
+fn warning(layers: &[VectorLayer], naming: &Naming, name: &str) -> Option<String> {
+    let datum = layers.iter().find_map(|(_, crs)| crs.datum_warning(name, "Save it as WGS 84"));
+    let notes = naming.notes.take().into_iter().map(|note| format!("The file of {name} {note}."));
+    Some(datum.into_iter().chain(notes).collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+}
+
+/// In a file with no polygon, a line that comes back to its start was drawn as one.
+fn close_lines(layers: &mut [VectorLayer]) {
+    fn ring(line: &LineString) -> Option<Geometry> {
+        let gap = Euclidean.distance(line.points().next()?, line.points().next_back()?);
+        // By hand, the last click never quite meets the first.
+        let is_closed = line.0.len() > 3 && gap <= 0.02 * Euclidean.length(line);
+        is_closed.then(|| Polygon::new(line.clone(), Vec::new()).into())
+    }
+    let mut parts: Vec<_> = layers.iter_mut().flat_map(|(shapes, _)| shapes).flat_map(|shape| &mut shape.parts).collect();
+    if parts.iter().any(|part| matches!(part, Geometry::Polygon(_) | Geometry::MultiPolygon(_))) {
+        return;
+    }
+    for part in &mut parts {
+        let closed = match &**part {
+            Geometry::LineString(line) => ring(line),
+            Geometry::MultiLineString(lines) => lines.iter().map(ring).collect::<Option<_>>().map(Geometry::GeometryCollection),
+            _ => None,
+        };
+        if let Some(closed) = closed {
+            **part = closed;
+        }
+    }
 }
 
 fn unproject(crs: &Crs, Coord { x, y }: Coord) -> Result<Coord, AreaError> {

@@ -1,6 +1,10 @@
-//! Which of a file's fields names its shapes.
+//! Which of a file's layers are read, and which of its fields names its shapes.
 
 use std::cell::RefCell;
+
+use geoloupe_core::{Advice, listed};
+
+use crate::LayerChoice;
 
 /// Words in the name of a field that holds a place's name, in several languages. Likeliest first.
 const NAME_WORDS: [&str; 12] = [
@@ -19,12 +23,28 @@ pub(super) struct Naming<'a> {
     pub(super) wanted: Option<&'a str>,
     pub(super) fields: RefCell<Vec<String>>,
     pub(super) chosen: RefCell<Option<String>>,
+    pub(super) layers: LayerChoice,
+    /// What the user should know. Each reads on from the name of the file.
+    pub(super) notes: RefCell<Vec<String>>,
 }
 
 impl Naming<'_> {
+    /// The layers to read: those that the user named, or else all, with a note if they are several.
+    pub(super) fn layers(&self, all: &[String]) -> Vec<String> {
+        let chosen = self.layers.choose("", all);
+        if chosen.is_empty() && all.len() > 1 {
+            self.note(format!("has the layers {}, and all were used. {}", listed(all, "and"), Advice::ChooseLayer));
+        }
+        if chosen.is_empty() { all.to_vec() } else { chosen }
+    }
+
+    pub(super) fn note(&self, note: String) {
+        self.notes.borrow_mut().push(note);
+    }
+
     /// The best of these fields.
     pub(super) fn field<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-        if !self.prefers_names {
+        if !self.prefers_names && self.wanted.is_none() {
             return id_field(names);
         }
         let names: Vec<_> = names.into_iter().collect();
@@ -50,15 +70,27 @@ impl Naming<'_> {
 
 /// The field that best names a record, among these.
 pub(super) fn id_field<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let rank = |name: &str| {
+    let rank = |index: usize, name: &str| {
         let name = name.trim().to_lowercase();
         let is_id = name.ends_with("_id") || name.ends_with(" id") || name.starts_with("id_");
-        let usual = ["id", "", "ref", "reference", "identifier", "number", "no", "name", "address"];
-        usual.iter().position(|usual| if usual.is_empty() { is_id } else { *usual == name })
+        let is_key = index == 0 && sounds_like_a_key(&name);
+        let usual = ["id", "*", "ref", "reference", "identifier", "number", "no", "first", "name", "address"];
+        usual.iter().position(|usual| match *usual {
+            "*" => is_id,
+            "first" => is_key,
+            usual => usual == name,
+        })
     };
-    names
-        .into_iter()
-        .filter_map(|name| Some((rank(name)?, name)))
-        .min_by_key(|ranked| ranked.0)
-        .map(|ranked| ranked.1)
+    let ranked = names.into_iter().enumerate().filter_map(|(index, name)| Some((rank(index, name)?, name)));
+    ranked.min_by_key(|ranked| ranked.0).map(|ranked| ranked.1)
+}
+
+/// As `OBJECTID`, `IDBASE`, `MaStR-Nr. der Einheit` and `設備ID` do. A GeoPackage's `fid` only counts rows.
+fn sounds_like_a_key(name: &str) -> bool {
+    let is_word = |word: &str| ["nr", "no", "num", "code", "kod", "key"].contains(&word);
+    name != "fid"
+        && (name.starts_with("id")
+            || name.ends_with("id")
+            || ["nummer", "numero", "número", "numéro", "number", "番号", "编号"].iter().any(|word| name.contains(word))
+            || name.split(|letter: char| !letter.is_alphabetic()).any(is_word))
 }

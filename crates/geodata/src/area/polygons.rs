@@ -4,11 +4,11 @@ use geo::{
     Area as _, Coord, CoordsIter, Geometry, LineString, MapCoords, MultiPolygon, Polygon, Winding,
     unary_union,
 };
-use geoloupe_core::{Bbox, LonLat};
+use geoloupe_core::{Bbox, LonLat, counted};
 use serde_json::Value;
 
 use super::{
-    AreaError, MAX_VERTICES, Naming, VectorLayer, datum_warning, json, read_layers, unproject,
+    AreaError, MAX_VERTICES, Naming, ReadOptions, VectorLayer, close_lines, json, read_layers, unproject, warning,
 };
 
 /// Polygons in longitude and latitude. Longitudes run on across the antimeridian.
@@ -22,12 +22,18 @@ pub struct Area {
 impl Area {
     /// Reads a file by what its bytes are.
     pub fn read(bytes: &[u8]) -> Result<Self, AreaError> {
-        Self::from_layers(read_layers(bytes, &Naming::default())?)
+        Self::read_with(bytes, &ReadOptions::default())
+    }
+
+    /// As [`Self::read`], with a choice of layers.
+    pub fn read_with(bytes: &[u8], options: &ReadOptions) -> Result<Self, AreaError> {
+        let naming = options.naming();
+        Self::from_layers(read_layers(bytes, &naming)?, &naming)
     }
 
     /// From a GeoJSON geometry, Feature or collection.
     pub fn from_geojson(value: &Value) -> Result<Self, AreaError> {
-        Self::from_layers(vec![json::from_value(value, &Naming::default())?])
+        Self::from_layers(vec![json::from_value(value, &Naming::default())?], &Naming::default())
     }
 
     /// The box around it.
@@ -45,9 +51,15 @@ impl Area {
         self.warning.as_deref()
     }
 
-    fn from_layers(layers: Vec<VectorLayer>) -> Result<Self, AreaError> {
+    fn from_layers(mut layers: Vec<VectorLayer>, naming: &Naming) -> Result<Self, AreaError> {
+        close_lines(&mut layers);
         let mut polygons = Vec::new();
-        let warning = datum_warning(&layers, "the area");
+        let is_line = |part: &&Geometry| matches!(part, Geometry::LineString(_) | Geometry::MultiLineString(_));
+        let lines = layers.iter().flat_map(|(shapes, _)| shapes).flat_map(|shape| &shape.parts).filter(is_line).count();
+        if lines > 0 {
+            naming.note(format!("also has {}. Only its polygons were used", counted(lines, "line")));
+        }
+        let warning = warning(&layers, naming, "the area");
         for (shapes, crs) in layers {
             let mut parts = Vec::new();
             gather_polygons(shapes.into_iter().flat_map(|shape| shape.parts), &mut parts);

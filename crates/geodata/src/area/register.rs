@@ -1,11 +1,11 @@
 //! A user's own list of known things: points or parcels, each with an id.
 
 use geo::{Geometry, GeometryCollection, HasDimensions, MapCoords};
-use geoloupe_core::known::Record;
+use geoloupe_core::{known::Record, listed};
 use serde_json::{Value, json};
 
 use super::{
-    AreaError, MAX_RECORDS, Naming, VectorLayer, datum_warning, json, read_layers, table, unproject,
+    AreaError, MAX_RECORDS, Naming, ReadOptions, VectorLayer, close_lines, json, read_layers, table, unproject, warning, workbook,
 };
 use crate::decode_text;
 
@@ -25,15 +25,41 @@ pub struct Register {
 impl Register {
     /// Reads a table of coordinates, or any file that an area can be.
     pub fn read(bytes: &[u8]) -> Result<Self, AreaError> {
-        Self::from_layers(match read_layers(bytes, &Naming::default()) {
-            Err(AreaError::UnknownFormat) => vec![table::read(&decode_text(bytes))?],
+        Self::read_with(bytes, &ReadOptions::default())
+    }
+
+    /// As [`Self::read`], with what the user says of the file.
+    pub fn read_with(bytes: &[u8], options: &ReadOptions) -> Result<Self, AreaError> {
+        let naming = options.naming();
+        let mut layers = match read_layers(bytes, &naming) {
+            Err(AreaError::UnknownFormat) if workbook::is_one(bytes) => workbook::read(bytes, options, &naming)?,
+            Err(AreaError::UnknownFormat) => vec![table::read(&decode_text(bytes), options, &naming)?],
+            Ok(_) if options.columns.is_some() => {
+                return Err(AreaError::invalid("as a table")("it has shapes of its own, and no columns to pick"));
+            }
             layers => layers?,
-        })
+        };
+        if let (Some(wanted), None) = (naming.wanted, &*naming.chosen.borrow()) {
+            return Err(AreaError::NoField { wanted: wanted.to_owned(), fields: listed(&naming.fields.borrow(), "and") });
+        }
+        for (_, crs) in &mut layers {
+            *crs = options.crs.clone().unwrap_or(crs.clone());
+        }
+        Self::from_layers(layers, &naming)
+    }
+
+    /// The headings of a table, to pick from. Empty for any other file.
+    pub fn columns_of(bytes: &[u8]) -> Vec<String> {
+        match read_layers(bytes, &Naming::default()) {
+            Err(AreaError::UnknownFormat) if workbook::is_one(bytes) => workbook::headings(bytes),
+            Err(AreaError::UnknownFormat) => table::headings(&decode_text(bytes)),
+            _ => Vec::new(),
+        }
     }
 
     /// From a GeoJSON geometry, Feature or collection.
     pub fn from_geojson(value: &Value) -> Result<Self, AreaError> {
-        Self::from_layers(vec![json::from_value(value, &Naming::default())?])
+        Self::from_layers(vec![json::from_value(value, &Naming::default())?], &Naming::default())
     }
 
     /// A collection that reads back as the same register.
@@ -52,11 +78,12 @@ impl Register {
         placed.chain(std::iter::repeat_n(unplaced, self.unplaced))
     }
 
-    fn from_layers(layers: Vec<VectorLayer>) -> Result<Self, AreaError> {
+    fn from_layers(mut layers: Vec<VectorLayer>, naming: &Naming) -> Result<Self, AreaError> {
+        close_lines(&mut layers);
         if layers.iter().map(|(shapes, _)| shapes.len()).sum::<usize>() > MAX_RECORDS {
             return Err(AreaError::TooManyRecords);
         }
-        let warning = datum_warning(&layers, "the register");
+        let warning = warning(&layers, naming, "the register");
         let mut register = Self { records: Vec::new(), unplaced: 0, warning };
         for (shapes, crs) in layers {
             for mut shape in shapes {

@@ -1,4 +1,4 @@
-//! The zipped formats: KMZ and Shapefile.
+//! The zipped formats: KMZ, Shapefile, and a GeoPackage with its log.
 
 use std::io::{Cursor, Read};
 
@@ -8,7 +8,7 @@ use shapefile::dbase::{
 };
 use zip::ZipArchive;
 
-use super::{AreaError, MAX_AREA_BYTES, Naming, Shape, VectorLayer, kml};
+use super::{AreaError, MAX_AREA_BYTES, Naming, Shape, VectorLayer, geopackage, kml};
 use crate::{Crs, decode_text, text::guess_encoding};
 
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
@@ -19,16 +19,29 @@ pub(super) fn read(bytes: &[u8], naming: &Naming) -> Result<Vec<VectorLayer>, Ar
         archive.file_names().flatten().map(|name| name.to_lowercase()).collect();
     let mut budget = MAX_AREA_BYTES;
     let mut layers = Vec::new();
+    if names.iter().any(|name| name == "mimetype") {
+        return Err(AreaError::OtherSpreadsheet);
+    }
     // macOS adds a hidden twin of each file.
-    for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.contains("__macosx")) {
+    let shown = || names.iter().enumerate().filter(|(_, name)| !name.contains("__macosx"));
+    let layer_of = |stem: &str| stem.rsplit('/').next().unwrap_or_default().to_owned();
+    let shapefiles: Vec<_> = shown().filter_map(|(_, name)| name.strip_suffix(".shp")).map(layer_of).collect();
+    let chosen = naming.layers(&shapefiles);
+    for (index, name) in shown() {
         match name.rsplit_once('.') {
+            Some((_, "gpkg")) => {
+                let log = names.iter().position(|other| *other == format!("{name}-wal"));
+                let log = log.map(|log| unzip(&mut archive, log, &mut { budget })).transpose()?;
+                let file = unzip(&mut archive, index, &mut budget)?;
+                layers.extend(geopackage::read(&file, Some(&log.unwrap_or_default()), naming)?);
+            }
             Some((_, "kml")) => {
                 layers.push(kml::read(
                     &decode_text(&unzip(&mut archive, index, &mut budget)?),
                     naming,
                 )?);
             }
-            Some((stem, "shp")) => {
+            Some((stem, "shp")) if chosen.contains(&layer_of(stem)) => {
                 let part = |extension: &str| {
                     names.iter().position(|other| *other == format!("{stem}.{extension}"))
                 };

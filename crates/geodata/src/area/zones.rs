@@ -14,7 +14,7 @@ use rstar::{
 use serde_json::{Value, json};
 
 use super::{
-    Area, AreaError, MAX_VERTICES, MAX_ZONES, VectorLayer, datum_warning, json,
+    Area, AreaError, MAX_VERTICES, MAX_ZONES, ReadOptions, VectorLayer, close_lines, json, warning,
     naming::Naming,
     polygons::{gather_polygons, tidy},
     read_layers, unproject,
@@ -51,7 +51,12 @@ struct Zone {
 impl Zones {
     /// Reads any file that an area can be. `field` holds the names, if the user says which.
     pub fn read(bytes: &[u8], field: Option<&str>) -> Result<Self, AreaError> {
-        let naming = Naming { prefers_names: true, wanted: field, ..Naming::default() };
+        Self::read_with(bytes, &ReadOptions { field: field.map(str::to_owned), ..ReadOptions::default() })
+    }
+
+    /// As [`Self::read`], with a choice of layers.
+    pub fn read_with(bytes: &[u8], options: &ReadOptions) -> Result<Self, AreaError> {
+        let naming = Naming { prefers_names: true, ..options.naming() };
         Self::from_layers(read_layers(bytes, &naming)?, naming)
     }
 
@@ -94,7 +99,9 @@ impl Zones {
         Area::from_polygons(polygons, None)
     }
 
-    fn from_layers(layers: Vec<VectorLayer>, naming: Naming) -> Result<Self, AreaError> {
+    fn from_layers(mut layers: Vec<VectorLayer>, naming: Naming) -> Result<Self, AreaError> {
+        close_lines(&mut layers);
+        let mut warnings = Vec::from_iter(warning(&layers, &naming, "the zones"));
         let (field, fields) = (naming.chosen.into_inner(), naming.fields.into_inner());
         let listing = if fields.is_empty() { "none".to_owned() } else { listed(&fields, "and") };
         if let (Some(wanted), None) = (naming.wanted, &field) {
@@ -103,7 +110,6 @@ impl Zones {
         if layers.iter().map(|(shapes, _)| shapes.len()).sum::<usize>() > MAX_ZONES {
             return Err(AreaError::TooManyZones);
         }
-        let mut warnings = Vec::from_iter(datum_warning(&layers, "the zones"));
         let mut named: Vec<(String, MultiPolygon)> = Vec::new();
         let mut places = HashMap::new();
         let (mut number, mut unnamed, mut shapeless) = (0, 0, 0);

@@ -19,8 +19,10 @@ const NATIONAL: [(&[&str], &str); 2] = [
 
 /// The geographic EPSG codes of the datums that `.prj` files name without giving a shift, and each
 /// one's names in Esri's and EPSG's spelling. Only a whole name counts: "MGI 1901" is 300 m from "MGI".
-const NAMED: [(u32, &[&str]); 17] = [
+const NAMED: [(u32, &[&str]); 24] = [
     (3906, &["mgi1901"]),
+    (4121, &["ggrs1987", "greekgeodeticreferencesystem1987"]),
+    (4141, &["israel", "israel1993"]),
     (4150, &["ch1903"]),
     (4156, &["sjtsk", "systemoftheunifiedtrigonometricalcadastralnetwork"]),
     (4178, &["pulkovo1942adj1983", "pulkovo194283"]),
@@ -37,6 +39,11 @@ const NAMED: [(u32, &[&str]); 17] = [
     (4312, &["mgi", "militargeographischeinstitut", "militargeographischeinstitute"]),
     (4313, &["belge1972", "reseaunationalbelge1972"]),
     (4314, &["deutscheshauptdreiecksnetz"]),
+    (4318, &["ngn", "nationalgeodeticnetwork"]),
+    (4319, &["kuwaitutility"]),
+    (4750, &["st87ouvea"]),
+    (4756, &["vietnam2000"]),
+    (6311, &["cyprusgeodeticreferencesystem1993"]),
 ];
 
 pub(super) fn corrected(definition: &str) -> String {

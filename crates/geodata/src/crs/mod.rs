@@ -1,5 +1,6 @@
 //! Coordinate reference systems, without PROJ or its grids.
 
+mod anchors;
 mod datum;
 mod wkt;
 
@@ -45,6 +46,8 @@ struct Projection {
     definition: String,
     native: Proj,
     wgs84: Proj,
+    /// How many metres it is known to differ from PROJ.
+    miss: f64,
 }
 
 impl Crs {
@@ -65,28 +68,70 @@ impl Crs {
             3857 | 3785 | 102_100 | 102_113 | 900_913 => Ok(Self::web_mercator()),
             // Krovak grids that count south and west, which their stock definitions leave out.
             2065 | 5513 => Err(CrsError::UnknownCode(code)),
-            _ => Self::from_proj(definition_of(code).ok_or(CrsError::UnknownCode(code))?),
+            _ => {
+                let definition = definition_of(code).ok_or(CrsError::UnknownCode(code))?;
+                match anchors::miss(code, &Self::from_proj(definition)?).unwrap_or(0.0) {
+                    anchors::REFUSE_FROM_M.. => Err(CrsError::UnknownCode(code)),
+                    miss => Self::projection(datum::corrected(definition), miss),
+                }
+            }
         }
+    }
+
+    /// From a row of a GeoPackage's table of systems.
+    pub fn of_geopackage(authority: &str, code: i64, definition: &str) -> Result<Self, CrsError> {
+        match u32::try_from(code) {
+            Ok(code) if authority.eq_ignore_ascii_case("epsg") => Self::from_code(code).or_else(|_| definition.parse()),
+            _ if definition == "undefined" => Ok(Self::wgs84()),
+            _ => definition.parse(),
+        }
+    }
+
+    /// From Esri's `spatialReference`. None if it names no system.
+    pub fn of_esri(reference: &serde_json::Value) -> Option<Result<Self, CrsError>> {
+        let code = reference["latestWkid"].as_u64().or(reference["wkid"].as_u64());
+        code.map(|code| Self::from_code(code as u32)).or_else(|| reference["wkt"].as_str().map(str::parse))
+    }
+
+    /// The same grid, counted in a unit of so many metres.
+    pub fn in_unit(&self, metres: f64) -> Result<Self, CrsError> {
+        let Kind::Other(projection) = &self.0 else { return Ok(self.clone()) };
+        if self.is_geographic() || (projection.native.to_meter() / metres - 1.0).abs() < 1e-7 {
+            return Ok(self.clone());
+        }
+        let terms = projection.definition.split_whitespace();
+        let terms: Vec<_> = terms.filter(|term| !term.starts_with("+units=") && !term.starts_with("+to_meter=")).collect();
+        Self::projection(format!("{} +to_meter={metres}", terms.join(" ")), projection.miss)
     }
 
     /// From a PROJ string, such as `+proj=utm +zone=32 +datum=WGS84`.
     pub fn from_proj(definition: &str) -> Result<Self, CrsError> {
-        let definition = datum::corrected(definition);
+        Self::projection(datum::corrected(definition), 0.0)
+    }
+
+    fn projection(definition: String, miss: f64) -> Result<Self, CrsError> {
         let parse = |text| {
             Proj::from_proj_string(text).map_err(|error| CrsError::not_understood(text, error))
         };
         let native = parse(&definition)?;
         let wgs84 = parse(WGS84)?;
-        Ok(Self(Kind::Other(Arc::new(Projection { definition, native, wgs84 }))))
+        Ok(Self(Kind::Other(Arc::new(Projection { definition, native, wgs84, miss }))))
     }
 
-    /// A warning, if positions rest on a datum whose shift to WGS 84 is not known.
+    /// A warning, if positions rest on a datum whose shift to WGS 84 is not known, or not well.
     pub fn datum_warning(&self, name: &str, remedy: &str) -> Option<String> {
         let Kind::Other(projection) = &self.0 else { return None };
-        datum::is_unknown(&projection.definition, &projection.native).then(|| {
-            format!(
+        if datum::is_unknown(&projection.definition, &projection.native) {
+            return Some(format!(
                 "The datum of {name} is unknown and was taken as WGS 84, so positions may be off \
                  by 100 m or more. {remedy}."
+            ));
+        }
+        (projection.miss > anchors::WARN_FROM_M).then(|| {
+            format!(
+                "The coordinate system of {name} is known only roughly here, so positions may be \
+                 {:.0} m off. Convert the file to WGS 84 for better ones.",
+                projection.miss
             )
         })
     }

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod overview;
+mod spool;
 
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use blocks::Blocks;
 use geoloupe_core::{Pixel, Rect, Size};
 use image::RgbaImage;
 use parking_lot::Mutex;
+pub(crate) use spool::Spooled;
 
 use crate::{ImageryError, resample};
 
@@ -23,6 +25,14 @@ pub(crate) trait Layer: Send + Sync {
 
     /// Blocks at the right and the bottom may be smaller.
     fn decode(&self, column: u32, row: u32) -> Result<RgbaImage, ImageryError>;
+}
+
+/// An image, read by window. It blocks.
+pub(crate) trait Pixels: Send + Sync {
+    fn size(&self) -> Size;
+
+    /// What lies off the image is transparent.
+    fn read(&self, window: Rect<Pixel>, size: Size) -> Result<RgbaImage, ImageryError>;
 }
 
 struct Level {
@@ -52,11 +62,14 @@ impl Pyramid {
         Self { full: level(full), overviews }
     }
 
-    pub(crate) fn size(&self) -> Size {
+}
+
+impl Pixels for Pyramid {
+    fn size(&self) -> Size {
         self.full.blocks.layer().size()
     }
 
-    pub(crate) fn read(&self, window: Rect<Pixel>, size: Size) -> Result<RgbaImage, ImageryError> {
+    fn read(&self, window: Rect<Pixel>, size: Size) -> Result<RgbaImage, ImageryError> {
         let target = Rect::of(size);
         let shrink = (window.width / target.width).min(window.height / target.height);
         let fine_enough = self.overviews.iter().rfind(|level| level.factor[0] <= shrink * 1.01);
@@ -101,7 +114,7 @@ impl Level {
             return Ok(level.clone());
         }
         let factor = self.factor.map(|factor| factor * f64::from(overview::STEP));
-        let layer = overview::Overview::of(self.blocks.layer())?;
+        let layer = overview::of(self.blocks.layer())?;
         Ok(slot.insert(Self::new(Box::new(layer), factor)).clone())
     }
 }

@@ -1,68 +1,42 @@
 //! An overview that a file lacks, made in one pass and kept in a temporary file.
 
-use std::{
-    fs::File,
-    io::{self, Read, Seek, SeekFrom, Write},
-    thread,
-};
+use std::thread;
 
 use geoloupe_core::Size;
-use image::RgbaImage;
 use parking_lot::Mutex;
 
-use super::Layer;
+use super::{Layer, spool::Spool};
 use crate::{ImageryError, Patch};
 
 /// Pixels to each of the overview's, along each axis.
 pub(super) const STEP: u32 = 4;
-const BLOCK_SIDE: u32 = 256;
+/// A pass over more would take hours.
+const MAX_PIXELS: u64 = 100_000_000_000;
 
-pub(super) struct Overview {
-    size: Size,
-    /// Raw RGBA rows.
-    file: Mutex<File>,
-}
-
-impl Overview {
-    pub(super) fn of(layer: &dyn Layer) -> Result<Self, ImageryError> {
-        let Size { width, height } = layer.size();
-        let size = Size::from((width.div_ceil(STEP), height.div_ceil(STEP)));
-        let overview = Self { size, file: Mutex::new(tempfile::tempfile().map_err(no_room)?) };
-        // A band is whole blocks and whole overview rows, so that bands are independent.
-        let block = layer.block_size().height;
-        let band = if block.is_multiple_of(STEP) { block } else { block * STEP };
-        let tops = Mutex::new((0..height).step_by(band as usize));
-        let next = || tops.lock().next();
-        let work = || -> Result<(), ImageryError> {
-            while let Some(top) = next() {
-                let rows = shrink_band(layer, top, height.min(top + band))?;
-                overview.at(0, top / STEP, |file| file.write_all(rows.as_flattened()))?;
-            }
-            Ok(())
-        };
-        thread::scope(|scope| {
-            let helper = scope.spawn(work);
-            work()?;
-            helper.join().map_err(|_| ImageryError::processing("a decoder failed"))?
-        })?;
-        Ok(overview)
+pub(super) fn of(layer: &dyn Layer) -> Result<Spool, ImageryError> {
+    let Size { width, height } = layer.size();
+    if u64::from(width) * u64::from(height) > MAX_PIXELS {
+        return Err(ImageryError::processing("it is too large to show whole without overviews"));
     }
-
-    fn at(
-        &self,
-        x: u32,
-        y: u32,
-        act: impl FnOnce(&mut File) -> io::Result<()>,
-    ) -> Result<(), ImageryError> {
-        let mut file = self.file.lock();
-        let offset = (u64::from(y) * u64::from(self.size.width) + u64::from(x)) * 4;
-        file.seek(SeekFrom::Start(offset)).and_then(|_| act(&mut file)).map_err(no_room)
-    }
-}
-
-#[expect(clippy::needless_pass_by_value, reason = "given to map_err")]
-fn no_room(error: io::Error) -> ImageryError {
-    ImageryError::processing(format!("cannot keep an overview in the temporary folder: {error}"))
+    let overview = Spool::new((width.div_ceil(STEP), height.div_ceil(STEP)).into())?;
+    // A band is whole blocks and whole overview rows, so that bands are independent.
+    let block = layer.block_size().height;
+    let band = if block.is_multiple_of(STEP) { block } else { block * STEP };
+    let tops = Mutex::new((0..height).step_by(band as usize));
+    let next = || tops.lock().next();
+    let work = || -> Result<(), ImageryError> {
+        while let Some(top) = next() {
+            let rows = shrink_band(layer, top, height.min(top + band))?;
+            overview.write(0, top / STEP, rows.as_flattened())?;
+        }
+        Ok(())
+    };
+    thread::scope(|scope| {
+        let helper = scope.spawn(work);
+        work()?;
+        helper.join().map_err(|_| ImageryError::processing("a decoder failed"))?
+    })?;
+    Ok(overview)
 }
 
 /// The mean of the valid pixels in each square of the rows `top..bottom`.
@@ -92,25 +66,4 @@ fn shrink_band(layer: &dyn Layer, top: u32, bottom: u32) -> Result<Vec<[u8; 4]>,
         [mean(red), mean(green), mean(blue), if u32::from(count) >= STEP { 255 } else { 0 }]
     };
     Ok(sums.into_iter().map(mean).collect())
-}
-
-impl Layer for Overview {
-    fn size(&self) -> Size {
-        self.size
-    }
-
-    fn block_size(&self) -> Size {
-        (BLOCK_SIDE, BLOCK_SIDE).into()
-    }
-
-    fn decode(&self, column: u32, row: u32) -> Result<RgbaImage, ImageryError> {
-        let left = column * BLOCK_SIDE;
-        let top = row * BLOCK_SIDE;
-        let width = BLOCK_SIDE.min(self.size.width - left);
-        let mut image = RgbaImage::new(width, BLOCK_SIDE.min(self.size.height - top));
-        for (y, line) in (top..).zip(image.chunks_exact_mut(width as usize * 4)) {
-            self.at(left, y, |file| file.read_exact(line))?;
-        }
-        Ok(image)
-    }
 }

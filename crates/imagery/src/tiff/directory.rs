@@ -8,10 +8,15 @@ use std::{
     sync::Arc,
 };
 
-use super::bytes::Bytes;
-use crate::ImageryError;
+use crate::{ImageryError, file_bytes::Bytes};
 
+const SUBFILE_TYPE_TAG: u64 = 254;
+const COMPRESSION_TAG: u64 = 259;
 const PHOTOMETRIC_TAG: u64 = 262;
+const PLANAR_TAG: u64 = 284;
+const PREDICTOR_TAG: u64 = 317;
+/// The compressions that use a predictor: LZW, Deflate, LZMA and Zstandard.
+const PREDICTED: [u64; 5] = [5, 8, 32946, 34925, 50000];
 const BLACK_IS_ZERO: u64 = 1;
 const MAX_DIRECTORIES: usize = 48;
 
@@ -19,6 +24,8 @@ const MAX_DIRECTORIES: usize = 48;
 pub(super) struct Directory {
     /// The colour model that the file really gives.
     pub(super) photometric: u64,
+    /// The `NewSubfileType` tag.
+    pub(super) kind: u64,
     /// Offsets, and the bytes to show there.
     patches: Vec<(u64, Vec<u8>)>,
 }
@@ -28,7 +35,7 @@ pub(super) fn list(file: &dyn Bytes, name: &str) -> Result<Vec<Directory>, Image
         name: name.to_owned(),
         cause: error.to_string(),
     };
-    let (big_endian, big) = match read(file, 0, 4).as_deref() {
+    let (big_endian, big) = match file.read_exactly(0, 4).as_deref() {
         Ok(b"II*\0") => (false, false),
         Ok(b"II+\0") => (false, true),
         Ok(b"MM\0*") => (true, false),
@@ -54,22 +61,36 @@ impl Layout {
         let entry_bytes = 4 + 2 * self.pointer;
         let mut directories = Vec::new();
         let mut visited = vec![0];
-        let mut offset = self.number(&read(file, first_pointer, self.pointer)?);
+        let mut offset = self.number(&file.read_exactly(first_pointer, self.pointer)?);
         while !visited.contains(&offset) && directories.len() < MAX_DIRECTORIES {
             visited.push(offset);
-            let count = self.number(&read(file, offset, self.count)?).min(u16::MAX.into()) as usize;
+            let count = self.number(&file.read_exactly(offset, self.count)?).min(u16::MAX.into()) as usize;
             let start = offset + self.count as u64;
-            let table = read(file, start, count * entry_bytes + self.pointer)?;
+            let table = file.read_exactly(start, count * entry_bytes + self.pointer)?;
             let (entries, next) = table.split_at(count * entry_bytes);
-            let patches = vec![(first_pointer, self.bytes(offset, self.pointer))];
-            let mut directory = Directory { photometric: BLACK_IS_ZERO, patches };
-            let is_photometric = |entry: &[u8]| self.number(&entry[..2]) == PHOTOMETRIC_TAG;
-            if let Some(index) = entries.chunks(entry_bytes).position(is_photometric) {
-                let value = index * entry_bytes + 4 + self.pointer;
-                directory.photometric = self.number(&entries[value..value + 2]);
-                directory.patches.push((start + value as u64, self.bytes(BLACK_IS_ZERO, 2)));
-            }
-            directories.push(directory);
+            // A tag's offset in the file, and its value if it has one that is short or long.
+            let tag = |tag: u64| {
+                let mut entries = entries.chunks(entry_bytes).enumerate();
+                let (index, entry) = entries.find(|(_, entry)| self.number(&entry[..2]) == tag)?;
+                let width = if self.number(&entry[2..4]) == 3 { 2 } else { 4 };
+                let at = start + (index * entry_bytes + 4 + self.pointer) as u64;
+                Some((at, width, self.number(&entry[4 + self.pointer..][..width])))
+            };
+            let value = |name: u64, usual: u64| tag(name).map_or(usual, |(.., value)| value);
+            // Some writers leave nonsense in tags that mean nothing for their file.
+            let stray = [
+                Some(PHOTOMETRIC_TAG),
+                (!PREDICTED.contains(&value(COMPRESSION_TAG, 1))).then_some(PREDICTOR_TAG),
+                (value(PREDICTOR_TAG, 1) == 0).then_some(PREDICTOR_TAG),
+                (value(PLANAR_TAG, 1) != 2).then_some(PLANAR_TAG),
+            ];
+            let reset = stray.into_iter().flatten().filter_map(&tag);
+            let reset = reset.map(|(at, width, _)| (at, self.bytes(1, width)));
+            directories.push(Directory {
+                photometric: value(PHOTOMETRIC_TAG, BLACK_IS_ZERO),
+                kind: value(SUBFILE_TYPE_TAG, 0),
+                patches: reset.chain([(first_pointer, self.bytes(offset, self.pointer))]).collect(),
+            });
             offset = self.number(next);
         }
         Ok(directories)
@@ -87,22 +108,6 @@ impl Layout {
             number.to_le_bytes()[..width].to_vec()
         }
     }
-}
-
-fn read(file: &dyn Bytes, offset: u64, length: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; length];
-    let mut filled = 0;
-    let cut_short = || io::Error::other("it ends before its table of contents does");
-    if offset > file.length() {
-        return Err(cut_short());
-    }
-    while filled < length {
-        match file.read_at(offset + filled as u64, &mut bytes[filled..])? {
-            0 => return Err(cut_short()),
-            count => filled += count,
-        }
-    }
-    Ok(bytes)
 }
 
 /// The file as the decoder sees it.

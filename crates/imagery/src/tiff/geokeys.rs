@@ -6,7 +6,7 @@ use geoloupe_geodata::{Crs, CrsError, datum_of_code};
 use tiff::tags::Tag;
 
 use super::page::Page;
-use crate::{About, placing::Placing};
+use crate::placing::{ControlPoint, Placing};
 
 const MODEL_TYPE: u32 = 1024;
 const RASTER_TYPE: u32 = 1025;
@@ -34,7 +34,7 @@ const PARAMETERS: [(&str, &[u32]); 7] = [
     ("k_0", &[3092, 3093]),
 ];
 
-pub(super) fn placing(page: &Page, about: &mut About) -> Placing {
+pub(super) fn placing(page: &Page) -> Placing {
     let keys = Keys::of(page);
     let ties = page.floats(Tag::ModelTiepointTag);
     let scale = page.floats(Tag::ModelPixelScaleTag);
@@ -51,13 +51,16 @@ pub(super) fn placing(page: &Page, about: &mut About) -> Placing {
         t[0] -= t[1].midpoint(t[2]);
         t[3] -= t[4].midpoint(t[5]);
     }
-    if transform.is_none() && ties.len() > 6 {
-        about.warnings.push(format!(
-            "{} is placed only by control points, so features have no position. Rectify it with `gdalwarp -of COG`.",
-            about.name
-        ));
+    let to_corner = if keys.code(RASTER_TYPE) == Some(2) { 0.5 } else { 0.0 };
+    let point = |&[column, row, _, x, y, _]: &[f64; 6]| ControlPoint {
+        from: [column + to_corner, row + to_corner],
+        to: [x, y],
+    };
+    Placing {
+        transform,
+        crs: keys.crs(&page.text(Tag::GeoAsciiParamsTag).unwrap_or_default()),
+        control_points: ties.as_chunks::<6>().0.iter().map(point).collect(),
     }
-    Placing { transform, crs: keys.crs(&page.text(Tag::GeoAsciiParamsTag).unwrap_or_default()) }
 }
 
 struct Keys(HashMap<u32, Vec<f64>>);
@@ -84,7 +87,8 @@ impl Keys {
 
     fn crs(&self, citations: &str) -> Option<Result<Crs, CrsError>> {
         if let Some(code) = self.code(PROJECTED_CRS) {
-            return Some(Crs::from_code(code));
+            let crs = Crs::from_code(code);
+            return Some(crs.and_then(|crs| self.unit().map_or(Ok(crs.clone()), |unit| crs.in_unit(unit))));
         }
         if let Some((_, wkt)) = citations.split_once("ESRI PE String = ")
             && let Ok(crs) = wkt.split('|').next()?.parse()
@@ -120,12 +124,18 @@ impl Keys {
         format!("+a={major} +b={} {}", minor.unwrap_or(major), shift.unwrap_or_default())
     }
 
+    /// In metres, if the file gives one.
+    fn unit(&self) -> Option<f64> {
+        match self.code(LINEAR_UNIT) {
+            Some(9001) => Some(1.0),
+            Some(9002) => Some(0.3048),
+            Some(9003) => Some(1200.0 / 3937.0),
+            _ => self.number(LINEAR_UNIT_SIZE),
+        }
+    }
+
     fn projection(&self) -> Option<String> {
-        let metres = match self.code(LINEAR_UNIT) {
-            Some(9002) => 0.3048,
-            Some(9003) => 1200.0 / 3937.0,
-            _ => self.number(LINEAR_UNIT_SIZE).unwrap_or(1.0),
-        };
+        let metres = self.unit().unwrap_or(1.0);
         let origin = self.number(3081).unwrap_or(0.0);
         let method = match (self.code(PROJECTION), self.code(METHOD)) {
             (Some(code @ 16001..=16060), _) => format!("utm +zone={}", code - 16000),

@@ -2,7 +2,6 @@
 //!
 //! The `tiff` crate undoes the compression. Colour, masks and position are read here.
 
-mod bytes;
 mod colour;
 mod directory;
 mod geokeys;
@@ -10,68 +9,98 @@ mod page;
 
 use std::sync::Arc;
 
-pub(crate) use bytes::{LocalFile, RemoteFile};
-use colour::Colouring;
-use geoloupe_core::Size;
+use colour::Colours;
+use geoloupe_core::{Size, counted};
 use image::RgbaImage;
 use page::Page;
 use tiff::tags::Tag;
 
 use crate::{
     About, ImageryError,
+    colour::Hints,
+    file_bytes::Bytes,
     placing::Placing,
     pyramid::{Layer, Pyramid},
 };
 
 /// Bits of the `NewSubfileType` tag.
-const OVERVIEW: u32 = 1;
-const MASK: u32 = 4;
+const OVERVIEW: u64 = 1;
+const MASK: u64 = 4;
+/// An image no wider than this, after the first, is a thumbnail.
+const THUMBNAIL: u32 = 256;
 
-/// Opens the first image of a file with its overviews, and adds its credit to `about`.
+/// Opens the first image of a file with its overviews, which may be in a file `beside` it, and
+/// adds its credit to `about`.
 pub(crate) fn open(
-    file: Arc<dyn bytes::Bytes>,
+    file: &Arc<dyn Bytes>,
+    beside: Option<&Arc<dyn Bytes>>,
+    hints: &Hints,
     about: &mut About,
 ) -> Result<(Pyramid, Placing), ImageryError> {
-    let directories = directory::list(file.as_ref(), &about.name)?;
-    let mut pages = directories.into_iter().map(move |entry| (file.clone(), entry));
-    let open = |(file, entry)| Page::open(file, entry, &about.name);
-    let full = pages
-        .next()
-        .map(open)
-        .ok_or_else(|| ImageryError::Empty { name: about.name.clone() })??;
-    let mut rest = pages.map(open).collect::<Result<Vec<_>, _>>()?;
-    // What follows a second full image belongs to that one.
-    rest.truncate(
-        rest.iter().position(|page| page.kind & (OVERVIEW | MASK) == 0).unwrap_or(rest.len()),
-    );
-    let (mut masks, mut overviews): (Vec<_>, Vec<_>) =
-        rest.into_iter().partition(|page| page.kind & MASK != 0);
+    let name = about.name.clone();
+    let open = |file: &Arc<dyn Bytes>, entry| Page::open(file.clone(), entry, &name);
+    let mut directories = directory::list(file.as_ref(), &name)?.into_iter();
+    let full = directories.next().ok_or_else(|| ImageryError::Empty { name: name.clone() })?;
+    let full = open(file, full)?;
+    let (mut masks, mut overviews, mut others) = (Vec::new(), Vec::new(), 0);
+    for entry in directories {
+        let kind = entry.kind;
+        match open(file, entry) {
+            Ok(page) if kind & (OVERVIEW | MASK) == 0 && page.size.width > THUMBNAIL => others += 1,
+            // What follows a second full image belongs to that one.
+            _ if others > 0 => {}
+            page if kind & MASK != 0 => masks.push(page?),
+            Ok(page) if kind & OVERVIEW != 0 => overviews.push(page),
+            Err(error @ ImageryError::Net(_)) => return Err(error),
+            // A thumbnail, perhaps in a compression that is long out of use.
+            _ => {}
+        }
+    }
+    if others > 0 {
+        let others = counted(others, "further page");
+        about.warnings.push(format!("Only the first page of {name} was searched, not its {others}."));
+    }
+    if let Some(beside) = beside.filter(|_| overviews.is_empty()) {
+        let pages = directory::list(beside.as_ref(), &name).and_then(|entries| {
+            let entries = entries.into_iter().filter(|entry| entry.kind & MASK == 0);
+            entries.map(|entry| open(beside, entry)).collect::<Result<Vec<_>, _>>()
+        });
+        match pages {
+            // Overviews without the image's mask would show what it hides.
+            Ok(pages) => overviews.extend(pages.into_iter().filter(|_| masks.is_empty())),
+            Err(_) => about.warnings.push(format!("The .ovr file of {name} cannot be read, and was not used.")),
+        }
+    }
     // A camera's thumbnail is marked as an overview too.
     let aspect = |size: Size| f64::from(size.width) / f64::from(size.height);
     overviews.retain(|page| {
-        page.bands == full.bands && (aspect(page.size) / aspect(full.size) - 1.0).abs() < 0.02
+        let is_alike = (page.bands, page.bits, page.directory.photometric)
+            == (full.bands, full.bits, full.directory.photometric);
+        is_alike && (aspect(page.size) / aspect(full.size) - 1.0).abs() < 0.02 && page.can_be_decoded()
     });
 
-    let colouring = Arc::new(Colouring::of(&full, overviews.last().unwrap_or(&full))?);
-    let placing = geokeys::placing(&full, about);
+    let colours = Arc::new(Colours::of(&full, overviews.last().unwrap_or(&full), hints, about)?);
+    let placing = geokeys::placing(&full);
     about.attribution = full.text(Tag::Copyright).unwrap_or_default();
     let mut layer = |page: Page| -> Box<dyn Layer> {
         let mask = masks.iter().position(|mask| (mask.size, mask.block) == (page.size, page.block));
-        Box::new(Picture {
-            mask: mask.map(|index| masks.remove(index)),
-            page,
-            colouring: colouring.clone(),
-        })
+        Box::new(Picture { mask: mask.map(|index| masks.remove(index)), page, colours: colours.clone() })
     };
     let full = layer(full);
     Ok((Pyramid::new(full, overviews.into_iter().map(layer).collect()), placing))
+}
+
+/// The position in a TIFF that stands for another image, as JPEG 2000 files hold one.
+pub(crate) fn placing_in(file: Vec<u8>) -> Option<Placing> {
+    let entry = directory::list(&file, "").ok()?.into_iter().next()?;
+    Some(geokeys::placing(&Page::open(Arc::new(file), entry, "").ok()?))
 }
 
 /// A page as colours.
 struct Picture {
     page: Page,
     mask: Option<Page>,
-    colouring: Arc<Colouring>,
+    colours: Arc<Colours>,
 }
 
 impl Layer for Picture {
@@ -87,7 +116,7 @@ impl Layer for Picture {
         let size = self.page.size_of(column, row);
         let mut image = RgbaImage::new(size.width, size.height);
         if let Some(samples) = self.page.read(column, row)? {
-            self.colouring.paint(&self.page, &samples, &mut image);
+            self.colours.paint(&samples, &mut image);
         }
         if let Some(mask) = &self.mask {
             let samples = mask.read(column, row)?;

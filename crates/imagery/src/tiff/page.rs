@@ -11,11 +11,8 @@ use tiff::{
     tags::Tag,
 };
 
-use super::{
-    bytes::Bytes,
-    directory::{Directory, View},
-};
-use crate::ImageryError;
+use super::directory::{Directory, View};
+use crate::{ImageryError, colour::Samples, file_bytes::Bytes};
 
 /// A block is decoded whole, so this bounds the memory of a read.
 const MAX_BLOCK_PIXELS: u64 = 40_000_000;
@@ -25,30 +22,12 @@ const MAX_PLANES: usize = 8;
 
 type Reader = Decoder<BufReader<View>>;
 
-/// A block's samples, pixel by pixel.
-pub(super) enum Samples {
-    Bytes(Vec<u8>),
-    Floats(Vec<f32>),
-}
-
-impl Samples {
-    pub(super) fn get(&self, index: usize) -> f32 {
-        match self {
-            Self::Bytes(values) => values.get(index).copied().map(f32::from),
-            Self::Floats(values) => values.get(index).copied(),
-        }
-        .unwrap_or(f32::NAN)
-    }
-}
-
 pub(super) struct Page {
     pub(super) size: Size,
     pub(super) block: Size,
     /// Samples to a pixel, as [`Self::read`] gives them.
     pub(super) bands: usize,
     pub(super) bits: u32,
-    /// The `NewSubfileType` tag.
-    pub(super) kind: u32,
     pub(super) directory: Directory,
     pub(super) name: String,
     is_planar: bool,
@@ -99,7 +78,6 @@ impl Page {
         };
         let bands = first(Tag::SamplesPerPixel, 1)? as usize;
         let bits = first(Tag::BitsPerSample, 1)?;
-        let kind = first(Tag::NewSubfileType, 0)?;
         let is_planar = first(Tag::PlanarConfiguration, 1)? == 2;
         let (offsets, counts) = match reader.get_chunk_type() {
             ChunkType::Strip => (Tag::StripOffsets, Tag::StripByteCounts),
@@ -119,7 +97,6 @@ impl Page {
             block: (block.width.max(1), block.height.clamp(1, size.height.max(1))).into(),
             bands: if is_planar { bands.min(MAX_PLANES) } else { bands },
             bits,
-            kind,
             directory,
             name: name.to_owned(),
             is_planar,
@@ -144,6 +121,11 @@ impl Page {
 
     pub(super) fn floats(&self, tag: Tag) -> Vec<f64> {
         self.tag(tag).and_then(|value| value.into_f64_vec().ok()).unwrap_or_default()
+    }
+
+    /// Old-style JPEG, which thumbnails still use, cannot.
+    pub(super) fn can_be_decoded(&self) -> bool {
+        self.integers(Tag::Compression) != [6]
     }
 
     /// Blocks across and down.

@@ -15,6 +15,20 @@ pub struct Catalogue {
     /// In the order in which they are offered.
     #[serde(rename = "service")]
     pub services: Vec<Service>,
+    /// Where "Find imagery here" looks.
+    #[serde(rename = "stac")]
+    pub scene_catalogues: Vec<SceneCatalogue>,
+}
+
+/// A STAC catalogue. `catalogue.toml` explains the fields.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[allow(missing_docs)]
+pub struct SceneCatalogue {
+    pub name: String,
+    pub url: String,
+    pub licence: Option<String>,
+    pub attribution: Option<String>,
 }
 
 impl Catalogue {
@@ -46,6 +60,8 @@ impl Catalogue {
             }
             self.services.retain(|other| other.name != service.name);
         }
+        self.scene_catalogues.retain(|old| added.scene_catalogues.iter().all(|new| new.name != old.name));
+        added.scene_catalogues.append(&mut self.scene_catalogues);
         added.services.append(&mut self.services);
         Ok(added)
     }

@@ -6,14 +6,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use geoloupe_net::{DiskCache, HttpClient, NetError};
+use geoloupe_net::{DiskCache, Fetched, HttpClient, NetError, Refused};
 use image::RgbaImage;
 use lru::LruCache;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use url::Url;
 
-use crate::{decode_picture, error::blocking};
+use crate::{decode_picture, discovery::with_words, error::blocking};
 
 const KEEP_ON_DISK: Duration = Duration::from_hours(30 * 24);
 /// Long enough to spare a refusing service a search's repeats, and short enough to recover.
@@ -38,11 +38,28 @@ pub(super) struct Fetcher {
     disk: Option<Arc<DiskCache>>,
     /// Also makes concurrent reads of a tile share one request.
     recent: Mutex<LruCache<Url, Slot>>,
+    /// The least time between two requests, and when the next may go.
+    pace: Option<(Duration, Mutex<Instant>)>,
 }
 
 impl Fetcher {
-    pub(super) fn new(net: HttpClient, disk: Option<Arc<DiskCache>>) -> Self {
-        Self { net, disk, recent: Mutex::new(LruCache::new(TILES_IN_MEMORY)) }
+    pub(super) fn new(net: HttpClient, disk: Option<Arc<DiskCache>>, per_second: Option<u16>) -> Self {
+        let gap = per_second.and_then(|rate| Duration::from_secs(1).checked_div(rate.into()));
+        let pace = gap.map(|gap| (gap, Mutex::new(Instant::now())));
+        Self { net, disk, recent: Mutex::new(LruCache::new(TILES_IN_MEMORY)), pace }
+    }
+
+    async fn request(&self, url: &Url) -> Result<Fetched, Refused> {
+        if let Some((gap, next)) = &self.pace {
+            let turn = {
+                let mut next = next.lock();
+                let turn = Instant::now().max(*next);
+                *next = turn + *gap;
+                turn
+            };
+            tokio::time::sleep_until(turn.into()).await;
+        }
+        self.net.get_explained(url).await
     }
 
     pub(super) async fn get(&self, url: Url) -> Answer {
@@ -63,9 +80,9 @@ impl Fetcher {
         let placeholder = Answer::Missing(format!("{host} sent a placeholder in place of imagery"));
         let stored = self.disk.as_ref().and_then(|disk| disk.get(url.as_str(), KEEP_ON_DISK));
         let disk = self.disk.clone().filter(|_| stored.is_none());
-        let bytes = match stored {
+        let bytes: bytes::Bytes = match stored {
             Some(bytes) => bytes.into(),
-            None => match self.net.get(&url).await {
+            None => match self.request(&url).await {
                 Ok(tile) if tile.headers.get("etag").is_some_and(|tag| tag == PLACEHOLDER_ETAG) => {
                     return placeholder;
                 }
@@ -73,14 +90,16 @@ impl Fetcher {
                     return Answer::Missing(format!("{host} sent an empty tile"));
                 }
                 Ok(tile) => tile.body,
-                Err(error @ NetError::Status { status, .. })
-                    if matches!(status.as_u16(), 400 | 404) =>
-                {
-                    return Answer::Missing(error.to_string());
+                Err(Refused { error, body }) => {
+                    let cause = with_words(error.to_string(), &url, &body);
+                    return match error {
+                        NetError::Status { status, .. } if matches!(status.as_u16(), 400 | 404) => Answer::Missing(cause),
+                        _ => Answer::Failed(cause),
+                    };
                 }
-                Err(error) => return Answer::Failed(error.to_string()),
             },
         };
+        let (asked, answer) = (url.clone(), bytes.clone());
         let decoded = blocking(move || {
             let image = decode_picture("the tile", &bytes)?;
             if image.width().max(image.height()) > MAX_SIDE {
@@ -98,7 +117,7 @@ impl Fetcher {
             Ok(Answer::Imagery(Arc::new(image)))
         });
         decoded.await.unwrap_or_else(|_| {
-            Answer::Failed(format!("{host} sent something that is not an image"))
+            Answer::Failed(with_words(format!("{host} sent something that is not an image"), &asked, &answer))
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Tile services.
 
 mod catalogue;
+mod enlargement;
 mod fetch;
 mod service;
 mod template;
@@ -8,7 +9,7 @@ mod template;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-pub use catalogue::Catalogue;
+pub use catalogue::{Catalogue, SceneCatalogue};
 use fetch::{Answer, Fetcher};
 use futures::future::join_all;
 use geoloupe_core::{Pixel, Point, Rect, Size};
@@ -41,6 +42,8 @@ pub struct TileSource {
     zooms: [u8; 2],
     /// Where its deepest tiles are only enlarged.
     metres_per_pixel: Option<f64>,
+    missing_zooms: Vec<u8>,
+    enlarges: bool,
 }
 
 /// The image that stands for a tile: its own, or that of the ancestor `levels` up.
@@ -56,6 +59,7 @@ impl TileSource {
         net: HttpClient,
         cache: Option<Arc<DiskCache>>,
     ) -> Result<Self, ImageryError> {
+        let net = service.confinement.clone().map_or(net.clone(), |rules| net.confined(rules));
         let template = Template::new(&service.template, service.tile_size)?;
         let world = f64::from(service.tile_size) * f64::from(service.max_zoom).exp2();
         let covered = service.bbox.and_then(|bbox| {
@@ -75,7 +79,9 @@ impl TileSource {
             about,
             grid: Grid::mercator(extent, Point::new(0.0, 0.0), world),
             template,
-            fetcher: Fetcher::new(net, cache),
+            fetcher: Fetcher::new(net, cache, service.requests_per_second),
+            missing_zooms: service.missing_zooms.clone(),
+            enlarges: service.enlarges,
             tile_size: service.tile_size,
             zooms: [service.min_zoom, service.max_zoom],
             metres_per_pixel: service.metres_per_pixel,
@@ -90,7 +96,20 @@ impl TileSource {
     /// Enlarging by a tenth loses less than fetching four times as many tiles costs.
     fn zoom_for(&self, coarseness: f64) -> u8 {
         let levels_up = (1.1 * coarseness).log2().floor() as u8;
-        self.zooms[1].saturating_sub(levels_up).max(self.zooms[0])
+        let wanted = self.zooms[1].saturating_sub(levels_up).max(self.zooms[0]);
+        (wanted..self.zooms[1]).find(|zoom| !self.missing_zooms.contains(zoom)).unwrap_or(self.zooms[1])
+    }
+
+    /// The finest tile over `tile` that holds detail of its own. None over water or snow, where no
+    /// tile does.
+    async fn find_sharp(&self, tile: Tile) -> Option<Found> {
+        for levels in 0..=MAX_FALLBACK.min(tile.zoom - self.zooms[0]) {
+            let found = self.find(tile.ancestor(levels)).await.ok()?;
+            if !enlargement::is_enlarged(&found.image) {
+                return Some(Found { levels: levels + found.levels, ..found });
+            }
+        }
+        None
     }
 
     async fn find(&self, tile: Tile) -> Result<Found, String> {
@@ -215,6 +234,8 @@ impl Source for TileSource {
             let tile = tile_at(zoom, index(at.x), index(at.y));
             // A service that fails is the search's to report.
             let Ok(found) = self.find(tile).await else { break };
+            let sharp = if self.enlarges { self.find_sharp(tile).await } else { Some(found) };
+            let Some(found) = sharp else { continue };
             let coarseness = self.coarseness_of(tile, &found);
             best = Some(best.map_or(coarseness, |best: f64| best.min(coarseness)));
             if found.levels == 0 {

@@ -1,5 +1,6 @@
 use geoloupe_core::{Bbox, api::SourceKind};
-use serde::Deserialize;
+use geoloupe_net::Confinement;
+use serde::{Deserialize, Serialize};
 
 use super::template::Template;
 use crate::ImageryError;
@@ -7,7 +8,7 @@ use crate::ImageryError;
 const DEEPEST_ZOOM: u8 = 24;
 
 /// A tile service. `catalogue.toml` explains the fields.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[allow(missing_docs)]
 pub struct Service {
@@ -25,6 +26,12 @@ pub struct Service {
     pub terms: Option<String>,
     pub key_variable: Option<String>,
     pub kind: SourceKind,
+    pub missing_zooms: Vec<u8>,
+    pub enlarges: bool,
+    pub requests_per_second: Option<u16>,
+    /// Set where the template is not the operator's own.
+    #[serde(skip)]
+    pub confinement: Option<Confinement>,
 }
 
 impl Default for Service {
@@ -44,6 +51,10 @@ impl Default for Service {
             terms: None,
             key_variable: None,
             kind: SourceKind::Service,
+            missing_zooms: Vec::new(),
+            enlarges: false,
+            requests_per_second: None,
+            confinement: None,
         }
     }
 }
@@ -68,6 +79,8 @@ impl Service {
                 _ => return Err(unknown()),
             }
         }
+        // A server that draws any box answers at any zoom.
+        service.enlarges = template.contains("{bbox") && !options.contains("max_zoom");
         // Only the host is shown: the rest may hold a key.
         service.title =
             format!("Tiles from {}", service.first_url()?.host_str().unwrap_or_default());

@@ -47,7 +47,8 @@ impl Template {
         let template = Self { text: text.replace("%7D", "}").replace("%7d", "}"), tile_size };
         let url = |zoom, x, y| template.url(Tile { zoom, x, y });
         let first = url(8, 0, 0)?;
-        if [url(9, 0, 0)?, url(8, 12, 0)?, url(8, 0, 12)?].contains(&first) {
+        let names_zooms = template.text.contains("{by-zoom:");
+        if [url(8, 12, 0)?, url(8, 0, 12)?].contains(&first) || (url(9, 0, 0)? == first && !names_zooms) {
             let cause =
                 "it needs {z}, {x} and {y}; or {quadkey}; or {bbox}; or {lon}, {lat} and {zoom}";
             return Err(ImageryError::Template(cause.to_owned()));
@@ -85,6 +86,9 @@ impl Template {
     fn value(&self, name: &str, tile: Tile) -> Option<String> {
         let centre = LonLat::from_mercator(tile.bounds().centre());
         let corner = |index: usize| self.bbox(tile)[index].to_string();
+        if let Some(names) = name.strip_prefix("by-zoom:") {
+            return Some(names.split(',').nth(tile.zoom.into()).unwrap_or_default().to_owned());
+        }
         Some(match name.to_lowercase().as_str() {
             "z" | "zoom" | "tilematrix" | "level" => tile.zoom.to_string(),
             "x" | "tilecol" | "col" => tile.x.to_string(),

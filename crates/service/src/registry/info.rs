@@ -41,6 +41,8 @@ pub(super) fn of_image(id: &str, source: &dyn Source) -> SourceInfo {
         home: None,
         kind: about.kind,
         terms: None,
+        date: about.date.clone(),
+        warnings: about.warnings.clone(),
     }
 }
 
@@ -65,5 +67,7 @@ pub(super) fn of_service(id: &str, service: &Service) -> SourceInfo {
         home: service.home,
         kind: service.kind,
         terms: service.terms.clone(),
+        date: service.date.clone(),
+        warnings: Vec::new(),
     }
 }

@@ -9,9 +9,10 @@ use std::{path::Path, sync::Arc, time::Duration};
 use fixed::Fixed;
 use geoloupe_core::{
     Point, Rect,
-    api::{SourceInfo, SourceKind},
+    api::{FileChoices, SourceInfo, SourceKind},
 };
 use geoloupe_engine::{Engine, Error, Opened, Result, SAMPLE, names::slug, sample_for};
+use geoloupe_geodata::LayerChoice;
 use geoloupe_imagery::{FileOptions, Mosaic, Service, Source, all_adjoin};
 use geoloupe_search::Extent;
 use tokio::sync::OnceCell;
@@ -26,16 +27,18 @@ pub struct SourceRegistry {
     /// Those named with `--imagery` first.
     fixed: Vec<Fixed>,
     named: usize,
+    /// How the operator said to read them.
+    options: FileOptions,
     pub uploads: Uploads,
     home: OnceCell<String>,
 }
 
 impl SourceRegistry {
-    pub async fn open(engine: &Engine, store: Arc<Store>, imagery: &[String]) -> Result<Self> {
+    pub async fn open(engine: &Engine, store: Arc<Store>, imagery: &[String], options: FileOptions) -> Result<Self> {
         let uploads = Uploads::new(engine.config.data_dir.join("uploads"), store);
-        let mut registry = Self { fixed: Vec::new(), named: 0, uploads, home: OnceCell::new() };
+        let mut registry = Self { fixed: Vec::new(), named: 0, options: options.clone(), uploads, home: OnceCell::new() };
         for text in imagery {
-            match engine.open(text, &FileOptions::default()).await? {
+            match engine.open(text, &options).await? {
                 Opened::Sample => registry.add_sample(),
                 Opened::Service(service) => registry.add_service(engine, &service)?,
                 Opened::Image(source) => registry.add_image(source, text),
@@ -52,6 +55,7 @@ impl SourceRegistry {
                 }
             }
         }
+        options.layers.check().map_err(Error::refused)?;
         registry.named = registry.fixed.len();
         for service in engine.services() {
             if registry.fixed(&service.name).is_none() {
@@ -81,16 +85,16 @@ impl SourceRegistry {
     /// Opens a source again if its files have been replaced, and says whether they have.
     pub async fn refresh(&self, engine: &Engine, id: &str) -> Result<bool> {
         let Some(fixed) = self.fixed(id) else { return Ok(false) };
-        fixed.refresh(engine).await
+        fixed.refresh(engine, &self.options).await
     }
 
     /// Refreshes every source. One that no longer opens stays listed, and says why when it is used.
     pub async fn refresh_all(&self, engine: &Engine) {
-        futures::future::join_all(self.fixed.iter().map(|fixed| fixed.refresh(engine))).await;
+        futures::future::join_all(self.fixed.iter().map(|fixed| fixed.refresh(engine, &self.options))).await;
     }
 
     /// The source with this id, for a search of `extent`.
-    pub async fn source(&self, id: &str, extent: &Extent) -> Result<Arc<dyn Source>> {
+    pub async fn source(&self, engine: &Engine, id: &str, extent: &Extent) -> Result<Arc<dyn Source>> {
         match self.fixed(id).map(Fixed::source) {
             Some(source) if source.about().kind == SourceKind::Direct => {
                 Err(Error::refused(format!(
@@ -100,7 +104,23 @@ impl SourceRegistry {
             }
             Some(_) if id == SAMPLE && matches!(extent, Extent::Area(_)) => Ok(sample_for(extent)),
             Some(source) => Ok(source),
-            None => self.uploads.source(id).await,
+            None => self.uploads.source(engine, id, &FileChoices::default()).await,
+        }
+    }
+
+    /// As [`Self::source`], but read with these bands or this layer.
+    pub async fn source_with(&self, engine: &Engine, id: &str, extent: &Extent, choices: &FileChoices) -> Result<Arc<dyn Source>> {
+        match self.fixed(id) {
+            _ if *choices == FileChoices::default() => self.source(engine, id, extent).await,
+            Some(fixed) => {
+                let FileOptions { bands, layers, .. } = file_options(choices)?;
+                let usual = self.options.clone();
+                let layers = if choices.layer.is_some() { layers } else { usual.layers.clone() };
+                let options = FileOptions { bands: bands.or(usual.bands), layers, ..usual };
+                let source = fixed.open_with(engine, &options).await?;
+                options.layers.check().map_err(Error::refused).map(|()| source)
+            }
+            None => self.uploads.source(engine, id, choices).await,
         }
     }
 
@@ -161,6 +181,14 @@ impl SourceRegistry {
             .map(|number| if number == 1 { plain.clone() } else { format!("{plain}-{number}") });
         candidates.into_iter().find(|id| id != SAMPLE && self.fixed(id).is_none()).unwrap_or(plain)
     }
+}
+
+fn file_options(choices: &FileChoices) -> Result<FileOptions> {
+    Ok(FileOptions {
+        bands: choices.bands.map(TryFrom::try_from).transpose().map_err(Error::refused)?,
+        layers: LayerChoice::new(choices.layer.clone()),
+        ..FileOptions::default()
+    })
 }
 
 /// Whether a service gives imagery at its first view, without a long wait.

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use geoloupe_core::api::{Placement, SourceInfo};
+use geoloupe_core::api::{FileChoices, Placement, SourceInfo};
+use geoloupe_imagery::Listing;
 use geoloupe_engine::{References, Result};
 use rusqlite::{Connection, OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,18 @@ pub struct Upload {
     pub placement: Option<Placement>,
     /// A capture belongs to its searches, and is not offered as a source.
     pub is_capture: bool,
+    #[serde(default)]
+    pub choices: FileChoices,
+    /// Where the imagery is, if only its address was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link: Option<Listing>,
+}
+
+impl Upload {
+    pub fn new(info: SourceInfo, file: &str) -> Self {
+        let file = file.to_owned();
+        Self { info, file, crs: None, placement: None, is_capture: false, choices: FileChoices::default(), link: None }
+    }
 }
 
 impl Store {

@@ -1,5 +1,10 @@
 //! From what a file says of its position, and what the user adds, to a grid.
 
+pub(crate) mod camera;
+mod control_points;
+pub(crate) mod mapinfo;
+
+pub(crate) use control_points::{ControlPoint, Fit};
 use geoloupe_core::{Advice, Rect, Size};
 use geoloupe_geodata::{Crs, CrsError};
 
@@ -11,6 +16,8 @@ pub(crate) struct Placing {
     /// GDAL's six numbers.
     pub(crate) transform: Option<[f64; 6]>,
     pub(crate) crs: Option<Result<Crs, CrsError>>,
+    /// From pixels to the map. They count only without a transform.
+    pub(crate) control_points: Vec<ControlPoint>,
 }
 
 impl Placing {
@@ -24,7 +31,14 @@ impl Placing {
         let extent = Rect::of(size);
         let name = about.name.clone();
         let refuse = |cause: String| ImageryError::Unplaceable { name: name.clone(), cause };
-        let Some(transform) = self.transform else {
+        let fit = Fit::to(&self.control_points).filter(|_| self.transform.is_none());
+        about.warnings.extend(fit.as_ref().and_then(|fit| fit.warning(&name)));
+        let Some(transform) = self.transform.or(fit.map(|fit| fit.transform)) else {
+            if self.control_points.len() > 1 {
+                about.warnings.push(format!(
+                    "The control points of {name} are too few, or in a line, so features have no position."
+                ));
+            }
             if options.crs.is_some() {
                 return Err(refuse(
                     "--crs needs a world file or GeoTIFF tags to go with".to_owned(),

@@ -1,4 +1,4 @@
-//! All of the TIFF reader's I/O: ranges of a file, here or on a web server.
+//! Ranges of a file, here or on a web server.
 
 use std::{
     io::{self, Read, Seek, SeekFrom},
@@ -7,15 +7,15 @@ use std::{
     time::Duration,
 };
 
-use geoloupe_net::{HttpClient, NetError};
+use geoloupe_net::NetError;
 use lru::LruCache;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
-use url::Url;
 
 use crate::{
     digest,
     fingerprint::Content,
+    signed_address::SignedAddress,
     stamp::{StampedFile, changed_while_open},
 };
 
@@ -29,6 +29,33 @@ pub(crate) trait Bytes: Send + Sync {
 
     /// Reads some bytes from `offset`; none at the end. Blocks.
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
+
+    /// Fails if the file ends sooner.
+    fn read_exactly(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+        let cut_short = || io::Error::other("it ends before its table of contents does");
+        if offset.saturating_add(length as u64) > self.length() {
+            return Err(cut_short());
+        }
+        let mut bytes = vec![0; length];
+        let mut filled = 0;
+        while filled < length {
+            match self.read_at(offset + filled as u64, &mut bytes[filled..])? {
+                0 => return Err(cut_short()),
+                count => filled += count,
+            }
+        }
+        Ok(bytes)
+    }
+}
+
+impl Bytes for Vec<u8> {
+    fn length(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        self.get(offset as usize..).unwrap_or_default().read(buffer)
+    }
 }
 
 /// Opened for each read, so that a mosaic of thousands of files holds no handles.
@@ -50,8 +77,7 @@ impl Bytes for LocalFile {
 }
 
 pub(crate) struct RemoteFile {
-    net: HttpClient,
-    url: Url,
+    address: SignedAddress,
     length: u64,
     runtime: Handle,
     /// By their first offset.
@@ -60,13 +86,13 @@ pub(crate) struct RemoteFile {
 }
 
 impl RemoteFile {
-    pub(crate) async fn open(net: HttpClient, url: Url) -> Result<Self, NetError> {
-        let (first, length) = net.get_range(&url, 0..RANGE_BYTES).await?;
+    pub(crate) async fn open(address: SignedAddress) -> Result<Self, NetError> {
+        let (first, length) = address.get_range(0..RANGE_BYTES).await?;
         let mut ranges = LruCache::new(RANGES_KEPT);
         ranges.put(0, first);
         let runtime = Handle::current();
         let failure = Mutex::default();
-        Ok(Self { net, url, length, runtime, ranges: Mutex::new(ranges), failure })
+        Ok(Self { address, length, runtime, ranges: Mutex::new(ranges), failure })
     }
 
     /// Why the latest read that failed did.
@@ -81,7 +107,7 @@ impl RemoteFile {
 
     /// Whether the server's file still has this digest. One that does not answer is taken to.
     pub(crate) async fn still_has(&self, digest: &str) -> bool {
-        let start = self.net.get_range(&self.url, 0..RANGE_BYTES);
+        let start = self.address.get_range(0..RANGE_BYTES);
         let Ok(Ok((header, length))) = tokio::time::timeout(RECHECK_TIME, start).await else {
             return true;
         };
@@ -90,7 +116,7 @@ impl RemoteFile {
 
     /// The header lists where every block lies, so other pixels all but surely change it.
     fn digest(&self, length: u64, header: &[u8]) -> String {
-        digest([self.url.path().as_bytes(), &length.to_le_bytes(), header])
+        digest([self.address.path().as_bytes(), &length.to_le_bytes(), header])
     }
 
     fn range(&self, start: u64) -> io::Result<bytes::Bytes> {
@@ -98,7 +124,7 @@ impl RemoteFile {
             return Ok(range.clone());
         }
         let wanted = start..self.length.min(start + RANGE_BYTES);
-        let fetched = self.runtime.block_on(self.net.get_range(&self.url, wanted));
+        let fetched = self.runtime.block_on(self.address.get_range(wanted));
         let (range, length) = fetched.map_err(|error| {
             *self.failure.lock() = Some(error.clone());
             io::Error::other(error)
