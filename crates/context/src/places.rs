@@ -13,7 +13,11 @@ const KEEP: Duration = Duration::from_hours(30 * 24);
 impl Lookups {
     /// The town and country at a place. Only the position to about a kilometre is sent.
     pub async fn place_name(&self, place: LonLat) -> Result<String, LookupError> {
-        let query = [("lon", &*format!("{:.2}", place.lon)), ("lat", &format!("{:.2}", place.lat)), ("radius", "20")];
+        let query = [
+            ("lon", &*format!("{:.2}", place.lon)),
+            ("lat", &format!("{:.2}", place.lat)),
+            ("radius", "20"),
+        ];
         let found = self.photon("reverse", &query, Duration::from_millis(1500)).await?;
         let name =
             found.first().map(|feature| label(feature, &["city", "county", "state", "country"]));

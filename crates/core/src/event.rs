@@ -17,6 +17,8 @@ pub enum Purpose {
     Sweep,
     /// A second look at something already seen.
     Verify,
+    /// Two dates side by side.
+    Compare,
 }
 
 /// How far a region has come.

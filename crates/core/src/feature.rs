@@ -6,7 +6,7 @@ use geo::MultiPolygon;
 use geojson::{Geometry, GeometryValue};
 use serde::{Deserialize, Serialize};
 
-use crate::{Bbox, Colour, Finder, LonLat, Pixel, Rect, known::Known};
+use crate::{Bbox, Change, Colour, Finder, LonLat, Pixel, Rect, known::Known};
 
 /// What a person decided about a feature.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -112,6 +112,9 @@ pub struct Properties {
     /// Its place from 1, where the query asks for the largest or smallest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rank: Option<usize>,
+    /// With two dates, what became of it between them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<Change>,
     /// Why it is no part of the answer, if it is not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub set_aside: Option<SetAside>,
@@ -146,6 +149,7 @@ impl Properties {
             kwp: None,
             colour: None,
             rank: None,
+            change: None,
             set_aside: None,
             related: BTreeMap::new(),
         }

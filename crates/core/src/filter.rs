@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Finder, Properties, Review, known::Known, plural};
+use crate::{Change, Finder, Properties, Review, known::Known, plural};
 
 /// Which features to show or export. A limit passes only features that have the measure, except
 /// that what a person added passes any confidence.
@@ -16,6 +16,7 @@ pub struct Filter {
     pub max_area: Option<f64>,
     pub known: Option<Known>,
     pub osm: Option<Known>,
+    pub change: Option<Change>,
 }
 
 impl Filter {
@@ -31,6 +32,7 @@ impl Filter {
             && self.review.is_none_or(|review| review == feature.review)
             && self.known.is_none_or(|known| Some(known) == feature.known)
             && self.osm.is_none_or(|osm| Some(osm) == feature.osm)
+            && self.change.is_none_or(|change| Some(change) == feature.change)
             && within(confidence(feature), self.min_confidence, None)
             && within(feature.area_m2, self.min_area, self.max_area)
     }
@@ -41,6 +43,7 @@ impl Filter {
             || (self.min_area.or(self.max_area).is_some() && feature.area_m2.is_none())
             || (self.known.is_some() && feature.known.is_none())
             || (self.osm.is_some() && feature.osm.is_none())
+            || (self.change.is_some() && feature.change.is_none())
     }
 
     /// What passes, in words. None if everything does.
@@ -49,6 +52,7 @@ impl Filter {
         let parts = [
             self.category.as_deref().map(plural),
             self.review.map(|review| review.word().to_owned()),
+            self.change.map(|change| change.adjective().to_owned()),
             self.min_confidence.map(|least| format!("confidence of {least} or more")),
             self.min_area.map(|least| format!("area of {least} m² or more")),
             self.max_area.map(|most| format!("area of {most} m² or less")),

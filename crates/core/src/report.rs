@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Prices,
+    EarlierImagery, Prices,
     answer::{Inquiry, Total},
 };
 
@@ -146,6 +146,12 @@ pub struct Report {
     /// The register that the finds are compared with, and the distance: `declared.csv, within 25 m`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub compared_with: Option<String>,
+    /// With two dates, the earlier one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before: Option<EarlierImagery>,
+    /// When the imagery was taken, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
     /// How the query was understood, as a sentence.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub reading: String,
@@ -179,6 +185,19 @@ impl Report {
         self.answer = None;
         self.calls_wanted = None;
         self.warnings.clear();
+    }
+
+    /// Counts further requests to the model.
+    pub fn add_usage(&mut self, calls: u32, tokens: Tokens) {
+        self.calls += calls;
+        self.tokens = Tokens {
+            input: self.tokens.input + tokens.input,
+            output: self.tokens.output + tokens.output,
+        };
+        self.cost_usd = self
+            .prices
+            .filter(|_| self.calls > 0)
+            .map(|prices| prices.cost(self.calls, self.tokens));
     }
 
     /// Model calls, tokens and their cost in words, if there were any.

@@ -1,6 +1,6 @@
 //! The steps after the passes: from what the analyst found to the answer.
 
-use geoloupe_core::{Event, Feature, Report, answer};
+use geoloupe_core::{EarlierImagery, Event, Feature, Report, answer};
 use geoloupe_search::{Finished, Listener};
 
 use crate::{
@@ -22,6 +22,14 @@ impl Job {
             query: self.order.query.clone(),
             reading: self.plan.estimate.reading.clone(),
             inquiry: Some(Box::new(self.assignment.inquiry.clone())),
+            before: report.before.clone().or_else(|| {
+                let about = self.order.before.as_ref()?.about();
+                Some(EarlierImagery {
+                    name: about.name.clone(),
+                    date: about.date.clone(),
+                    offset_m: None,
+                })
+            }),
             compared_with: self.references.description(),
             ..report
         }

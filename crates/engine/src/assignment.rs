@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use geoloupe_core::{
-    AnalystKind,
+    Advice, AnalystKind,
     answer::Inquiry,
     api::AnalystChoice,
     categories::SOLAR_PANEL,
-    question::{Condition, Question, Reading, Relation, Sum},
+    question::{ChangeWords, Condition, Question, Reading, Relation, Sum},
     rounded,
 };
 use geoloupe_search::{Refusal, Scope, Turn};
@@ -36,12 +36,48 @@ pub(crate) struct Assignment {
 }
 
 impl Engine {
-    /// The detector is asked only for the things, and the conditions are applied afterwards. A model
-    /// gets the user's own words, unless the answer needs every find of a category.
+    /// With two dates, the words about change are taken out first, and become conditions.
     pub(crate) fn assign(
         &self,
         order: &Order,
         scope: &Scope,
+    ) -> Result<(Assignment, ChosenAnalyst)> {
+        let words = ChangeWords::of(&order.query);
+        let query = if order.before.is_some() { &words.rest } else { &order.query };
+        let (mut assignment, chosen) = self.assign_things(
+            &Order { query: query.clone(), ..order.clone() },
+            scope,
+            words.choose(),
+        )?;
+        let question = &mut assignment.inquiry.question;
+        let note = if order.before.is_some() {
+            words.apply(question, &self.weights.vocabulary());
+            words.period.map(|period| {
+                format!("“{period}” was not used: the two images decide which dates are compared.")
+            })
+        } else {
+            *question = std::mem::take(question).without_changes();
+            (words.choose() && chosen.analyst.model().is_some()).then(|| {
+                format!(
+                    "One image does not show what has changed, so the model could only guess. {}.",
+                    Advice::GiveEarlierDate
+                )
+            })
+        };
+        assignment.note = [assignment.note, note]
+            .into_iter()
+            .flatten()
+            .reduce(|first, second| format!("{first} {second}"));
+        Ok((assignment, chosen))
+    }
+
+    /// The detector is asked only for the things, and the conditions are applied afterwards. A model
+    /// gets the user's own words, unless the answer needs every find of a category.
+    fn assign_things(
+        &self,
+        order: &Order,
+        scope: &Scope,
+        asks_about_change: bool,
     ) -> Result<(Assignment, ChosenAnalyst)> {
         let vocabulary = self.weights.vocabulary();
         let before = Turn::last_question(&order.thread, &vocabulary);
@@ -79,7 +115,9 @@ impl Engine {
             return Err(needs_zones(question).into());
         }
         if let Some(earlier) = order.earlier.as_ref().filter(|earlier| {
-            is_understood && length_m.is_none() && answers(earlier, order, &reading)
+            is_understood
+                && length_m.is_none()
+                && answers(earlier, order, &reading, asks_about_change)
         }) {
             let mut sought = earlier.sought();
             let mut missing = question.categories();
@@ -159,7 +197,12 @@ fn needs_every_find(question: &Question) -> bool {
 }
 
 /// Whether a follow-up only narrows or relates what was found before.
-fn answers(earlier: &EarlierResult, order: &Order, reading: &Reading) -> bool {
+fn answers(
+    earlier: &EarlierResult,
+    order: &Order,
+    reading: &Reading,
+    asks_about_change: bool,
+) -> bool {
     let Some(inquiry) = &earlier.report.inquiry else { return false };
     let is_same_analyst = match order.analyst {
         AnalystChoice::Auto => true,
@@ -176,7 +219,7 @@ fn answers(earlier: &EarlierResult, order: &Order, reading: &Reading) -> bool {
         }
     };
     // The same question again asks for a fresh look.
-    let is_variant = reading.question != inquiry.question
+    let is_variant = (reading.question != inquiry.question || asks_about_change)
         && !order.thorough
         && reading.question.subjects.iter().all(|subject| was_found(&subject.category));
     is_same_analyst

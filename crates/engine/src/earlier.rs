@@ -29,8 +29,8 @@ impl EarlierResult {
 
     /// The outcome of a search that looks at nothing.
     pub(crate) fn unchanged(&self, opening: Report) -> Finished {
-        let Report { status, coverage, model, scene, .. } = self.report.clone();
-        let report = Report { status, coverage, model, scene, ..opening };
+        let Report { status, coverage, model, scene, before, .. } = self.report.clone();
+        let report = Report { status, coverage, model, scene, before, ..opening };
         Finished { report, features: Vec::new(), unsure: Vec::new(), is_off_imagery: false }
     }
 

@@ -62,6 +62,8 @@ pub struct Order {
     pub query: String,
     /// The imagery.
     pub source: Arc<dyn Source>,
+    /// Imagery of an earlier date, to compare with.
+    pub before: Option<Arc<dyn Source>>,
     /// The part of the imagery to search.
     pub extent: Extent,
     /// Who should look.
@@ -159,6 +161,7 @@ impl Engine {
         Order {
             query: query.trim().to_owned(),
             source,
+            before: None,
             extent,
             analyst: self.config.analyst,
             thorough: false,
@@ -255,7 +258,7 @@ impl Engine {
         if chosen.examples.is_some() {
             plan.estimate.download_mb += self.backbone.download_bytes() as f64 / 1e6;
         }
-        Ok(Job {
+        let mut job = Job {
             order,
             search,
             plan,
@@ -263,7 +266,9 @@ impl Engine {
             references,
             is_provisional: false,
             assignment,
-        })
+        };
+        self.plan_earlier(&mut job).await?;
+        Ok(job)
     }
 }
 

@@ -8,7 +8,9 @@ use std::{
 };
 
 use geoloupe_core::{Advice, listed};
-use geoloupe_geodata::{Area, AreaError, MAX_AREA_BYTES, ReadOptions, Register, Zones, bundle, companions};
+use geoloupe_geodata::{
+    Area, AreaError, MAX_AREA_BYTES, ReadOptions, Register, Zones, bundle, companions,
+};
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
@@ -61,9 +63,11 @@ pub fn check_output(path: &Path, inputs: &[&Path]) -> Result<()> {
         let is_input = |input: &Path| {
             let Ok(input) = input.canonicalize() else { return false };
             // An image in an input folder is an input, and so are an image's sidecars.
-            let in_folder =
-                output.starts_with(&input) && geoloupe_imagery::is_image_name(&output);
-            output == input || in_folder || companions(&input).contains(&output) || geoloupe_imagery::is_sidecar(&output, &input)
+            let in_folder = output.starts_with(&input) && geoloupe_imagery::is_image_name(&output);
+            output == input
+                || in_folder
+                || companions(&input).contains(&output)
+                || geoloupe_imagery::is_sidecar(&output, &input)
         };
         if inputs.iter().copied().any(is_input) {
             return Err(Error::refused(format!(
@@ -133,7 +137,11 @@ pub fn read_area(path: &Path, options: &ReadOptions) -> Result<Area> {
 
 /// Reads a register from a table, or from a file in any of the area formats.
 pub fn read_register(path: &Path, options: &ReadOptions) -> Result<Register> {
-    parse_register(&read_with_companions(path)?, options, &format!("the register {}", path.display()))
+    parse_register(
+        &read_with_companions(path)?,
+        options,
+        &format!("the register {}", path.display()),
+    )
 }
 
 /// Reads a register that is called `name`. Where a table's columns are at fault, the error lists them.
@@ -144,10 +152,13 @@ pub fn parse_register(bytes: &[u8], options: &ReadOptions, name: &str) -> Result
             error => error.to_string().contains("has a position that is not"),
         };
         let columns = if is_about_columns { Register::columns_of(bytes) } else { Vec::new() };
-        let advice = format!(". Its columns are {}. {}", listed(&columns, "and"), Advice::PickColumns);
+        let advice =
+            format!(". Its columns are {}. {}", listed(&columns, "and"), Advice::PickColumns);
         Error::refused(match (&options.columns, &error) {
             _ if columns.is_empty() => format!("{name} {error}"),
-            (Some(picked), AreaError::NoCoordinates) => format!("{name} has no columns called “{picked}”{advice}"),
+            (Some(picked), AreaError::NoCoordinates) => {
+                format!("{name} has no columns called “{picked}”{advice}")
+            }
             _ => format!("{name} {error}{advice}"),
         })
     })

@@ -16,6 +16,8 @@ use crate::{
 
 /// The name of the drawn town, as a source.
 pub const SAMPLE: &str = "sample";
+/// The name of the same town on an earlier date.
+pub const SAMPLE_BEFORE: &str = "sample-before";
 
 /// What a source's name or path turned out to be.
 pub enum Opened {
@@ -40,6 +42,15 @@ pub(crate) fn catalogue(data_dir: &Path) -> Result<Catalogue> {
 
 /// The sample town stands at home, or in the middle of an area that lies elsewhere.
 pub fn sample_for(extent: &Extent) -> Arc<dyn Source> {
+    Arc::new(town_for(extent))
+}
+
+/// The same town, some years earlier.
+pub fn earlier_sample_for(extent: &Extent) -> Arc<dyn Source> {
+    Arc::new(town_for(extent).earlier())
+}
+
+fn town_for(extent: &Extent) -> Town {
     let home = Town::at(Town::HOME);
     let elsewhere = |area: &geoloupe_geodata::Area| -> Option<LonLat> {
         home.grid()
@@ -49,7 +60,7 @@ pub fn sample_for(extent: &Extent) -> Arc<dyn Source> {
             .then(|| area.bbox().centre().wrapped())
     };
     let centre = if let Extent::Area(area) = extent { elsewhere(area) } else { None };
-    Arc::new(centre.map_or(home, Town::at))
+    centre.map_or(home, Town::at)
 }
 
 impl Engine {
@@ -59,6 +70,10 @@ impl Engine {
         let named = self.catalogue.services.iter().find(|service| service.name == text);
         if text == SAMPLE {
             Ok(Opened::Sample)
+        } else if text == SAMPLE_BEFORE && !path.exists() {
+            Ok(Opened::Image(earlier_sample_for(
+                &options.near.map_or(Extent::Whole, |near| Extent::Area(near.into())),
+            )))
         } else if let (Some(service), false) = (named, path.is_file()) {
             turned_on(service).map(|service| Opened::Service(Box::new(service)))
         } else if text.contains("://")
@@ -91,7 +106,9 @@ impl Engine {
         let near = if let Extent::Area(area) = extent { Some(area.bbox()) } else { None };
         let opened = self.open(text, &FileOptions { near, ..options.clone() }).await?;
         if options.bands.is_some() && matches!(opened, Opened::Sample | Opened::Service(_)) {
-            return Err(Error::refused("--bands is for files. This imagery comes as red, green and blue"));
+            return Err(Error::refused(
+                "--bands is for files. This imagery comes as red, green and blue",
+            ));
         }
         match opened {
             Opened::Sample => Ok(sample_for(extent)),
@@ -134,7 +151,11 @@ impl Engine {
     /// Refuses a service that `--offline` puts out of reach.
     pub fn tiles_of(&self, service: &Service) -> Result<Arc<dyn Source>> {
         let confined = service.confinement.clone().map(|rules| self.net.confined(rules));
-        confined.as_ref().unwrap_or(&self.net).check(&service.first_url()?).map_err(Error::refused)?;
+        confined
+            .as_ref()
+            .unwrap_or(&self.net)
+            .check(&service.first_url()?)
+            .map_err(Error::refused)?;
         Ok(Arc::new(TileSource::new(service, self.net.clone(), Some(self.cache.clone()))?))
     }
 

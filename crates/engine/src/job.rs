@@ -58,7 +58,14 @@ pub struct Ended {
 }
 
 /// The stored cells, if the search needs them no more.
-pub struct Stored(Option<Arc<CellFolder>>);
+pub struct Stored(Vec<Arc<CellFolder>>);
+
+/// What the analyst found, before anything is worked out from it.
+pub(crate) struct Found {
+    pub(crate) finished: Finished,
+    pub(crate) looks: Mutex<Looks>,
+    pub(crate) journals: Vec<Arc<CellFolder>>,
+}
 
 #[derive(Default)]
 struct Helpers {
@@ -80,6 +87,9 @@ impl Job {
 
     /// The threshold of a result, if it can be moved without another search.
     fn movable_threshold(&self, report: &Report) -> Option<f64> {
+        if self.order.before.is_some() {
+            return None;
+        }
         if let Some(examples) = &self.examples {
             let threshold = self.order.min_confidence.unwrap_or(USUAL_THRESHOLD);
             return examples.can_rerank().then_some(threshold);
@@ -123,7 +133,7 @@ impl Job {
 impl Stored {
     /// To be called once the result is safe. Only an unfinished search can then be resumed.
     pub fn settle(self) {
-        self.0.inspect(|journal| journal.discard());
+        self.0.iter().for_each(|journal| journal.discard());
     }
 }
 
@@ -144,7 +154,72 @@ impl Engine {
         listener: Listener<'_>,
         cancel: &CancellationToken,
     ) -> Result<Ended> {
+        let earlier = job.assignment.earlier.as_deref();
+        let id_prefix = earlier.map(crate::EarlierResult::unused_prefix).unwrap_or_default();
+        let relay = |mut event| {
+            match &mut event {
+                Event::Done(_) => return,
+                Event::Feature(find) => job.label(find, &id_prefix),
+                Event::Retract { id } => id.insert_str(0, &id_prefix),
+                _ => {}
+            }
+            listener(event);
+        };
+        let mut found =
+            Box::pin(self.find_and_look_up(job, checkpoint, &relay, listener, cancel)).await?;
+        if job.assignment.looks {
+            Box::pin(self.compare_dates(job, &mut found, checkpoint, &relay, cancel)).await?;
+            for find in
+                found.finished.features.iter().filter(|find| find.properties.change.is_some())
+            {
+                relay(Event::Feature(Box::new(find.clone())));
+            }
+        }
+        let Found { mut finished, looks, mut journals } = found;
+        let mut earlier = earlier.map(Cow::Borrowed);
+        if job.order.trace
+            && let Some(earlier) = &mut earlier
+        {
+            let taken_over = &mut earlier.to_mut().features[..];
+            self.trace_result(job, &mut finished, taken_over, &relay, cancel).await;
+        }
+        let set_aside = job
+            .answer(&mut finished, earlier.as_deref(), &id_prefix, &looks.into_inner(), listener)
+            .await;
+        finished.report.threshold = job.movable_threshold(&finished.report);
+        listener(Event::Done(Box::new(finished.report.clone())));
+        journals.retain(|_| finished.report.status == Status::Complete || finished.is_off_imagery);
+        Ok(Ended { finished, set_aside, stored: Stored(journals) })
+    }
+
+    /// OpenStreetMap is asked meanwhile. Its features are not the analyst's, and go to `listener`.
+    async fn find_and_look_up(
+        &self,
+        job: &Job,
+        checkpoint: Option<&CheckpointKey>,
+        relay: Listener<'_>,
+        listener: Listener<'_>,
+        cancel: &CancellationToken,
+    ) -> Result<Found> {
+        let looking_up = async {
+            cancel.run_until_cancelled(self.look_up(job, listener)).await;
+            Ok(())
+        };
+        Ok(tokio::try_join!(looking_up, self.find(job, checkpoint, relay, cancel))?.1)
+    }
+
+    /// Has the analyst search the job's own imagery.
+    pub(crate) async fn find(
+        &self,
+        job: &Job,
+        checkpoint: Option<&CheckpointKey>,
+        listener: Listener<'_>,
+        cancel: &CancellationToken,
+    ) -> Result<Found> {
         let mut search = job.search.clone();
+        if job.order.before.is_some() {
+            search.max_calls = job.calls_for_each_date();
+        }
         let ready = async {
             if job.assignment.looks {
                 self.add_context(&mut search).await;
@@ -166,43 +241,23 @@ impl Engine {
             crew: crew.clone(),
         };
         let earlier = job.assignment.earlier.as_deref();
-        let id_prefix = earlier.map(crate::EarlierResult::unused_prefix).unwrap_or_default();
         let looks = Mutex::new(Looks::default());
         let first_pass = if search.analyst.kind().sweeps_locally() { 2 } else { 1 };
-        let relay = |mut event| {
+        let relay = |event| {
             looks.lock().note(&event, first_pass);
-            match &mut event {
-                Event::Done(_) => return,
-                Event::Feature(find) => job.label(find, &id_prefix),
-                Event::Retract { id } => id.insert_str(0, &id_prefix),
-                _ => {}
-            }
             listener(event);
         };
-        let finding = async {
-            match earlier.filter(|_| !job.assignment.looks) {
-                Some(earlier) => earlier.unchanged(search.opening_report()),
-                None => search.run(&job.plan, &backends, &relay, cancel).await,
-            }
+        let mut finished = match earlier.filter(|_| !job.assignment.looks) {
+            Some(earlier) => earlier.unchanged(search.opening_report()),
+            None => search.run(&job.plan, &backends, &relay, cancel).await,
         };
-        let (_, mut finished) =
-            tokio::join!(cancel.run_until_cancelled(self.look_up(job, listener)), finding);
         if let Some(crew) = crew {
             crew.close().await;
         }
-        let mut earlier = earlier.map(Cow::Borrowed);
-        if job.order.trace {
-            let taken_over = earlier.as_mut().map(|earlier| &mut earlier.to_mut().features[..]);
-            self.trace_result(job, &mut finished, taken_over.unwrap_or_default(), &relay, cancel)
-                .await;
+        if job.order.trace && earlier.is_none() {
+            self.trace_result(job, &mut finished, &mut [], &relay, cancel).await;
         }
-        let looks = looks.into_inner();
-        let set_aside =
-            job.answer(&mut finished, earlier.as_deref(), &id_prefix, &looks, listener).await;
-        finished.report.threshold = job.movable_threshold(&finished.report);
-        listener(Event::Done(Box::new(finished.report.clone())));
-        let is_over = finished.report.status == Status::Complete || finished.is_off_imagery;
-        Ok(Ended { finished, set_aside, stored: Stored(journal.filter(|_| is_over)) })
+        Ok(Found { finished, looks, journals: journal.into_iter().collect() })
     }
 
     /// Gets the nets if need be, and learns what any examples have in common.

@@ -17,6 +17,7 @@ use crate::{
 /// Nobody deletes the folder of a command that is never run again.
 const KEEP_COMMANDS: Duration = Duration::from_hours(30 * 24);
 const COMMAND: &str = "command-";
+const EARLIER_DATE: &str = "-before";
 
 /// Whose progress it is.
 #[derive(Clone, Debug)]
@@ -28,6 +29,15 @@ pub enum CheckpointKey {
     },
     /// The server's search with this id.
     ForSearch(String),
+}
+
+impl CheckpointKey {
+    pub(crate) fn of_earlier_date(&self) -> Self {
+        match self {
+            Self::ForSearch(id) => Self::ForSearch(format!("{id}{EARLIER_DATE}")),
+            Self::ForCommand { .. } => self.clone(),
+        }
+    }
 }
 
 /// The finished cells of one search, and its count of model requests.
@@ -72,7 +82,9 @@ impl CellFolder {
 
     /// Deletes the stored cells of the server's search with this id.
     pub fn remove(data: &Path, id: &str) {
-        fs::remove_dir_all(data.join("cells").join(id)).ok();
+        for name in [id, &format!("{id}{EARLIER_DATE}")] {
+            fs::remove_dir_all(data.join("cells").join(name)).ok();
+        }
     }
 
     /// Once the result is safe elsewhere, so that the same command searches afresh.

@@ -28,7 +28,7 @@ impl Looks {
         }
     }
 
-    fn cover(&self, point: Point<Pixel>) -> bool {
+    pub(crate) fn cover(&self, point: Point<Pixel>) -> bool {
         let mut holding = self.0.iter().filter(|(window, _)| window.holds(point)).peekable();
         holding.peek().is_some() && holding.all(|(_, is_seen)| *is_seen)
     }

@@ -8,9 +8,11 @@ use geoloupe_core::listed;
 #[derive(Clone, Debug, Default)]
 pub struct LayerChoice {
     wanted: Vec<String>,
-    /// Each file's name, with its layers.
-    offered: Arc<Mutex<Vec<(String, Vec<String>)>>>,
+    offered: Arc<Mutex<Vec<FileLayers>>>,
 }
+
+/// A file's name, with its layers.
+type FileLayers = (String, Vec<String>);
 
 impl LayerChoice {
     /// Names are matched whatever their case.
@@ -33,8 +35,11 @@ impl LayerChoice {
 
     /// Fails if a name fits no layer of the files that have been read.
     pub fn check(&self) -> Result<(), String> {
-        let mut all: Vec<_> = self.offered().iter().flat_map(|(_, layers)| layers.clone()).collect();
-        let Some(unused) = self.wanted.iter().find(|wanted| all.iter().all(|layer| !fits(wanted, layer))) else {
+        let mut all: Vec<_> =
+            self.offered().iter().flat_map(|(_, layers)| layers.clone()).collect();
+        let Some(unused) =
+            self.wanted.iter().find(|wanted| all.iter().all(|layer| !fits(wanted, layer)))
+        else {
             return Ok(());
         };
         all.truncate(30);
@@ -46,7 +51,11 @@ impl LayerChoice {
     }
 
     fn among(&self, layers: &[String]) -> Vec<String> {
-        layers.iter().filter(|layer| self.wanted.iter().any(|wanted| fits(wanted, layer))).cloned().collect()
+        layers
+            .iter()
+            .filter(|layer| self.wanted.iter().any(|wanted| fits(wanted, layer)))
+            .cloned()
+            .collect()
     }
 
     fn offered(&self) -> std::sync::MutexGuard<'_, Vec<(String, Vec<String>)>> {

@@ -8,6 +8,6 @@ mod layer_choice;
 mod text;
 
 pub use area::{Area, AreaError, MAX_AREA_BYTES, ReadOptions, Register, Zones, bundle, companions};
-pub use layer_choice::LayerChoice;
 pub use crs::{Crs, CrsError, datum_of_code, mercator_metres};
+pub use layer_choice::LayerChoice;
 pub use text::decode_text;

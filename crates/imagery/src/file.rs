@@ -77,7 +77,8 @@ pub(crate) async fn open_local(
         if let (None, Some(short)) = (&options.name, path.file_name()) {
             about.name = short.to_string_lossy().into_owned();
             // Warnings go into results, which are handed on without the user's folders.
-            about.warnings = about.warnings.iter().map(|text| text.replace(&name, &about.name)).collect();
+            about.warnings =
+                about.warnings.iter().map(|text| text.replace(&name, &about.name)).collect();
         }
         let content = Content::File { images, sidecars, digest: Mutex::default() };
         into_source(decoded, &options, about, content, checks_colours)
@@ -137,7 +138,10 @@ fn into_source(
              picture, in which little may be found. Search the orthophoto instead."
         ));
     }
-    if checks_colours && options.bands.is_none() && looks_like_false_colour(&samples(pixels.as_ref())) {
+    if checks_colours
+        && options.bands.is_none()
+        && looks_like_false_colour(&samples(pixels.as_ref()))
+    {
         about.warnings.push(format!(
             "{name} looks like false colour, with plants in red. Things are found by their natural \
              colours, so many will be missed. {}.",
@@ -164,5 +168,9 @@ fn samples(image: &dyn Pixels) -> Vec<[u8; 4]> {
         let window = Rect::around(whole.point_at(Point::new(x, y)), 256.0, 256.0);
         Some(image.read(window, (48, 48).into()).ok()?.as_chunks::<4>().0.to_vec())
     };
-    [(0.5, 0.5), (0.25, 0.25), (0.75, 0.75), (0.75, 0.25), (0.25, 0.75)].into_iter().filter_map(read).flatten().collect()
+    [(0.5, 0.5), (0.25, 0.25), (0.75, 0.75), (0.75, 0.25), (0.25, 0.75)]
+        .into_iter()
+        .filter_map(read)
+        .flatten()
+        .collect()
 }

@@ -9,7 +9,10 @@ use std::{
 use geoloupe_core::{listed, sidecar};
 use walkdir::WalkDir;
 
-use crate::{About, FileOptions, ImageryError, Nature, Source, file::open_local, is_image_name, restated::described};
+use crate::{
+    About, FileOptions, ImageryError, Nature, Source, file::open_local, is_image_name,
+    restated::described,
+};
 
 /// Files whose edges are this many pixels apart, or fewer, adjoin.
 const SEAM: f64 = 4.0;
@@ -36,10 +39,15 @@ fn list(folder: &Path) -> Result<Listing, ImageryError> {
     while let Some(entry) = entries.next() {
         match entry {
             Err(error) if error.depth() == 0 => {
-                return Err(ImageryError::Open { name: folder.display().to_string(), cause: error.into() });
+                return Err(ImageryError::Open {
+                    name: folder.display().to_string(),
+                    cause: error.into(),
+                });
             }
             Err(error) => unread.extend(error.path().map(|path| relative(path, folder))),
-            Ok(entry) if entry.depth() > 1 && below.len() > MAX_FILES_BELOW => entries.skip_current_dir(),
+            Ok(entry) if entry.depth() > 1 && below.len() > MAX_FILES_BELOW => {
+                entries.skip_current_dir()
+            }
             Ok(entry) if entry.file_type().is_dir() => {
                 unread.extend((entry.depth() == MAX_DEPTH).then(|| relative(entry.path(), folder)));
             }
@@ -48,7 +56,9 @@ fn list(folder: &Path) -> Result<Listing, ImageryError> {
         }
     }
     if below.len() > MAX_FILES_BELOW {
-        listing.notes.push(format!("The subfolders were left out: they hold over {MAX_FILES_BELOW} files."));
+        listing
+            .notes
+            .push(format!("The subfolders were left out: they hold over {MAX_FILES_BELOW} files."));
     } else {
         listing.files.extend(below);
     }
@@ -69,13 +79,17 @@ pub async fn open_folder(
     options: &FileOptions,
 ) -> Result<Vec<Arc<dyn Source>>, ImageryError> {
     let Listing { files, mut notes } = list(folder)?;
-    let (images, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|path| is_image_name(path));
+    let (images, others): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|path| is_image_name(path));
     let mut sources = Vec::new();
     let (mut unplaced, mut failures) = (Vec::new(), Vec::new());
     for path in images {
         let name = relative(&path, folder);
         let is_below = path.parent() != Some(folder);
-        let options = FileOptions { name: is_below.then(|| name.clone()).or(options.name.clone()), ..options.clone() };
+        let options = FileOptions {
+            name: is_below.then(|| name.clone()).or(options.name.clone()),
+            ..options.clone()
+        };
         match open_local(&path, &options, sources.is_empty()).await {
             // Subfolders also hold previews, logos and raw photos.
             Ok(source) if is_below && !source.grid().is_placed() => unplaced.push(source),
@@ -91,12 +105,15 @@ pub async fn open_folder(
         let name = folder.display().to_string();
         return Err(failures.pop().map_or(ImageryError::NoImages { name }, |(_, error)| error));
     };
-    let names = |sources: Vec<Arc<dyn Source>>| sources.iter().map(|source| source.about().name.clone()).collect();
+    let names = |sources: Vec<Arc<dyn Source>>| {
+        sources.iter().map(|source| source.about().name.clone()).collect()
+    };
     for (nature, reason) in [
         (Nature::Measurements, "they look like height models"),
         (Nature::RoughlyPlaced, "they are single photos, beside imagery that is placed better"),
     ] {
-        let worse = sources.extract_if(.., |source| nature > best && source.about().nature == nature);
+        let worse =
+            sources.extract_if(.., |source| nature > best && source.about().nature == nature);
         notes.extend(left_out(names(worse.collect()), reason));
     }
     notes.extend(left_out(names(unplaced), "they have no position"));
@@ -105,7 +122,10 @@ pub async fn open_folder(
         notes.extend(left_out(names, &format!("they do not open. {first}")));
     }
     let others = others.iter().map(|path| relative(path, folder));
-    let is_metadata = |name: &String| sidecar::is_name(name) || Path::new(name).extension().is_some_and(|end| end.eq_ignore_ascii_case("xml"));
+    let is_metadata = |name: &String| {
+        sidecar::is_name(name)
+            || Path::new(name).extension().is_some_and(|end| end.eq_ignore_ascii_case("xml"))
+    };
     let others = others.filter(|name| !is_metadata(name)).collect();
     notes.extend(left_out(others, "they are not GeoTIFF, JPEG 2000, PNG, JPEG or WebP sheets"));
     let with_notes = |source: Arc<dyn Source>| {
@@ -124,7 +144,12 @@ fn left_out(mut names: Vec<String>, reason: &str) -> Option<String> {
         let more = names.split_off(MOST_NAMED - 1).len();
         names.push(format!("{more} more"));
     }
-    (!names.is_empty()).then(|| format!("Left out of the folder: {}. Such files are left out because {reason}.", listed(&names, "and")))
+    (!names.is_empty()).then(|| {
+        format!(
+            "Left out of the folder: {}. Such files are left out because {reason}.",
+            listed(&names, "and")
+        )
+    })
 }
 
 /// Whether the sources have positions, and each can be reached from the others without a gap.

@@ -50,7 +50,12 @@ impl Opening {
     }
 
     /// Opens a file, by what its bytes are rather than by its name. `given` wins over its sidecars.
-    pub(crate) fn decode(&mut self, path: &Path, given: &Hints, about: &mut About) -> Result<Decoded, ImageryError> {
+    pub(crate) fn decode(
+        &mut self,
+        path: &Path,
+        given: &Hints,
+        about: &mut About,
+    ) -> Result<Decoded, ImageryError> {
         let name = about.name.clone();
         let unreadable = |cause| ImageryError::Open { name: name.clone(), cause };
         self.sidecars.extend(sidecar::paths(path).iter().map(|path| StampedFile::at(path)));
@@ -69,12 +74,14 @@ impl Opening {
             }
             self.picture(stamped, sidecars, about)?.recoloured(&hints, about)?
         } else if start.starts_with(b"SQLite format 3") {
-            tile_files::open_database(path, &self.options.layers, about)?.recoloured(&hints, about)?
+            tile_files::open_database(path, &self.options.layers, about)?
+                .recoloured(&hints, about)?
         } else if vrt::is_one(&start) {
             vrt::open(self, path, file.as_ref(), &hints, about)?
         } else {
             let overviews = sidecar::following(path, "ovr").and_then(|path| local(&path).ok());
-            let Decoded { pixels, placing } = decode_ranges(&file, overviews.as_ref(), &hints, about)?;
+            let Decoded { pixels, placing } =
+                decode_ranges(&file, overviews.as_ref(), &hints, about)?;
             Decoded { pixels, placing: sidecars.complete(placing, about)? }
         };
         if let Some(path) = sidecar::following(path, "msk") {
@@ -82,7 +89,10 @@ impl Opening {
             let file = self.note(&path).map_err(unreadable)?;
             let (mask, _) = tiff::open(&file, None, &Hints::default(), &mut of_mask)?;
             if mask.size() != decoded.pixels.size() {
-                return Err(ImageryError::unusable(&of_mask.name, "its size is not that of the image"));
+                return Err(ImageryError::unusable(
+                    &of_mask.name,
+                    "its size is not that of the image",
+                ));
             }
             decoded.pixels = Box::new(Masked { image: decoded.pixels, mask: Box::new(mask) });
         }
@@ -94,11 +104,20 @@ impl Opening {
         local(path)
     }
 
-    fn picture(&mut self, file: StampedFile, sidecars: Sidecars, about: &mut About) -> Result<Decoded, ImageryError> {
+    fn picture(
+        &mut self,
+        file: StampedFile,
+        sidecars: Sidecars,
+        about: &mut About,
+    ) -> Result<Decoded, ImageryError> {
         let (picture, camera) = PictureFile::open(file, &about.name)?;
         let mut placing = sidecars.complete(Placing::default(), about)?;
         placing.transform = placing.transform.map(|stored| picture.upright(stored));
-        if placing.transform.is_none() && placing.control_points.is_empty() && self.depth == 0 && self.options.crs.is_none() {
+        if placing.transform.is_none()
+            && placing.control_points.is_empty()
+            && self.depth == 0
+            && self.options.crs.is_none()
+        {
             placing = camera.placing(picture.size(), &mut self.options, about).unwrap_or(placing);
         }
         Ok((Pyramid::new(Box::new(picture), Vec::new()), placing).into())
@@ -109,7 +128,8 @@ impl Decoded {
     /// Applies the hints to an image that was decoded straight to red, green and blue.
     fn recoloured(mut self, hints: &Hints, about: &mut About) -> Result<Self, ImageryError> {
         let bands = hints.choose(3, true, about)?;
-        let nodata = hints.nodata.filter(|value| (0.0..256.0).contains(value)).map(|value| value as u8);
+        let nodata =
+            hints.nodata.filter(|value| (0.0..256.0).contains(value)).map(|value| value as u8);
         if bands != [0, 1, 2] || nodata.is_some() {
             self.pixels = Box::new(Recoloured { image: self.pixels, bands, nodata });
         }

@@ -1,5 +1,6 @@
 //! Sources of imagery: files, tile services, captures and the sample town.
 
+mod aligned;
 mod colour;
 mod compat;
 mod discovery;
@@ -35,10 +36,10 @@ mod vrt;
 mod warp;
 mod xml;
 
+pub use aligned::aligned;
 pub use colour::Bands;
-pub use discovery::{Access, Listing, Listings, discover};
-pub use vrt::member_name;
 pub use compat::*;
+pub use discovery::{Access, Listing, Listings, discover};
 pub use encode::{data_url_bytes, jpeg, jpeg_data_url, png};
 pub use error::ImageryError;
 pub use file::{FileOptions, is_image_name, open_file, open_remote};
@@ -55,4 +56,5 @@ pub use sidecar::is_sidecar;
 pub use source::{About, Nature, Patch, Source};
 pub use tiles::{Catalogue, SceneCatalogue, Service, Tile, TileSource};
 pub use town::{Planted, Town};
+pub use vrt::member_name;
 pub use warp::warp;

@@ -28,7 +28,9 @@ impl Mosaic {
         // Rounded, so that a projection's slow change of scale does not reorder equal files.
         let metres =
             |source: &Arc<dyn Source>| source.grid().metres_per_pixel().unwrap_or(f64::MAX);
-        sources.sort_by_key(|source| (source.about().nature, (metres(source).ln() * 20.0).round() as i64));
+        sources.sort_by_key(|source| {
+            (source.about().nature, (metres(source).ln() * 20.0).round() as i64)
+        });
         let first =
             sources.first().ok_or_else(|| ImageryError::NoImages { name: name.to_owned() })?;
         let lattice = first.grid().clone();
@@ -42,10 +44,16 @@ impl Mosaic {
             let bounds = bounds.ok_or_else(|| ImageryError::Unplaceable {
                 name: part_about.name.clone(),
                 // A world file gives a scale, but no position without a coordinate system.
-                cause: if part_about.warnings.iter().any(|text| text.contains(Advice::GiveCrs.for_command_line())) {
+                cause: if part_about
+                    .warnings
+                    .iter()
+                    .any(|text| text.contains(Advice::GiveCrs.for_command_line()))
+                {
                     format!("it names no coordinate system. {}", Advice::GiveCrs)
                 } else {
-                    format!("it has no position beside the other files of {name}. Search it on its own")
+                    format!(
+                        "it has no position beside the other files of {name}. Search it on its own"
+                    )
                 },
             })?;
             if !part_about.attribution.is_empty() && !credits.contains(&part_about.attribution) {

@@ -34,7 +34,10 @@ pub(crate) fn measure(name: &str, bytes: &[u8]) -> Result<(Size, Orientation), I
 /// What its camera noted.
 pub(crate) fn camera(bytes: &[u8]) -> Camera {
     let Ok((mut decoder, _)) = decoder("", bytes) else { return Camera::default() };
-    Camera { exif: decoder.exif_metadata().ok().flatten(), xmp: decoder.xmp_metadata().ok().flatten() }
+    Camera {
+        exif: decoder.exif_metadata().ok().flatten(),
+        xmp: decoder.xmp_metadata().ok().flatten(),
+    }
 }
 
 /// GDAL's six numbers for the upright pixels of this size, from those for the stored pixels.

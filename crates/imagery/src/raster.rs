@@ -4,7 +4,9 @@ use async_trait::async_trait;
 use geoloupe_core::{Pixel, Rect, Size};
 
 use crate::{
-    About, Grid, ImageryError, Patch, Source, error::blocking, fingerprint::Content,
+    About, Grid, ImageryError, Patch, Source,
+    error::blocking,
+    fingerprint::Content,
     pyramid::{Pixels, Pyramid},
 };
 

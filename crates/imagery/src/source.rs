@@ -88,7 +88,9 @@ impl About {
         for warning in &part.warnings {
             let (before, after) = warning.split_once(&part.name).unwrap_or((warning, ""));
             let wording = |text: &str| text.replace(|letter: char| letter.is_ascii_digit(), "");
-            let is_alike = |known: &String| known.starts_with(before) && wording(known).ends_with(&wording(after));
+            let is_alike = |known: &String| {
+                known.starts_with(before) && wording(known).ends_with(&wording(after))
+            };
             if !self.warnings.iter().any(is_alike) {
                 self.warnings.push(warning.clone());
             }

@@ -28,7 +28,8 @@ const MAX_FILES: usize = 50_000;
 pub fn member_name(name: &str) -> String {
     let name = name.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
     let (stem, ending) = split(&name);
-    let ending: String = ending.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '.').take(20).collect();
+    let ending: String =
+        ending.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '.').take(20).collect();
     format!("member-{}{ending}", &digest([stem])[..24])
 }
 
@@ -60,7 +61,8 @@ pub(crate) fn open(
     if file.length() > MAX_BYTES || opening.depth == MAX_DEPTH {
         return Err(convert("it is past the limits of a VRT: 64 MB, and three within each other"));
     }
-    let content = file.read_exactly(0, file.length() as usize).map_err(ImageryError::damaged(&name))?;
+    let content =
+        file.read_exactly(0, file.length() as usize).map_err(ImageryError::damaged(&name))?;
     let content = decode_text(&content);
     let document = xml::parse(&content).map_err(ImageryError::damaged(&name))?;
     let root = document.root_element();
@@ -68,11 +70,13 @@ pub(crate) fn open(
     if bands.is_empty() || bands.iter().chain([&root]).any(|node| node.has_attribute("subClass")) {
         return Err(convert("it warps or computes its pixels, and only a plain mosaic is read"));
     }
-    let size = measures(root, ["rasterXSize", "rasterYSize"]).filter(|size| size.iter().all(|side| *side >= 1.0));
+    let size = measures(root, ["rasterXSize", "rasterYSize"])
+        .filter(|size| size.iter().all(|side| *side >= 1.0));
     let [width, height] = size.ok_or_else(|| ImageryError::damaged(&name)("it gives no size"))?;
     let hints = Hints { bands: given.bands, ..sidecar::hints(root, "VRTRasterBand") };
     let [red, green, blue] = hints.choose(bands.len(), bands.len() <= 4, about)?.map(|band| {
-        let sources = bands[band].children().filter(|node| node.tag_name().name().ends_with("Source"));
+        let sources =
+            bands[band].children().filter(|node| node.tag_name().name().ends_with("Source"));
         sources.collect::<Vec<_>>()
     });
     let files = |sources: &[Node]| -> Vec<_> {
@@ -87,8 +91,10 @@ pub(crate) fn open(
         if opening.images.len() > MAX_FILES {
             return Err(convert("it is past the limit of 50,000 files"));
         }
-        let number = |source: Node| text(source, "SourceBand").map_or(Some(1), |text| text.parse().ok());
-        let numbers = [*source, green[index], blue[index]].map(|source| number(source).unwrap_or(0));
+        let number =
+            |source: Node| text(source, "SourceBand").map_or(Some(1), |text| text.parse().ok());
+        let numbers =
+            [*source, green[index], blue[index]].map(|source| number(source).unwrap_or(0));
         let nodata = text(*source, "NODATA").and_then(|text| text.parse().ok());
         // One band may be an index into the file's own palette.
         let bands = Bands::try_from(numbers).ok().filter(|_| bands.len() > 1);
@@ -104,7 +110,13 @@ pub(crate) fn open(
     Ok(Decoded { pixels: Box::new(Virtual { size: Size::nearest(width, height), parts }), placing })
 }
 
-fn part(opening: &mut Opening, vrt: &Path, source: Node, hints: &Hints, about: &mut About) -> Result<Part, ImageryError> {
+fn part(
+    opening: &mut Opening,
+    vrt: &Path,
+    source: Node,
+    hints: &Hints,
+    about: &mut About,
+) -> Result<Part, ImageryError> {
     let named = text(source, "SourceFilename").unwrap_or_default();
     let short = named.rsplit(['/', '\\']).next().unwrap_or_default();
     let path = locate(vrt, named, opening.options.is_upload).ok_or_else(|| {
@@ -119,7 +131,8 @@ fn part(opening: &mut Opening, vrt: &Path, source: Node, hints: &Hints, about: &
     let pixels = opening.decode(&path, hints, &mut of_part)?.pixels;
     about.adopt_warnings(&of_part);
     let rect = |name| {
-        let given = child(source, name).and_then(|node| measures(node, ["xOff", "yOff", "xSize", "ySize"]));
+        let given =
+            child(source, name).and_then(|node| measures(node, ["xOff", "yOff", "xSize", "ySize"]));
         given.map_or(Rect::of(pixels.size()), Rect::from)
     };
     Ok(Part { from: rect("SrcRect"), to: rect("DstRect"), pixels })
@@ -149,7 +162,8 @@ impl Pixels for Virtual {
             let Some(shared) = visible.intersection(part.to) else { continue };
             // Rounded, so that adjoining parts share their edge's pixels out without a gap.
             let target = Rect::of(size).stitch(window.relative(shared));
-            let [left, top, right, bottom] = [target.x, target.y, target.right(), target.bottom()].map(f64::round);
+            let [left, top, right, bottom] =
+                [target.x, target.y, target.right(), target.bottom()].map(f64::round);
             let target = Rect::between(left, top, right, bottom);
             if target.area() <= 0.0 {
                 continue;

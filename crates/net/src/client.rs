@@ -107,7 +107,10 @@ impl HttpClient {
 
     fn hop_to(&self, url: &Url) -> Result<Hop, NetError> {
         let Some(confinement) = &self.1 else { return Ok(Hop::Same) };
-        self.0.reach.judge_given(url, confinement).ok_or_else(|| NetError::NotAllowed { host: host_of(url) })
+        self.0
+            .reach
+            .judge_given(url, confinement)
+            .ok_or_else(|| NetError::NotAllowed { host: host_of(url) })
     }
 
     /// Sends one request, once, and returns whatever status it gets.
@@ -164,7 +167,8 @@ impl HttpClient {
     /// Gets part of a file, and the length of the whole.
     pub async fn get_range(&self, url: &Url, range: Range<u64>) -> Result<(Bytes, u64), NetError> {
         let header = HeaderValue::try_from(format!("bytes={}-{}", range.start, range.end - 1)).ok();
-        let Fetched { body, headers } = self.get_with_retries(url, header).await.map_err(|refused| refused.error)?;
+        let Fetched { body, headers } =
+            self.get_with_retries(url, header).await.map_err(|refused| refused.error)?;
         let content_range = headers.get(CONTENT_RANGE).and_then(|value| value.to_str().ok());
         let total = content_range.and_then(|text| text.rsplit('/').next()?.parse().ok());
         Ok((body, total.ok_or_else(|| NetError::NoRanges { host: host_of(url) })?))
@@ -245,7 +249,12 @@ impl HttpClient {
         }
     }
 
-    async fn get_once(&self, url: &Url, range: Option<HeaderValue>, answer: &mut Fetched) -> Result<(), NetError> {
+    async fn get_once(
+        &self,
+        url: &Url,
+        range: Option<HeaderValue>,
+        answer: &mut Fetched,
+    ) -> Result<(), NetError> {
         let mut request = Request::new(Method::GET, url.clone());
         *request.timeout_mut() = Some(GET_TIMEOUT);
         let wants_part = range.is_some();
@@ -254,7 +263,9 @@ impl HttpClient {
         answer.headers.clone_from(response.headers());
         match response.status() {
             StatusCode::OK if wants_part => Err(NetError::NoRanges { host: host_of(url) }),
-            status if status.is_success() => Self::body(response).await.map(|body| answer.body = body),
+            status if status.is_success() => {
+                Self::body(response).await.map(|body| answer.body = body)
+            }
             status => {
                 answer.body = Self::body(response).await.unwrap_or_default();
                 Err(NetError::Status { host: host_of(url), status })

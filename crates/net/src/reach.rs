@@ -99,7 +99,8 @@ impl Reach {
 
     /// None if the address may not be reached.
     pub(crate) fn judge_given(&self, url: &Url, confinement: &Confinement) -> Option<Hop> {
-        let is_given = confinement.given.as_ref().is_some_and(|given| given.origin() == url.origin());
+        let is_given =
+            confinement.given.as_ref().is_some_and(|given| given.origin() == url.origin());
         if is_given || self.allows(url) || (confinement.allows_loopback && is_loopback(url)) {
             return Some(Hop::Same);
         }

@@ -6,6 +6,7 @@ mod analyst;
 mod brief;
 mod budget;
 mod cells;
+pub mod change;
 mod compat;
 mod coverage;
 mod cuts;

@@ -75,6 +75,7 @@ impl Search {
             analyst: self.analyst.name().to_owned(),
             model: self.analyst.model().map(str::to_owned),
             prices: self.prices,
+            date: self.scope.source.about().date.clone(),
             attribution: if credit.is_empty() { Vec::new() } else { vec![credit.clone()] },
             ..Report::default()
         }

@@ -62,7 +62,12 @@ pub struct Service {
 
 impl Service {
     /// Opens the engine's data folder, and offers `imagery` beside the uploads and the catalogue.
-    pub async fn open(engine: Engine, imagery: &[String], options: FileOptions, limits: Limits) -> Result<Arc<Self>> {
+    pub async fn open(
+        engine: Engine,
+        imagery: &[String],
+        options: FileOptions,
+        limits: Limits,
+    ) -> Result<Arc<Self>> {
         let store = Arc::new(Store::open(&engine.config.data_dir)?);
         let registry = SourceRegistry::open(&engine, store.clone(), imagery, options).await?;
         let registers =

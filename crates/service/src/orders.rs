@@ -82,7 +82,14 @@ impl Service {
         let extent = blocking_in_place(|| extent_of(request))?;
         let (source, file) = self.imagery(request, &extent).await.map_err(as_refusal)?;
         let cap = self.engine.config.max_calls;
-        let mut order = self.engine.order(&request.query, source, extent);
+        let before = match &request.before {
+            Some(id) => {
+                self.registry.refresh(&self.engine, id).await?;
+                Some(self.registry.source(&self.engine, id, &extent).await.map_err(as_refusal)?)
+            }
+            None => None,
+        };
+        let mut order = Order { before, ..self.engine.order(&request.query, source, extent) };
         order.analyst = request.analyst.unwrap_or(order.analyst);
         order.max_calls =
             request.max_calls.unwrap_or(order.max_calls).min(cap.unwrap_or(MOST_CALLS));
@@ -99,8 +106,9 @@ impl Service {
         order.min_confidence = request.min_confidence.or(order.min_confidence);
         order.trace = request.trace.unwrap_or(order.trace);
         order.osm = request.osm.unwrap_or(order.osm);
-        order.stays_here =
-            file.is_some() || choices_of(request) != FileChoices::default() || request.source.as_ref().is_some_and(|id| !self.registry.is_fixed(id));
+        order.stays_here = file.is_some()
+            || choices_of(request) != FileChoices::default()
+            || request.source.as_ref().is_some_and(|id| !self.registry.is_fixed(id));
         order.kwp_per_m2 = request.kwp_per_m2.unwrap_or(order.kwp_per_m2);
         blocking_in_place(|| {
             order.zones = zones_of(request)?;
@@ -154,11 +162,15 @@ impl Service {
             (request.zones, request.zone_field) =
                 (earlier.zones.clone(), earlier.zone_field.clone());
         }
+        if request.source.is_none() && request.before.is_none() {
+            request.before.clone_from(&earlier.before);
+        }
         request.source.clone_from(&earlier.source);
         request.bands = request.bands.or(earlier.bands);
         request.layer = request.layer.take().or(earlier.layer.clone());
         let is_placed_by_zones = place(request) == (None, None, None);
         Ok(place(request) == place(&earlier)
+            && (&request.before, choices_of(request)) == (&earlier.before, choices_of(&earlier))
             && (!is_placed_by_zones || request.zones == earlier.zones))
     }
 
@@ -182,7 +194,12 @@ impl Service {
             }
             (None, Some(info)) => {
                 self.registry.refresh(&self.engine, &info.id).await?;
-                Ok((self.registry.source_with(&self.engine, &info.id, extent, &choices_of(request)).await?, None))
+                Ok((
+                    self.registry
+                        .source_with(&self.engine, &info.id, extent, &choices_of(request))
+                        .await?,
+                    None,
+                ))
             }
             (None, None) => {
                 Err(Error::refused("give a `source` from GET /api/sources, or a `capture`"))

@@ -1,16 +1,16 @@
 //! Pictures of the imagery: map tiles, the crops that were looked at, and thumbnails.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use geoloupe_core::{
     Mercator, Pixel, Point, Rect, Scale, Size,
     api::{SourceKind, stage},
 };
-use geoloupe_engine::{Error, Result, blocking};
+use geoloupe_engine::{Error, Result, SAMPLE_BEFORE, blocking, earlier_as_searched};
 use geoloupe_imagery::{Grid, Patch, Source, Tile, jpeg, png, warp};
 use geoloupe_search::{ASSUMED_METRES_PER_PIXEL, Extent};
 
-use crate::Service;
+use crate::{Service, orders::extent_of};
 
 const DEEPEST_ZOOM: u8 = 26;
 const THUMBNAIL_SIDE: u32 = 128;
@@ -38,7 +38,12 @@ impl Service {
         let bounds = Tile { zoom, x, y }.bounds();
         let size = Size::from((side, side));
         let read = async || {
-            draw(self.registry.source(&self.engine, id, &Extent::Whole).await?.as_ref(), bounds, size).await
+            draw(
+                self.registry.source(&self.engine, id, &Extent::Whole).await?.as_ref(),
+                bounds,
+                size,
+            )
+            .await
         };
         let mut patch = read().await;
         let has_failed = !patch.as_ref().is_ok_and(|patch| patch.gaps.is_empty());
@@ -67,7 +72,13 @@ impl Service {
     }
 
     /// A square around a feature, with some of its surroundings. None if it cannot be shown.
-    pub async fn thumbnail(&self, id: &str, feature: &str) -> Result<Option<Picture>> {
+    /// `is_earlier` asks for the earlier of two dates.
+    pub async fn thumbnail(
+        &self,
+        id: &str,
+        feature: &str,
+        is_earlier: bool,
+    ) -> Result<Option<Picture>> {
         // A provisional feature may be withdrawn while its row is still on the page.
         let Ok(feature) = self.store.feature(id, feature) else {
             return Ok(None);
@@ -77,6 +88,7 @@ impl Service {
             Err(Error::Conflict(_)) => return Ok(None),
             source => source?,
         };
+        let source = if is_earlier { self.earlier_source_of(id, source).await? } else { source };
         let bounds = source
             .grid()
             .bounds_of(&feature)
@@ -89,6 +101,19 @@ impl Service {
             THUMBNAIL_SIDE,
         )
         .await
+    }
+
+    async fn earlier_source_of(&self, id: &str, later: Arc<dyn Source>) -> Result<Arc<dyn Source>> {
+        let before = self.store.request_without_area(id)?.before;
+        let before =
+            before.ok_or_else(|| Error::NotFound("that search has only one date".to_owned()))?;
+        let extent = if before == SAMPLE_BEFORE {
+            extent_of(&self.store.request(id)?)?
+        } else {
+            Extent::Whole
+        };
+        let before = self.registry.source(&self.engine, &before, &extent).await?;
+        earlier_as_searched(before, later, &self.store.search(id)?.report)
     }
 }
 

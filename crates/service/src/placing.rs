@@ -25,7 +25,10 @@ impl Service {
     /// Puts an upload where the user says, and moves its searches with it.
     pub async fn place(&self, id: &str, placement: Placement) -> Result<SourceInfo> {
         let (upload, after) = self.registry.uploads.placed_at(&self.engine, id, placement).await?;
-        let shift = Shift::new(self.registry.uploads.source(&self.engine, id, &FileChoices::default()).await?, after)?;
+        let shift = Shift::new(
+            self.registry.uploads.source(&self.engine, id, &FileChoices::default()).await?,
+            after,
+        )?;
         self.store.place_upload(&upload, |search, revision| {
             if revision.report.status == Status::Running {
                 return Err(Error::Conflict(
@@ -51,8 +54,10 @@ impl Service {
         if upload.info.bbox.is_none() || search.report.status == Status::Running {
             return Ok(());
         }
-        let shift =
-            Shift::new(uploads.file(&self.engine, &upload).await?, uploads.source(&self.engine, &search.source, &FileChoices::default()).await?)?;
+        let shift = Shift::new(
+            uploads.file(&self.engine, &upload).await?,
+            uploads.source(&self.engine, &search.source, &FileChoices::default()).await?,
+        )?;
         let request = self.store.request(&search.id)?;
         self.store
             .revise(&search.id, &References::default(), |revision| shift.apply(request, revision))

@@ -22,6 +22,11 @@ impl Service {
             _ if report.status == Status::Running => {
                 return Err(Error::Conflict("the search is still running. Wait for it".to_owned()));
             }
+            _ if report.before.is_some() => {
+                return Err(Error::refused(
+                    "a comparison of two dates has no threshold to move. Search again with `min_confidence`",
+                ));
+            }
             Some(AnalystKind::Example) => self.ranked_by_example(id, threshold).await?,
             Some(AnalystKind::Builtin) if report.threshold.is_some() => {
                 blocking_in_place(|| self.stored_finds(id))?

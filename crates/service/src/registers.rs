@@ -14,7 +14,11 @@ use std::{
 
 use bytes::Bytes;
 use geo::BoundingRect;
-use geoloupe_core::{Bbox, LonLat, api::{RegisterInfo, TableChoices}, known::Record};
+use geoloupe_core::{
+    Bbox, LonLat,
+    api::{RegisterInfo, TableChoices},
+    known::Record,
+};
 use geoloupe_engine::{
     Error, NamedRegister, Result,
     files::{Readers, parse_register, read_if_present, remove_stale, write_atomically},
@@ -57,10 +61,18 @@ impl Registers {
     }
 
     /// Keeps a file, if it reads as a register. The same file by the same name gets the same id.
-    pub async fn keep(&self, name: &str, bytes: Bytes, choices: TableChoices) -> Result<RegisterInfo> {
+    pub async fn keep(
+        &self,
+        name: &str,
+        bytes: Bytes,
+        choices: TableChoices,
+    ) -> Result<RegisterInfo> {
         let name: String = name.trim().chars().take(200).collect();
-        let said = (choices != TableChoices::default()).then(|| serde_json::to_vec(&choices)).transpose()?;
-        let id = digest([name.as_bytes(), &bytes].into_iter().chain(said.as_deref()))[..24].to_owned();
+        let said = (choices != TableChoices::default())
+            .then(|| serde_json::to_vec(&choices))
+            .transpose()?;
+        let id =
+            digest([name.as_bytes(), &bytes].into_iter().chain(said.as_deref()))[..24].to_owned();
         let folder = self.folder.join(&id);
         let known = self.info(&id).ok();
         self.drop_large_parts();

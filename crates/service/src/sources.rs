@@ -3,7 +3,10 @@
 use std::fs::File;
 
 use bytes::Bytes;
-use geoloupe_core::api::{FileChoices, OfferRequest, Offers, RegisterInfo, TableChoices, SourceInfo, SourceKind, ZonesInfo};
+use geoloupe_core::api::{
+    FileChoices, OfferRequest, Offers, RegisterInfo, SourceInfo, SourceKind, TableChoices,
+    ZonesInfo,
+};
 use geoloupe_engine::{Error, GivenBy, Result, blocking};
 use geoloupe_geodata::{Area, LayerChoice, ReadOptions, Zones};
 use geoloupe_search::outline_geometry;
@@ -76,7 +79,8 @@ impl Service {
     pub async fn read_area(&self, body: Bytes, options: ReadOptions) -> Result<geojson::Geometry> {
         let _turn = self.slow_requests.acquire().await;
         let area = blocking(move || {
-            let area = Area::read_with(&body, &options).map_err(|error| Error::refused(format!("the area file {error}")))?;
+            let area = Area::read_with(&body, &options)
+                .map_err(|error| Error::refused(format!("the area file {error}")))?;
             options.layers.check().map_err(Error::refused).map(|()| area)
         })
         .await?;
@@ -104,7 +108,12 @@ impl Service {
     }
 
     /// Keeps a register's file, so that a search can name it by its id.
-    pub async fn keep_register(&self, name: Option<&str>, file: Bytes, choices: TableChoices) -> Result<RegisterInfo> {
+    pub async fn keep_register(
+        &self,
+        name: Option<&str>,
+        file: Bytes,
+        choices: TableChoices,
+    ) -> Result<RegisterInfo> {
         self.registers.keep(name.unwrap_or(INLINE_REGISTER), file, choices).await
     }
 

@@ -9,7 +9,9 @@ pub async fn run(options: Options) -> Result<Exit> {
     let engine = Engine::new(options.into())?;
     let mut tried = engine.try_catalogue().await;
     if engine.config.offline {
-        tried.retain(|(_, outcome)| !outcome.as_ref().is_err_and(|error| error.to_string().contains("--offline")));
+        tried.retain(|(_, outcome)| {
+            !outcome.as_ref().is_err_and(|error| error.to_string().contains("--offline"))
+        });
     }
     for (name, outcome) in &tried {
         let said = outcome.as_ref().map_or_else(ToString::to_string, |()| "answers".to_owned());

@@ -55,7 +55,11 @@ impl AreaArgs {
     /// Whether a flag other than `--gsd` is given.
     pub fn says_where(&self) -> bool {
         let FileArgs { crs, bands, layer } = &self.files;
-        self.bbox.is_some() || self.area.is_some() || crs.is_some() || bands.is_some() || !layer.is_empty()
+        self.bbox.is_some()
+            || self.area.is_some()
+            || crs.is_some()
+            || bands.is_some()
+            || !layer.is_empty()
     }
 
     pub fn options(&self) -> FileOptions {
@@ -72,7 +76,10 @@ impl AreaArgs {
     ) -> Result<(Arc<dyn Source>, Extent)> {
         let extent = match (self.bbox, &self.area, zones) {
             (Some(bbox), ..) => Extent::Area(bbox.into()),
-            (None, Some(path), _) => Extent::Area(read_area(path, &ReadOptions { layers: options.layers.clone(), ..ReadOptions::default() })?),
+            (None, Some(path), _) => Extent::Area(read_area(
+                path,
+                &ReadOptions { layers: options.layers.clone(), ..ReadOptions::default() },
+            )?),
             (None, None, Some(zones)) => Extent::Area(zones.area().map_err(|error| {
                 Error::refused(format!("the area of the zones {error}, or give --bbox or --area"))
             })?),

@@ -21,11 +21,16 @@ pub struct Arguments {
 
 pub async fn run(Arguments { address, bbox, options }: Arguments) -> Result<Exit> {
     let engine = Engine::new(options.into())?;
-    let is_near = |covered: Option<Bbox>| bbox.zip(covered).is_none_or(|(near, covered)| near.touches(covered));
+    let is_near = |covered: Option<Bbox>| {
+        bbox.zip(covered).is_none_or(|(near, covered)| near.touches(covered))
+    };
     let mut rows = Vec::new();
     if address.is_none() {
         let services = engine.services().filter(|service| is_near(service.bbox));
-        rows.extend(services.map(|service| [service.name, String::new(), service.title, service.attribution]));
+        rows.extend(
+            services
+                .map(|service| [service.name, String::new(), service.title, service.attribution]),
+        );
     }
     if address.is_some() || bbox.is_some() {
         let found = engine.offers(address.as_deref(), bbox, GivenBy::Operator).await?;
@@ -35,7 +40,10 @@ pub async fn run(Arguments { address, bbox, options }: Arguments) -> Result<Exit
         // An address may hold a key, and its user has it already.
         let named = |source: String| if address.is_some() { String::new() } else { source };
         let near = found.offers.into_iter().filter(|offer| is_near(offer.bbox));
-        rows.extend(near.map(|offer| (offer.details(), offer)).map(|(details, offer)| [named(offer.address), offer.layer, offer.title, details]));
+        rows.extend(
+            near.map(|offer| (offer.details(), offer))
+                .map(|(details, offer)| [named(offer.address), offer.layer, offer.title, details]),
+        );
     }
     let mut table = "--imagery\t--layer\ttitle\tdetails\n".to_owned();
     for row in rows {

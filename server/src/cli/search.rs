@@ -16,8 +16,11 @@ use geoloupe_engine::{
     files::{read_register, read_zones},
     report::Timeline,
 };
-use geoloupe_geodata::{Crs, ReadOptions, export::{Export, Format}};
-use geoloupe_search::Finished;
+use geoloupe_geodata::{
+    Crs, ReadOptions,
+    export::{Export, Format},
+};
+use geoloupe_search::{Extent, Finished};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
@@ -35,6 +38,9 @@ pub struct Arguments {
     /// A file, a folder, the URL of a file or a service, a tile URL template, or a name such as `sample`
     #[arg(long, env = "GEOLOUPE_IMAGERY", hide_env_values = true, value_name = "SOURCE")]
     imagery: String,
+    /// Imagery of an earlier date, in any of those forms. Each find then says what changed
+    #[arg(long, value_name = "SOURCE")]
+    before: Option<String>,
     #[command(flatten)]
     place: AreaArgs,
     /// An example to find more of, in the file's pixels from its top left. May be repeated
@@ -223,13 +229,37 @@ impl Arguments {
     async fn order(&self, engine: &Engine) -> Result<Order> {
         self.save_examples.as_deref().map(|name| engine.examples_replaced_by(name)).transpose()?;
         let files = self.place.options();
-        let reading = |field: &Option<String>| ReadOptions { layers: files.layers.clone(), field: field.clone(), ..ReadOptions::default() };
-        let zones = self.zones.as_deref().map(|path| read_zones(path, &reading(&self.zone_field))).transpose()?;
-        let (source, extent) = self.place.open(engine, &self.imagery, zones.as_ref(), &files).await?;
-        let table = ReadOptions { columns: self.known_columns.clone(), crs: self.known_crs.clone(), ..reading(&self.known_id) };
-        let register = self.known.as_deref().map(|path| named_register(path, &table)).transpose()?;
+        let reading = |field: &Option<String>| ReadOptions {
+            layers: files.layers.clone(),
+            field: field.clone(),
+            ..ReadOptions::default()
+        };
+        let zones = self
+            .zones
+            .as_deref()
+            .map(|path| read_zones(path, &reading(&self.zone_field)))
+            .transpose()?;
+        let (source, extent) =
+            self.place.open(engine, &self.imagery, zones.as_ref(), &files).await?;
+        let table = ReadOptions {
+            columns: self.known_columns.clone(),
+            crs: self.known_crs.clone(),
+            ..reading(&self.known_id)
+        };
+        let register =
+            self.known.as_deref().map(|path| named_register(path, &table)).transpose()?;
+        let before = match &self.before {
+            // A tile service needs no area of its own here.
+            Some(text) => {
+                let around = source.grid().bbox().filter(|_| matches!(extent, Extent::Whole));
+                let around = around.map_or(extent.clone(), |bbox| Extent::Area(bbox.into()));
+                Some(engine.source(text, &files, &around).await?)
+            }
+            None => None,
+        };
         files.layers.check().map_err(Error::refused)?;
         Ok(Order {
+            before,
             thorough: self.thorough,
             refine: self.refine,
             scene_summary: self.scene_summary,
@@ -246,6 +276,7 @@ impl Arguments {
     fn inputs(&self) -> Vec<&Path> {
         let given = [
             Some(Path::new(&self.imagery)),
+            self.before.as_deref().map(Path::new),
             self.place.area.as_deref(),
             self.known.as_deref(),
             self.zones.as_deref(),

@@ -8,7 +8,10 @@ use geoloupe_engine::{Config, Engine, Error, Result};
 use geoloupe_service::{Limits, Service};
 use tokio::net::TcpListener;
 
-use super::{Exit, announce_model, imagery::FileArgs, interruption, options::Options, queue::QueueOptions, to_stdout};
+use super::{
+    Exit, announce_model, imagery::FileArgs, interruption, options::Options, queue::QueueOptions,
+    to_stdout,
+};
 use crate::http::{self, Guard};
 
 /// How long open connections get to finish once the searches are stopped.
@@ -61,7 +64,9 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
     // Without a token only this machine can ask, so the page may name a model that runs on it.
     let config = Config { allows_local_models: token.is_none(), ..options.into() };
     let engine = queue.attach_to(Engine::new(config)?).await?;
-    let service = Service::open(engine, &imagery, files.options(), Limits { max_running, max_queued }).await?;
+    let service =
+        Service::open(engine, &imagery, files.options(), Limits { max_running, max_queued })
+            .await?;
     let listener = TcpListener::bind(&addresses[..]).await.map_err(unusable)?;
     let address = listener.local_addr().map_err(unusable)?;
 

@@ -4,7 +4,10 @@ use clap::Args;
 use geoloupe_engine::{Engine, Error, Result, names::new_id};
 use geoloupe_queue::Worker;
 
-use super::{Exit, announce_model, imagery::FileArgs, interruption, options::Options, queue::QueueOptions, to_stdout};
+use super::{
+    Exit, announce_model, imagery::FileArgs, interruption, options::Options, queue::QueueOptions,
+    to_stdout,
+};
 
 #[derive(Args)]
 pub struct Arguments {

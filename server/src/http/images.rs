@@ -46,16 +46,25 @@ pub(super) async fn crop(
     Ok(respond(service.crop(&id, [x, y, width, height]).await?))
 }
 
+#[derive(serde::Deserialize, utoipa::IntoParams)]
+pub(super) struct Date {
+    /// True gives the earlier of two dates.
+    #[serde(default)]
+    before: bool,
+}
+
 /// A square around a feature, with some of its surroundings.
 #[utoipa::path(
     get, path = "/searches/{id}/features/{feature}/thumbnail",
+    params(Date),
     responses((status = 200, description = "The picture", content_type = "image/*"), (status = 204, description = "No imagery there")),
 )]
 pub(super) async fn thumbnail(
     State(service): Shared,
     Path((id, feature)): Path<(String, String)>,
+    Query(Date { before }): Query<Date>,
 ) -> Result<Response> {
-    Ok(respond(service.thumbnail(&id, &feature).await?))
+    Ok(respond(service.thumbnail(&id, &feature, before).await?))
 }
 
 fn respond(picture: Option<Picture>) -> Response {

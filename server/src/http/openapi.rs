@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::{Json, Router, extract::DefaultBodyLimit, routing::get};
-use geoloupe_core::{GeometryKind, Review, api::Problem, known::Known};
+use geoloupe_core::{Change, GeometryKind, Review, api::Problem, known::Known};
 use geoloupe_geodata::export::Format;
 use geoloupe_service::Service;
 use serde_json::{Value, json};
@@ -22,7 +22,7 @@ use super::{
         description = "Finds things in satellite and aerial imagery.",
         license(name = "MIT")
     ),
-    components(schemas(Problem, Format, GeometryKind, Known, Review))
+    components(schemas(Problem, Format, GeometryKind, Known, Review, Change))
 )]
 struct Document;
 

@@ -13,7 +13,10 @@ use geoloupe_geodata::{LayerChoice, ReadOptions, Register, bundle};
 use serde::Deserialize;
 use tokio_util::io::ReaderStream;
 
-use super::{Shared, problem::{HttpError, Result}};
+use super::{
+    Shared,
+    problem::{HttpError, Result},
+};
 
 /// A file as the body, or in a form with those that belong with it, such as a Shapefile's parts.
 pub(super) struct Files(Bytes);
@@ -24,9 +27,13 @@ impl<S: Send + Sync> FromRequest<S> for Files {
     async fn from_request(request: Request, state: &S) -> std::result::Result<Self, Response> {
         let kind = request.headers().get(header::CONTENT_TYPE);
         if !kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/form-data")) {
-            return Bytes::from_request(request, state).await.map(Self).map_err(IntoResponse::into_response);
+            return Bytes::from_request(request, state)
+                .await
+                .map(Self)
+                .map_err(IntoResponse::into_response);
         }
-        let mut form = Multipart::from_request(request, state).await.map_err(IntoResponse::into_response)?;
+        let mut form =
+            Multipart::from_request(request, state).await.map_err(IntoResponse::into_response)?;
         let mut files = Vec::new();
         while let Some(part) = form.next_field().await.map_err(IntoResponse::into_response)? {
             let name = part.file_name().unwrap_or_default().to_owned();
@@ -35,7 +42,9 @@ impl<S: Send + Sync> FromRequest<S> for Files {
         if let [(_, only)] = &files[..] {
             return Ok(Self(only.clone()));
         }
-        let refused = |error| HttpError::from(Error::refused(format!("the set of files {error}"))).into_response();
+        let refused = |error| {
+            HttpError::from(Error::refused(format!("the set of files {error}"))).into_response()
+        };
         blocking_in_place(|| bundle(&files)).map(|archive| Self(archive.into())).map_err(refused)
     }
 }
@@ -106,7 +115,9 @@ pub(super) async fn read_register(
     Files(body): Files,
 ) -> Result<Response> {
     let RegisterDetails { name, features, columns, id, crs, layer } = details;
-    let info = service.keep_register(name.as_deref(), body, TableChoices { columns, id, crs, layer }).await?;
+    let info = service
+        .keep_register(name.as_deref(), body, TableChoices { columns, id, crs, layer })
+        .await?;
     if features == Some(false) {
         return Ok(Json(info).into_response());
     }

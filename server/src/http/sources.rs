@@ -60,7 +60,11 @@ pub(super) async fn remove(State(service): Shared, Path(id): Path<String>) -> Re
     request_body = FileChoices,
     responses((status = 200, description = "The source", body = SourceInfo)),
 )]
-pub(super) async fn choose(State(service): Shared, Path(id): Path<String>, Json(choices): Json<FileChoices>) -> Result<Json<SourceInfo>> {
+pub(super) async fn choose(
+    State(service): Shared,
+    Path(id): Path<String>,
+    Json(choices): Json<FileChoices>,
+) -> Result<Json<SourceInfo>> {
     Ok(Json(service.choose_in_upload(&id, choices).await?))
 }
 
@@ -70,7 +74,10 @@ pub(super) async fn choose(State(service): Shared, Path(id): Path<String>, Json(
     request_body = OfferRequest,
     responses((status = 200, description = "What was found", body = Offers)),
 )]
-pub(super) async fn offers(State(service): Shared, Json(request): Json<OfferRequest>) -> Result<Json<Offers>> {
+pub(super) async fn offers(
+    State(service): Shared,
+    Json(request): Json<OfferRequest>,
+) -> Result<Json<Offers>> {
     Ok(Json(service.offers(&request).await?))
 }
 
@@ -80,6 +87,9 @@ pub(super) async fn offers(State(service): Shared, Json(request): Json<OfferRequ
     request_body = OfferRequest,
     responses((status = 201, description = "The source", body = SourceInfo)),
 )]
-pub(super) async fn link(State(service): Shared, Json(request): Json<OfferRequest>) -> Result<(StatusCode, Json<SourceInfo>)> {
+pub(super) async fn link(
+    State(service): Shared,
+    Json(request): Json<OfferRequest>,
+) -> Result<(StatusCode, Json<SourceInfo>)> {
     Ok((StatusCode::CREATED, Json(service.keep_link(request).await?)))
 }

@@ -74,7 +74,10 @@ pub(super) async fn receive(
         }
         for name in names {
             let file = file_for(&name);
-            let renamed = tokio::fs::rename(landing.path().join(member_name(&name)), landing.path().join(&file));
+            let renamed = tokio::fs::rename(
+                landing.path().join(member_name(&name)),
+                landing.path().join(&file),
+            );
             renamed.await.map_err(|_| not_one_image())?;
             if !sidecar::is_name(&file) {
                 images.push((file, name));
@@ -109,7 +112,8 @@ pub(super) async fn receive(
 /// Keeps only the extension, by which sidecars are found.
 fn file_for(name: &str) -> String {
     let ending = sidecar::split(name).1.to_lowercase();
-    let is_plain = (2..=14).contains(&ending.len()) && ending.chars().all(|c| c.is_ascii_alphanumeric() || c == '.');
+    let is_plain = (2..=14).contains(&ending.len())
+        && ending.chars().all(|c| c.is_ascii_alphanumeric() || c == '.');
     format!("{STEM}{}", if is_plain { &ending } else { ".bin" })
 }
 
@@ -132,7 +136,9 @@ async fn save<E: std::fmt::Display>(
 }
 
 fn not_one_image() -> Error {
-    Error::refused("upload one image at a time, with its world file and .prj if it has them; or a VRT with its sheets")
+    Error::refused(
+        "upload one image at a time, with its world file and .prj if it has them; or a VRT with its sheets",
+    )
 }
 
 fn broken(cause: impl std::fmt::Display) -> Error {

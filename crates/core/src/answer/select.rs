@@ -7,7 +7,7 @@ use super::{
     ground::{Neighbours, Placed, placed},
 };
 use crate::{
-    Feature, Finder, Review, SetAside,
+    Change, Feature, Finder, Review, SetAside,
     categories::{self, BUILDING, SOLAR_PANEL},
     median,
     question::{Condition, Extreme, Relation, Subject},
@@ -63,6 +63,14 @@ pub(super) fn select(inquiry: &Inquiry, features: &mut [Feature]) -> Vec<Selecti
             || inquiry.sought.iter().any(|name| categories::stands_for(&find.category, name));
         find.set_aside = match () {
             () if chosen.contains(&index) || !was_sought => None,
+            // A person may be able to tell.
+            () if find.change == Some(Change::Uncertain)
+                && subjects
+                    .iter()
+                    .any(|one| one.changes().is_some() && one.covers(&find.category)) =>
+            {
+                Some(SetAside::Related)
+            }
             () if selector.related.contains(&index) || find.source == Finder::User => {
                 Some(SetAside::Related)
             }
@@ -150,6 +158,7 @@ impl Selector<'_> {
             Condition::Colour { any_of, is_negated } => {
                 find.colour.map(|colour| any_of.contains(&colour) != *is_negated)
             }
+            Condition::Change(any_of) => find.change.map(|change| any_of.contains(&change)),
             Condition::Area(limit) => area.map(|area| limit.contains(&area)),
             Condition::Half(extreme) => area.zip(median_m2).map(|(area, median)| match extreme {
                 Extreme::Largest => area >= median,
@@ -169,7 +178,13 @@ impl Selector<'_> {
         relation: Relation,
         other: &Subject,
     ) -> HashMap<usize, Vec<usize>> {
-        let others = self.select(other).chosen;
+        let mut others = self.select(other).chosen;
+        // A house does not have the panels that have been taken off it.
+        if other.changes().is_none()
+            && !subject.changes().is_some_and(|kinds| kinds.contains(&Change::Gone))
+        {
+            others.retain(|index| self.features[*index].properties.change != Some(Change::Gone));
+        }
         let mut links: HashMap<usize, Vec<usize>> = HashMap::new();
         if relation == Relation::Has {
             let owners = Neighbours::among(&self.ground, subjects);

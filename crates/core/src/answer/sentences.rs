@@ -5,7 +5,7 @@ use super::{
     select::{BELONGS_WITHIN_M, Selection, must_lie_on},
 };
 use crate::{
-    Feature, Properties, Report, Status,
+    ChangeCounts, Feature, Properties, Report, Status,
     categories::SOLAR_PANEL,
     listed, median, plural,
     question::{Condition, Relation, Subject, Sum},
@@ -34,7 +34,7 @@ pub(super) fn answer(
     features: &[Feature],
 ) -> Option<String> {
     let question = &inquiry.question;
-    if !question.has_conditions() && question.sums.is_empty() {
+    if !question.has_conditions() && question.sums.is_empty() && report.before.is_none() {
         return None;
     }
     let searched_m2 = inquiry.area_km2.map(|km2| km2 * 1e6 * report.coverage.share);
@@ -51,6 +51,11 @@ pub(super) fn answer(
             held: finds(&mut selection.held.iter()),
         };
         sentences.push(part.lead(&question.sums));
+        if report.before.is_some() && !part.all.is_empty() {
+            let counts = ChangeCounts::of(part.all.iter().copied());
+            sentences
+                .push(format!("Of all {} on either date: {counts}.", part.counted(part.all.len())));
+        }
         sentences.extend(part.details());
         sentences.extend(question.sums.iter().filter_map(|sum| part.figure(*sum, searched_m2)));
     }
@@ -100,6 +105,12 @@ impl Part<'_> {
                     grouped(self.selection.areas.iter().sum())
                 ),
             };
+        }
+        if let [change @ Condition::Change(_)] = conditions[..] {
+            return format!(
+                "Found {}{measured}.",
+                self.counted(count).replacen(' ', &format!(" {change} "), 1)
+            );
         }
         if conditions.is_empty() || self.all.is_empty() {
             return format!("Found {}{measured}.", self.counted(count));

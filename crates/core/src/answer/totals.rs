@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use crate::{Finder, Properties, Report, Review, rounded};
+use crate::{ChangeCounts, Finder, Properties, Report, Review, rounded};
 
 /// The features of one category in one zone.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +29,9 @@ pub struct Total {
     /// From 0 to 1: how much of the zone was searched.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seen: Option<f64>,
+    /// With two dates, `count` by kind of change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<ChangeCounts>,
 }
 
 impl Total {
@@ -65,6 +68,7 @@ pub fn totals<'a>(
         category: category.to_owned(),
         of: has_conditions.then_some(0),
         seen: zone.and_then(|zone| *zones.get(zone)?),
+        change: report.before.as_ref().map(|_| ChangeCounts::default()),
         ..Total::default()
     };
     let mut rows = IndexMap::new();
@@ -79,6 +83,7 @@ pub fn totals<'a>(
         if find.counts() {
             *counts.entry(key.1).or_default() += 1;
             row.count += 1;
+            row.change = row.change.map(|counts| counts.with(find.change));
             row.area_m2 += find.area_m2.unwrap_or(0.0);
             row.kwp = find.kwp.map(|kwp| kwp + row.kwp.unwrap_or(0.0)).or(row.kwp);
         }

@@ -27,8 +27,13 @@ pub struct Offer {
 impl Offer {
     /// `2021-06-03, 0.3 m, CC-BY-4.0`, or as much of that as is known.
     pub fn details(&self) -> String {
-        let resolution = self.metres_per_pixel.map(|metres| format!("{} m", crate::rounded(metres, 2)));
-        [self.date.clone(), resolution, self.licence.clone()].into_iter().flatten().collect::<Vec<_>>().join(", ")
+        let resolution =
+            self.metres_per_pixel.map(|metres| format!("{} m", crate::rounded(metres, 2)));
+        [self.date.clone(), resolution, self.licence.clone()]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 

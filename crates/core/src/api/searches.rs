@@ -43,6 +43,9 @@ pub struct SearchRequest {
     pub query: String,
     /// A source's id. Beside a capture it only gives the credits.
     pub source: Option<String>,
+    /// The id of a source of an earlier date, to compare with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before: Option<String>,
     /// The numbers of the source's red, green and blue bands, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bands: Option<[u16; 3]>,

@@ -1,5 +1,6 @@
 //! What a query asks: the things to find, the conditions on them, and the sums to work out.
 
+mod change_words;
 mod follow_up;
 mod obstacle;
 mod open;
@@ -7,12 +8,13 @@ mod reader;
 mod tokens;
 mod wording;
 
+pub use change_words::ChangeWords;
 pub use obstacle::Obstacle;
 pub use open::OpenReading;
 use serde::{Deserialize, Serialize};
 pub use wording::Chip;
 
-use crate::{Colour, query::Limit};
+use crate::{Change, Colour, query::Limit};
 
 /// How far "near" reaches, in metres.
 pub const NEAR_M: f64 = 10.0;
@@ -52,6 +54,8 @@ pub struct Subject {
 #[serde(rename_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Condition {
+    /// One of these became of it between two dates.
+    Change(Vec<Change>),
     /// It has one of these colours, or none of them.
     Colour { any_of: Vec<Colour>, is_negated: bool },
     /// Its area, in square metres.
@@ -173,6 +177,13 @@ impl Subject {
         self.conditions.iter().any(|condition| matches!(condition, Condition::Colour { .. }))
     }
 
+    /// The kinds of change that it asks for, if it chooses among them.
+    pub fn changes(&self) -> Option<&[Change]> {
+        self.conditions.iter().find_map(|one| {
+            if let Condition::Change(any_of) = one { Some(&any_of[..]) } else { None }
+        })
+    }
+
     /// The things that its conditions name.
     pub fn others(&self) -> impl Iterator<Item = &Self> {
         self.conditions.iter().flat_map(Condition::others)
@@ -211,7 +222,7 @@ impl Condition {
 
     fn order(&self) -> u8 {
         match self {
-            Self::Colour { .. } => 0,
+            Self::Change(_) | Self::Colour { .. } => 0,
             Self::Area(_) => 1,
             Self::Half(_) => 2,
             Self::Power(_) => 3,

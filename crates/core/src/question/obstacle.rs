@@ -96,8 +96,7 @@ impl Obstacle {
                 register of the declared ones, and those that it lacks are marked"
             }
             Self::Time => {
-                "one image does not show what has changed. Search the older imagery \
-                first, and compare the newer finds with that result as a register"
+                "one image does not show what has changed. Give the earlier imagery with --before"
             }
             Self::Facts => "an image from above does not show that",
             Self::Place => {

@@ -78,7 +78,7 @@ impl Subject {
                 Condition::Rank { .. } if self.category.is_none() => {
                     parts.insert(0, format!("{condition} of"));
                 }
-                Condition::Colour { .. } | Condition::Rank { .. } => {
+                Condition::Change(_) | Condition::Colour { .. } | Condition::Rank { .. } => {
                     parts.insert(0, condition.to_string());
                 }
                 _ => parts.push(condition.to_string()),
@@ -99,6 +99,9 @@ impl fmt::Display for Condition {
         let not = |is_negated: &bool| if *is_negated { "not " } else { "" };
         formatter.write_str(&match self {
             Self::Colour { any_of, is_negated } => format!("{}{}", not(is_negated), either(any_of)),
+            Self::Change(any_of) => {
+                either(&any_of.iter().map(|change| change.adjective()).collect::<Vec<_>>())
+            }
             Self::Area(limit) => range(limit, ["larger than", "smaller than"], "m²"),
             Self::Power(limit) => range(limit, ["over", "under"], "kWp"),
             Self::Half(Extreme::Largest) => "larger than the median".to_owned(),

@@ -13,11 +13,16 @@ use super::AreaError;
 pub fn companions(path: &Path) -> Vec<PathBuf> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let either_case = |wanted: &str| {
-        [wanted.to_owned(), wanted.to_uppercase()].map(|wanted| path.with_extension(wanted)).into_iter().find(|path| path.is_file())
+        [wanted.to_owned(), wanted.to_uppercase()]
+            .map(|wanted| path.with_extension(wanted))
+            .into_iter()
+            .find(|path| path.is_file())
     };
     match extension.to_str() {
         _ if !path.is_file() => Vec::new(),
-        Some("shp" | "shx" | "dbf") => ["shp", "dbf", "prj", "cpg"].into_iter().filter_map(either_case).collect(),
+        Some("shp" | "shx" | "dbf") => {
+            ["shp", "dbf", "prj", "cpg"].into_iter().filter_map(either_case).collect()
+        }
         Some("gpkg") => {
             let log = PathBuf::from(format!("{}-wal", path.display()));
             [path.to_owned(), log].into_iter().filter(|path| path.is_file()).collect()
@@ -29,7 +34,9 @@ pub fn companions(path: &Path) -> Vec<PathBuf> {
 /// An archive of these named files.
 pub fn bundle(files: &[(String, impl AsRef<[u8]>)]) -> Result<Vec<u8>, AreaError> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    let options = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated).compression_level(Some(1));
+    let options = SimpleFileOptions::default()
+        .compression_method(CompressionMethod::Deflated)
+        .compression_level(Some(1));
     for (name, bytes) in files {
         archive.start_file(name, options).map_err(AreaError::invalid("zip"))?;
         archive.write_all(bytes.as_ref()).map_err(AreaError::invalid("zip"))?;

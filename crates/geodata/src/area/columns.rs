@@ -50,7 +50,11 @@ impl Columns {
         };
         let (Place::Apart { east: first, .. } | Place::Together(first)) = place;
         let stated = || {
-            let digits = cells[first].split_once("epsg")?.1.split(|c: char| !c.is_ascii_digit()).find(|run| !run.is_empty())?;
+            let digits = cells[first]
+                .split_once("epsg")?
+                .1
+                .split(|c: char| !c.is_ascii_digit())
+                .find(|run| !run.is_empty())?;
             Crs::from_code(digits.parse().ok()?).ok()
         };
         Some(Self { crs: options.crs.clone().or_else(stated).unwrap_or(Crs::wgs84()), place })
@@ -66,7 +70,9 @@ impl Columns {
             ["", "-", "na", "n/a", "#n/a", "null", "nan"].contains(&text.to_lowercase().as_str())
         };
         let position = match self.place {
-            Place::Apart { east, north } if is_blank(cell(east)) || is_blank(cell(north)) => return Ok(None),
+            Place::Apart { east, north } if is_blank(cell(east)) || is_blank(cell(north)) => {
+                return Ok(None);
+            }
             Place::Together(both) if is_blank(cell(both)) => return Ok(None),
             Place::Apart { east, north } => point(cell(east), cell(north)),
             Place::Together(both) => wkt(cell(both)).or_else(|| {
@@ -88,7 +94,9 @@ impl Place {
     fn picked(cells: &[String], picked: &str) -> Option<Self> {
         let column = |name: &str| cells.iter().position(|cell| cell == name.trim());
         // A heading may hold a comma itself.
-        let split_at = |(at, _)| Some(Self::Apart { east: column(&picked[..at])?, north: column(&picked[at + 1..])? });
+        let split_at = |(at, _)| {
+            Some(Self::Apart { east: column(&picked[..at])?, north: column(&picked[at + 1..])? })
+        };
         picked.match_indices(',').find_map(split_at).or(column(picked).map(Self::Together))
     }
 
@@ -99,7 +107,9 @@ impl Place {
                 let has_no_spaces = name.chars().all(|letter| letter > '\u{2e80}');
                 let mut words = cell.split(|letter: char| !letter.is_alphabetic());
                 let is_telling = !["e", "n", "est"].contains(&name);
-                cell.len() < 60 && is_telling && (words.any(|word| word == name) || (has_no_spaces && cell.contains(name)))
+                cell.len() < 60
+                    && is_telling
+                    && (words.any(|word| word == name) || (has_no_spaces && cell.contains(name)))
             };
             cells.iter().position(|cell| cell == name).or_else(|| cells.iter().position(is_among))
         };
@@ -108,8 +118,12 @@ impl Place {
     }
 
     fn together(cells: &[String]) -> Option<Self> {
-        let letters: Vec<String> = cells.iter().map(|cell| cell.matches(char::is_alphabetic).collect()).collect();
-        POSITIONS.split_whitespace().find_map(|name| letters.iter().position(|cell| cell == name)).map(Self::Together)
+        let letters: Vec<String> =
+            cells.iter().map(|cell| cell.matches(char::is_alphabetic).collect()).collect();
+        POSITIONS
+            .split_whitespace()
+            .find_map(|name| letters.iter().position(|cell| cell == name))
+            .map(Self::Together)
     }
 }
 
@@ -122,7 +136,10 @@ fn grid_number(text: &str) -> Option<f64> {
         Some(mark) if text.matches(mark).count() == 1 => text.split_once(mark)?,
         _ => (text.as_str(), ""),
     };
-    format!("{}.{fraction}", whole.replace(['.', ','], "")).parse().ok().filter(|number: &f64| number.is_finite())
+    format!("{}.{fraction}", whole.replace(['.', ','], ""))
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
 }
 
 /// Splits `43.55, 7.25`, `43,55; 7,25` and `43,55 7,25` at what stands once between the two.

@@ -102,7 +102,8 @@ impl GeomProcessor for Builder {
 
     fn polygon_end(&mut self, _: bool, _: usize) -> Result<()> {
         let mut rings = self.rings.take().unwrap_or_default().into_iter();
-        self.parts.extend(rings.next().map(|exterior| Polygon::new(exterior, rings.collect()).into()));
+        self.parts
+            .extend(rings.next().map(|exterior| Polygon::new(exterior, rings.collect()).into()));
         Ok(())
     }
 
@@ -138,7 +139,13 @@ fn arc(start: Coord, middle: Coord, end: Coord) -> Vec<Coord> {
     let angle = |at: Coord| (at.y - to_centre.y).atan2(at.x - to_centre.x);
     let first = angle(Coord::zero());
     let leftwards = (angle(b) - first).rem_euclid(TAU);
-    let sweep = if start == end { TAU } else if turn > 0.0 { leftwards } else { leftwards - TAU };
+    let sweep = if start == end {
+        TAU
+    } else if turn > 0.0 {
+        leftwards
+    } else {
+        leftwards - TAU
+    };
     let steps = (sweep.abs() / TAU * SIDES).ceil().max(1.0);
     let point = |step: u32| {
         let (sin, cos) = (first + sweep * f64::from(step) / steps).sin_cos();

@@ -16,7 +16,11 @@ const TABLES: &str =
     JOIN sqlite_master ON name = table_name AND type = 'table'";
 
 /// `log` is its `-wal` file, which is empty if it is known to have none.
-pub(super) fn read(bytes: &[u8], log: Option<&[u8]>, naming: &Naming) -> Result<Vec<VectorLayer>, AreaError> {
+pub(super) fn read(
+    bytes: &[u8],
+    log: Option<&[u8]>,
+    naming: &Naming,
+) -> Result<Vec<VectorLayer>, AreaError> {
     let invalid = AreaError::invalid(FORMAT);
     // A file rather than memory, because QGIS saves in WAL mode. SQLite's own files go with the folder.
     let folder = tempfile::tempdir().map_err(AreaError::invalid(FORMAT))?;

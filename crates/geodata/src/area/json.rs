@@ -1,6 +1,6 @@
 //! GeoJSON and Esri's JSON, read as leniently as GIS tools read it: open rings and odd members pass.
 
-use geo::{Coord, Geometry, LineString, Point, Polygon, Contains, Winding};
+use geo::{Contains, Coord, Geometry, LineString, Point, Polygon, Winding};
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
@@ -112,19 +112,30 @@ fn gather_parts(value: &Value, parts: &mut Vec<Geometry>) -> Result<(), AreaErro
     // A point that is empty or damaged has no position, which must not spoil an area beside it.
     let point = |at: &Value| Some(Geometry::from(Point::new(at[0].as_f64()?, at[1].as_f64()?)));
     let line = |positions: &Value| {
-        let positions = positions.as_array()?.iter().map(|at| Some(Coord { x: at[0].as_f64()?, y: at[1].as_f64()? }));
+        let positions = positions
+            .as_array()?
+            .iter()
+            .map(|at| Some(Coord { x: at[0].as_f64()?, y: at[1].as_f64()? }));
         positions.collect::<Option<LineString>>()
     };
-    let lines = |lines: &Value| -> Vec<LineString> { lines.as_array().into_iter().flatten().filter_map(line).collect() };
+    let lines = |lines: &Value| -> Vec<LineString> {
+        lines.as_array().into_iter().flatten().filter_map(line).collect()
+    };
     match kind_of(value).as_str() {
         "linestring" => parts.extend(line(coordinates).map(Geometry::from)),
         "multilinestring" => parts.extend(lines(coordinates).into_iter().map(Geometry::from)),
         "" if value["curveRings"].is_array() => {
-            return Err(AreaError::invalid("Esri JSON")("it has curves. Export it without true curves"));
+            return Err(AreaError::invalid("Esri JSON")(
+                "it has curves. Export it without true curves",
+            ));
         }
         "" if value["rings"].is_array() => parts.extend(esri_polygons(lines(&value["rings"]))),
-        "" if value["paths"].is_array() => parts.extend(lines(&value["paths"]).into_iter().map(Geometry::from)),
-        "" if value["x"].is_number() => parts.extend(point(&serde_json::json!([value["x"], value["y"]]))),
+        "" if value["paths"].is_array() => {
+            parts.extend(lines(&value["paths"]).into_iter().map(Geometry::from))
+        }
+        "" if value["x"].is_number() => {
+            parts.extend(point(&serde_json::json!([value["x"], value["y"]])))
+        }
         "point" => parts.extend(point(coordinates)),
         "multipoint" => {
             parts.extend(coordinates.as_array().into_iter().flatten().filter_map(point));
@@ -146,11 +157,16 @@ fn gather_parts(value: &Value, parts: &mut Vec<Geometry>) -> Result<(), AreaErro
 
 /// Esri winds an outer ring clockwise, and lists holes beside the outer rings.
 fn esri_polygons(rings: Vec<LineString>) -> impl Iterator<Item = Geometry> {
-    let (outer, holes): (Vec<_>, Vec<_>) =
-        rings.into_iter().map(|ring| Polygon::new(ring, Vec::new())).partition(|ring| ring.exterior().is_cw());
+    let (outer, holes): (Vec<_>, Vec<_>) = rings
+        .into_iter()
+        .map(|ring| Polygon::new(ring, Vec::new()))
+        .partition(|ring| ring.exterior().is_cw());
     let mut polygons = outer;
     for hole in holes {
-        match polygons.iter_mut().find(|polygon| hole.exterior().coords().take(3).any(|at| polygon.contains(at))) {
+        match polygons
+            .iter_mut()
+            .find(|polygon| hole.exterior().coords().take(3).any(|at| polygon.contains(at)))
+        {
             Some(polygon) => polygon.interiors_push(hole.into_inner().0),
             None => polygons.push(hole),
         }

@@ -51,7 +51,9 @@ pub(super) fn read(text: &str, naming: &Naming) -> Result<VectorLayer, AreaError
                 match tag.local_name().as_ref() {
                     b"Placemark" => mark.fields.clear(),
                     b"Point" => mark.open = Some(Part::Point),
-                    b"LineString" | b"LinearRing" if mark.open.is_none() => mark.open = Some(Part::Line),
+                    b"LineString" | b"LinearRing" if mark.open.is_none() => {
+                        mark.open = Some(Part::Line)
+                    }
                     b"outerBoundaryIs" => mark.open = Some(Part::Exterior),
                     b"innerBoundaryIs" => mark.open = Some(Part::Hole),
                     b"coordinates" if mark.open.is_some() => mark.place(&content()?)?,

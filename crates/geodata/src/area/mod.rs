@@ -131,7 +131,8 @@ fn read_layers(bytes: &[u8], naming: &Naming) -> Result<Vec<VectorLayer>, AreaEr
 fn warning(layers: &[VectorLayer], naming: &Naming, name: &str) -> Option<String> {
     let datum = layers.iter().find_map(|(_, crs)| crs.datum_warning(name, "Save it as WGS 84"));
     let notes = naming.notes.take().into_iter().map(|note| format!("The file of {name} {note}."));
-    Some(datum.into_iter().chain(notes).collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
+    Some(datum.into_iter().chain(notes).collect::<Vec<_>>().join(" "))
+        .filter(|text| !text.is_empty())
 }
 
 /// In a file with no polygon, a line that comes back to its start was drawn as one.
@@ -142,14 +143,20 @@ fn close_lines(layers: &mut [VectorLayer]) {
         let is_closed = line.0.len() > 3 && gap <= 0.02 * Euclidean.length(line);
         is_closed.then(|| Polygon::new(line.clone(), Vec::new()).into())
     }
-    let mut parts: Vec<_> = layers.iter_mut().flat_map(|(shapes, _)| shapes).flat_map(|shape| &mut shape.parts).collect();
+    let mut parts: Vec<_> = layers
+        .iter_mut()
+        .flat_map(|(shapes, _)| shapes)
+        .flat_map(|shape| &mut shape.parts)
+        .collect();
     if parts.iter().any(|part| matches!(part, Geometry::Polygon(_) | Geometry::MultiPolygon(_))) {
         return;
     }
     for part in &mut parts {
         let closed = match &**part {
             Geometry::LineString(line) => ring(line),
-            Geometry::MultiLineString(lines) => lines.iter().map(ring).collect::<Option<_>>().map(Geometry::GeometryCollection),
+            Geometry::MultiLineString(lines) => {
+                lines.iter().map(ring).collect::<Option<_>>().map(Geometry::GeometryCollection)
+            }
             _ => None,
         };
         if let Some(closed) = closed {

@@ -33,7 +33,11 @@ impl Naming<'_> {
     pub(super) fn layers(&self, all: &[String]) -> Vec<String> {
         let chosen = self.layers.choose("", all);
         if chosen.is_empty() && all.len() > 1 {
-            self.note(format!("has the layers {}, and all were used. {}", listed(all, "and"), Advice::ChooseLayer));
+            self.note(format!(
+                "has the layers {}, and all were used. {}",
+                listed(all, "and"),
+                Advice::ChooseLayer
+            ));
         }
         if chosen.is_empty() { all.to_vec() } else { chosen }
     }
@@ -74,14 +78,26 @@ pub(super) fn id_field<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<&
         let name = name.trim().to_lowercase();
         let is_id = name.ends_with("_id") || name.ends_with(" id") || name.starts_with("id_");
         let is_key = index == 0 && sounds_like_a_key(&name);
-        let usual = ["id", "*", "ref", "reference", "identifier", "number", "no", "first", "name", "address"];
+        let usual = [
+            "id",
+            "*",
+            "ref",
+            "reference",
+            "identifier",
+            "number",
+            "no",
+            "first",
+            "name",
+            "address",
+        ];
         usual.iter().position(|usual| match *usual {
             "*" => is_id,
             "first" => is_key,
             usual => usual == name,
         })
     };
-    let ranked = names.into_iter().enumerate().filter_map(|(index, name)| Some((rank(index, name)?, name)));
+    let ranked =
+        names.into_iter().enumerate().filter_map(|(index, name)| Some((rank(index, name)?, name)));
     ranked.min_by_key(|ranked| ranked.0).map(|ranked| ranked.1)
 }
 
@@ -91,6 +107,8 @@ fn sounds_like_a_key(name: &str) -> bool {
     name != "fid"
         && (name.starts_with("id")
             || name.ends_with("id")
-            || ["nummer", "numero", "número", "numéro", "number", "番号", "编号"].iter().any(|word| name.contains(word))
+            || ["nummer", "numero", "número", "numéro", "number", "番号", "编号"]
+                .iter()
+                .any(|word| name.contains(word))
             || name.split(|letter: char| !letter.is_alphabetic()).any(is_word))
 }

@@ -8,7 +8,8 @@ use geoloupe_core::{Bbox, LonLat, counted};
 use serde_json::Value;
 
 use super::{
-    AreaError, MAX_VERTICES, Naming, ReadOptions, VectorLayer, close_lines, json, read_layers, unproject, warning,
+    AreaError, MAX_VERTICES, Naming, ReadOptions, VectorLayer, close_lines, json, read_layers,
+    unproject, warning,
 };
 
 /// Polygons in longitude and latitude. Longitudes run on across the antimeridian.
@@ -54,10 +55,18 @@ impl Area {
     fn from_layers(mut layers: Vec<VectorLayer>, naming: &Naming) -> Result<Self, AreaError> {
         close_lines(&mut layers);
         let mut polygons = Vec::new();
-        let is_line = |part: &&Geometry| matches!(part, Geometry::LineString(_) | Geometry::MultiLineString(_));
-        let lines = layers.iter().flat_map(|(shapes, _)| shapes).flat_map(|shape| &shape.parts).filter(is_line).count();
+        let is_line = |part: &&Geometry| {
+            matches!(part, Geometry::LineString(_) | Geometry::MultiLineString(_))
+        };
+        let lines = layers
+            .iter()
+            .flat_map(|(shapes, _)| shapes)
+            .flat_map(|shape| &shape.parts)
+            .filter(is_line)
+            .count();
         if lines > 0 {
-            naming.note(format!("also has {}. Only its polygons were used", counted(lines, "line")));
+            naming
+                .note(format!("also has {}. Only its polygons were used", counted(lines, "line")));
         }
         let warning = warning(&layers, naming, "the area");
         for (shapes, crs) in layers {

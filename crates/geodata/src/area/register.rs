@@ -5,7 +5,8 @@ use geoloupe_core::{known::Record, listed};
 use serde_json::{Value, json};
 
 use super::{
-    AreaError, MAX_RECORDS, Naming, ReadOptions, VectorLayer, close_lines, json, read_layers, table, unproject, warning, workbook,
+    AreaError, MAX_RECORDS, Naming, ReadOptions, VectorLayer, close_lines, json, read_layers,
+    table, unproject, warning, workbook,
 };
 use crate::decode_text;
 
@@ -32,15 +33,24 @@ impl Register {
     pub fn read_with(bytes: &[u8], options: &ReadOptions) -> Result<Self, AreaError> {
         let naming = options.naming();
         let mut layers = match read_layers(bytes, &naming) {
-            Err(AreaError::UnknownFormat) if workbook::is_one(bytes) => workbook::read(bytes, options, &naming)?,
-            Err(AreaError::UnknownFormat) => vec![table::read(&decode_text(bytes), options, &naming)?],
+            Err(AreaError::UnknownFormat) if workbook::is_one(bytes) => {
+                workbook::read(bytes, options, &naming)?
+            }
+            Err(AreaError::UnknownFormat) => {
+                vec![table::read(&decode_text(bytes), options, &naming)?]
+            }
             Ok(_) if options.columns.is_some() => {
-                return Err(AreaError::invalid("as a table")("it has shapes of its own, and no columns to pick"));
+                return Err(AreaError::invalid("as a table")(
+                    "it has shapes of its own, and no columns to pick",
+                ));
             }
             layers => layers?,
         };
         if let (Some(wanted), None) = (naming.wanted, &*naming.chosen.borrow()) {
-            return Err(AreaError::NoField { wanted: wanted.to_owned(), fields: listed(&naming.fields.borrow(), "and") });
+            return Err(AreaError::NoField {
+                wanted: wanted.to_owned(),
+                fields: listed(&naming.fields.borrow(), "and"),
+            });
         }
         for (_, crs) in &mut layers {
             *crs = options.crs.clone().unwrap_or(crs.clone());

@@ -12,26 +12,47 @@ const MOST_HEADINGS: usize = 200;
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<StringRecord, AreaError>> {
     let mut builder = ReaderBuilder::new();
     builder.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
-    builder.from_reader(text.as_bytes()).into_records().map(|row| row.map_err(AreaError::invalid("CSV")))
+    builder
+        .from_reader(text.as_bytes())
+        .into_records()
+        .map(|row| row.map_err(AreaError::invalid("CSV")))
 }
 
-pub(super) fn read(text: &str, options: &ReadOptions, naming: &Naming) -> Result<VectorLayer, AreaError> {
-    let tried = DELIMITERS.into_iter().map(|delimiter| from_rows(rows(text, delimiter), "CSV", options, naming));
-    tried.into_iter().find(|layer| !matches!(layer, Err(AreaError::NoCoordinates))).unwrap_or(Err(AreaError::NoCoordinates))
+pub(super) fn read(
+    text: &str,
+    options: &ReadOptions,
+    naming: &Naming,
+) -> Result<VectorLayer, AreaError> {
+    let tried = DELIMITERS
+        .into_iter()
+        .map(|delimiter| from_rows(rows(text, delimiter), "CSV", options, naming));
+    tried
+        .into_iter()
+        .find(|layer| !matches!(layer, Err(AreaError::NoCoordinates)))
+        .unwrap_or(Err(AreaError::NoCoordinates))
 }
 
 pub(super) fn headings(text: &str) -> Vec<String> {
-    let tried = DELIMITERS.into_iter().rev().map(|delimiter| likely_headings(rows(text, delimiter).flatten()));
+    let tried = DELIMITERS
+        .into_iter()
+        .rev()
+        .map(|delimiter| likely_headings(rows(text, delimiter).flatten()));
     tried.max_by_key(Vec::len).unwrap_or_default()
 }
 
 /// The fullest of the first rows that holds no number.
 pub(super) fn likely_headings(rows: impl Iterator<Item = StringRecord>) -> Vec<String> {
-    let is_heading = |cell: &String| cell.len() < 100 && cell.parse::<f64>().is_err() && !cell.contains(char::is_control);
+    let is_heading = |cell: &String| {
+        cell.len() < 100 && cell.parse::<f64>().is_err() && !cell.contains(char::is_control)
+    };
     let filled = |row: StringRecord| -> Vec<String> {
         row.iter().filter(|cell| !cell.is_empty()).take(MOST_HEADINGS).map(str::to_owned).collect()
     };
-    let mut rows: Vec<_> = rows.take(MOST_ROWS_ABOVE).map(filled).filter(|row| row.len() > 1 && row.iter().all(is_heading)).collect();
+    let mut rows: Vec<_> = rows
+        .take(MOST_ROWS_ABOVE)
+        .map(filled)
+        .filter(|row| row.len() > 1 && row.iter().all(is_heading))
+        .collect();
     rows.reverse();
     rows.into_iter().max_by_key(Vec::len).unwrap_or_default()
 }
@@ -45,7 +66,8 @@ pub(super) fn from_rows(
     let header = |row: StringRecord| Some((Columns::named_in(&row, options)?, row));
     let found = rows.by_ref().take(MOST_ROWS_ABOVE).flatten().find_map(header);
     let (columns, header) = found.ok_or(AreaError::NoCoordinates)?;
-    let id = naming.field(&header).and_then(|name| header.iter().position(|heading| heading == name));
+    let id =
+        naming.field(&header).and_then(|name| header.iter().position(|heading| heading == name));
     let mut shapes = Vec::new();
     for row in rows {
         let row = row?;
@@ -58,10 +80,15 @@ pub(super) fn from_rows(
             continue;
         }
         if format == "CSV" && row.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
-            return Err(damaged("has more cells than the header. Put quotes around a cell that holds the delimiter"));
+            return Err(damaged(
+                "has more cells than the header. Put quotes around a cell that holds the delimiter",
+            ));
         }
         let id = id.and_then(|id| row.get(id)).map(str::to_owned);
-        shapes.push(Shape { id, parts: columns.position_in(&row).map_err(damaged)?.into_iter().collect() });
+        shapes.push(Shape {
+            id,
+            parts: columns.position_in(&row).map_err(damaged)?.into_iter().collect(),
+        });
     }
     Ok((shapes, columns.crs))
 }

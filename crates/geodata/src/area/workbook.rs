@@ -15,7 +15,8 @@ const MAX_COLUMNS: u32 = 500;
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
 pub(super) fn is_one(bytes: &[u8]) -> bool {
-    ZipArchive::new(Cursor::new(bytes)).is_ok_and(|archive| archive.index_for_name("xl/workbook.xml").is_some())
+    ZipArchive::new(Cursor::new(bytes))
+        .is_ok_and(|archive| archive.index_for_name("xl/workbook.xml").is_some())
 }
 
 fn open(bytes: &[u8]) -> Result<Workbook<'_>, AreaError> {
@@ -26,7 +27,11 @@ fn open(bytes: &[u8]) -> Result<Workbook<'_>, AreaError> {
     Xlsx::new(Cursor::new(bytes)).map_err(AreaError::invalid(FORMAT))
 }
 
-pub(super) fn read(bytes: &[u8], options: &ReadOptions, naming: &Naming) -> Result<Vec<VectorLayer>, AreaError> {
+pub(super) fn read(
+    bytes: &[u8],
+    options: &ReadOptions,
+    naming: &Naming,
+) -> Result<Vec<VectorLayer>, AreaError> {
     let mut workbook = open(bytes)?;
     let sheets = workbook.sheet_names();
     let named = options.layers.choose("", &sheets);
@@ -36,7 +41,9 @@ pub(super) fn read(bytes: &[u8], options: &ReadOptions, naming: &Naming) -> Resu
         let is_empty = rows.is_empty();
         match table::from_rows(rows.into_iter().map(Ok), FORMAT, options, naming) {
             Err(AreaError::NoCoordinates) if is_empty => {}
-            Err(AreaError::NoCoordinates) => naming.note(format!("has no coordinates on its sheet {sheet}, which was not used")),
+            Err(AreaError::NoCoordinates) => {
+                naming.note(format!("has no coordinates on its sheet {sheet}, which was not used"))
+            }
             layer => {
                 layers.push(layer?);
                 used.push(sheet.clone());
@@ -52,7 +59,10 @@ pub(super) fn headings(bytes: &[u8]) -> Vec<String> {
     let Ok(mut workbook) = open(bytes) else { return Vec::new() };
     let sheets = workbook.sheet_names();
     let of_sheets = sheets.iter().rev().filter_map(|sheet| rows(&mut workbook, sheet).ok());
-    of_sheets.map(|rows| table::likely_headings(rows.into_iter())).max_by_key(Vec::len).unwrap_or_default()
+    of_sheets
+        .map(|rows| table::likely_headings(rows.into_iter()))
+        .max_by_key(Vec::len)
+        .unwrap_or_default()
 }
 
 /// Cell by cell, since a stray cell far out would make a sheet's whole range enormous.

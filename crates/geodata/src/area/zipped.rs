@@ -25,7 +25,8 @@ pub(super) fn read(bytes: &[u8], naming: &Naming) -> Result<Vec<VectorLayer>, Ar
     // macOS adds a hidden twin of each file.
     let shown = || names.iter().enumerate().filter(|(_, name)| !name.contains("__macosx"));
     let layer_of = |stem: &str| stem.rsplit('/').next().unwrap_or_default().to_owned();
-    let shapefiles: Vec<_> = shown().filter_map(|(_, name)| name.strip_suffix(".shp")).map(layer_of).collect();
+    let shapefiles: Vec<_> =
+        shown().filter_map(|(_, name)| name.strip_suffix(".shp")).map(layer_of).collect();
     let chosen = naming.layers(&shapefiles);
     for (index, name) in shown() {
         match name.rsplit_once('.') {

@@ -14,10 +14,10 @@ use rstar::{
 use serde_json::{Value, json};
 
 use super::{
-    Area, AreaError, MAX_VERTICES, MAX_ZONES, ReadOptions, VectorLayer, close_lines, json, warning,
+    Area, AreaError, MAX_VERTICES, MAX_ZONES, ReadOptions, VectorLayer, close_lines, json,
     naming::Naming,
     polygons::{gather_polygons, tidy},
-    read_layers, unproject,
+    read_layers, unproject, warning,
 };
 
 const MAX_NAME_LETTERS: usize = 200;
@@ -51,7 +51,10 @@ struct Zone {
 impl Zones {
     /// Reads any file that an area can be. `field` holds the names, if the user says which.
     pub fn read(bytes: &[u8], field: Option<&str>) -> Result<Self, AreaError> {
-        Self::read_with(bytes, &ReadOptions { field: field.map(str::to_owned), ..ReadOptions::default() })
+        Self::read_with(
+            bytes,
+            &ReadOptions { field: field.map(str::to_owned), ..ReadOptions::default() },
+        )
     }
 
     /// As [`Self::read`], with a choice of layers.

@@ -81,7 +81,9 @@ impl Crs {
     /// From a row of a GeoPackage's table of systems.
     pub fn of_geopackage(authority: &str, code: i64, definition: &str) -> Result<Self, CrsError> {
         match u32::try_from(code) {
-            Ok(code) if authority.eq_ignore_ascii_case("epsg") => Self::from_code(code).or_else(|_| definition.parse()),
+            Ok(code) if authority.eq_ignore_ascii_case("epsg") => {
+                Self::from_code(code).or_else(|_| definition.parse())
+            }
             _ if definition == "undefined" => Ok(Self::wgs84()),
             _ => definition.parse(),
         }
@@ -90,7 +92,8 @@ impl Crs {
     /// From Esri's `spatialReference`. None if it names no system.
     pub fn of_esri(reference: &serde_json::Value) -> Option<Result<Self, CrsError>> {
         let code = reference["latestWkid"].as_u64().or(reference["wkid"].as_u64());
-        code.map(|code| Self::from_code(code as u32)).or_else(|| reference["wkt"].as_str().map(str::parse))
+        code.map(|code| Self::from_code(code as u32))
+            .or_else(|| reference["wkt"].as_str().map(str::parse))
     }
 
     /// The same grid, counted in a unit of so many metres.
@@ -100,7 +103,9 @@ impl Crs {
             return Ok(self.clone());
         }
         let terms = projection.definition.split_whitespace();
-        let terms: Vec<_> = terms.filter(|term| !term.starts_with("+units=") && !term.starts_with("+to_meter=")).collect();
+        let terms: Vec<_> = terms
+            .filter(|term| !term.starts_with("+units=") && !term.starts_with("+to_meter="))
+            .collect();
         Self::projection(format!("{} +to_meter={metres}", terms.join(" ")), projection.miss)
     }
 

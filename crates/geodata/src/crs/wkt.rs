@@ -37,7 +37,10 @@ pub(super) fn parse(text: &str) -> Result<Crs, CrsError> {
     // A system of heights may follow, in Esri's dialect or in OGC's.
     let end = ["VERTCS[", "VERT_CS["].into_iter().find_map(|keyword| text.find(keyword));
     let start = end.and(text.find("PROJCS[").or(text.find("GEOGCS["))).unwrap_or(0);
-    let text = text.get(start..end.unwrap_or(text.len())).unwrap_or(text).trim_end_matches([',', ' ', '\n']);
+    let text = text
+        .get(start..end.unwrap_or(text.len()))
+        .unwrap_or(text)
+        .trim_end_matches([',', ' ', '\n']);
     let name = text.split('"').nth(1).unwrap_or_default();
     let by_name = BY_NAME.iter().find(|(known, _)| name.starts_with(known)).map(|(_, code)| *code);
     if let Some(crs) = own_code(text).or(by_name).and_then(|code| Crs::from_code(code).ok()) {

@@ -43,8 +43,13 @@ pub(super) const COLUMNS: [Column; 21] = [
 ];
 
 /// These follow where some feature has a value, and then those of relations.
-const OPTIONAL: [Column; 4] =
-    [("zone", Kind::Text), ("kwp", Kind::Real), ("colour", Kind::Text), ("rank", Kind::Integer)];
+const OPTIONAL: [Column; 5] = [
+    ("zone", Kind::Text),
+    ("kwp", Kind::Real),
+    ("colour", Kind::Text),
+    ("rank", Kind::Integer),
+    ("change", Kind::Text),
+];
 
 /// A result as rows. Each value is null, a string or a number.
 pub(super) struct Table<'a> {
@@ -60,6 +65,7 @@ impl<'a> Table<'a> {
             finds().any(|find| find.kwp.is_some()),
             finds().any(|find| find.colour.is_some()),
             finds().any(|find| find.rank.is_some()),
+            finds().any(|find| find.change.is_some()),
         ];
         let optional =
             OPTIONAL.into_iter().zip(has_values).filter(|(_, has)| *has).map(|(column, _)| column);

@@ -76,7 +76,9 @@ impl Hints {
             self.names.iter().find(fits).map(|(index, _)| *index)
         };
         match ["red", "green", "blue"].map(named) {
-            [Some(red), Some(green), Some(blue)] if red != green && green != blue && blue != red => {
+            [Some(red), Some(green), Some(blue)]
+                if red != green && green != blue && blue != red =>
+            {
                 Ok([red, green, blue])
             }
             _ if count < 3 => Ok([0; 3]),
@@ -107,7 +109,8 @@ mod tests {
 
     #[test]
     fn bands_are_found_by_their_names() {
-        let names = ["Coastal blue", "B2 Blue", "green", "Red edge", "Red (665 nm)", "Near infra-red"];
+        let names =
+            ["Coastal blue", "B2 Blue", "green", "Red edge", "Red (665 nm)", "Near infra-red"];
         let names = names.map(str::to_owned).into_iter().enumerate().collect();
         let mut about = About::image("scene.tif");
         let chosen = Hints { names, ..Hints::default() }.choose(6, false, &mut about).unwrap();
@@ -117,6 +120,8 @@ mod tests {
     #[test]
     fn only_three_numbers_from_one_are_bands() {
         assert_eq!("3, 2,1".parse::<Bands>().unwrap().to_string(), "3,2,1");
-        assert!(["0,1,2", "1,2", "1,2,3,4", "r,g,b"].iter().all(|text| text.parse::<Bands>().is_err()));
+        assert!(
+            ["0,1,2", "1,2", "1,2,3,4", "r,g,b"].iter().all(|text| text.parse::<Bands>().is_err())
+        );
     }
 }

@@ -21,13 +21,33 @@ use serde_json::Value;
 pub(crate) use server_words::{with_words, without_markup};
 use url::Url;
 
-use crate::{About, FileOptions, ImageryError, Service, Source, file::open_address, signed_address::SignedAddress, xml};
+use crate::{
+    About, FileOptions, ImageryError, Service, Source, file::open_address,
+    signed_address::SignedAddress, xml,
+};
 
 const MOST_NAMED: usize = 12;
 /// Parameters that ask for one thing of a service. Others, such as a key, belong to its address.
 const REQUEST_PARAMETERS: [&str; 20] = [
-    "service", "request", "version", "layers", "layer", "styles", "style", "bbox", "width", "height",
-    "crs", "srs", "format", "transparent", "f", "tilematrix", "tilematrixset", "tilerow", "tilecol",
+    "service",
+    "request",
+    "version",
+    "layers",
+    "layer",
+    "styles",
+    "style",
+    "bbox",
+    "width",
+    "height",
+    "crs",
+    "srs",
+    "format",
+    "transparent",
+    "f",
+    "tilematrix",
+    "tilematrixset",
+    "tilerow",
+    "tilecol",
     "acceptversions",
 ];
 
@@ -75,17 +95,33 @@ impl Listing {
             metres_per_pixel: service.metres_per_pixel,
             ..Offer::default()
         };
-        Self { offer, access: Access::Tiles(Box::new(Service { kind: SourceKind::Own, ..service })) }
+        Self {
+            offer,
+            access: Access::Tiles(Box::new(Service { kind: SourceKind::Own, ..service })),
+        }
     }
 
     /// Opens a listing that is a file. None for one that is tiles.
-    pub async fn open_file(&self, net: &HttpClient, options: &FileOptions) -> Option<Result<Arc<dyn Source>, ImageryError>> {
+    pub async fn open_file(
+        &self,
+        net: &HttpClient,
+        options: &FileOptions,
+    ) -> Option<Result<Arc<dyn Source>, ImageryError>> {
         let Access::File { url, token_url, credit } = &self.access else { return None };
         let Offer { title, date, licence, .. } = self.offer.clone();
-        let Ok(url) = Url::parse(url) else { return Some(Err(ImageryError::unusable(&title, "its address is no URL"))) };
+        let Ok(url) = Url::parse(url) else {
+            return Some(Err(ImageryError::unusable(&title, "its address is no URL")));
+        };
         let attribution = licence.map_or(credit.clone(), |licence| format!("{credit}, {licence}"));
-        let address = SignedAddress::new(net.clone(), url, token_url.as_deref().and_then(|url| url.parse().ok()));
-        Some(open_address(address, About { attribution, date, ..About::image(title) }, options).await)
+        let address = SignedAddress::new(
+            net.clone(),
+            url,
+            token_url.as_deref().and_then(|url| url.parse().ok()),
+        );
+        Some(
+            open_address(address, About { attribution, date, ..About::image(title) }, options)
+                .await,
+        )
     }
 }
 
@@ -94,18 +130,26 @@ impl Listings {
     pub fn choose(mut self, name: &str, layers: &LayerChoice) -> Result<Listing, ImageryError> {
         let names: Vec<_> = self.all.iter().map(|listing| listing.offer.layer.clone()).collect();
         match (&layers.choose(name, &names)[..], names.len()) {
-            ([only], _) => Ok(self.all.swap_remove(names.iter().position(|name| name == only).unwrap_or(0))),
+            ([only], _) => {
+                Ok(self.all.swap_remove(names.iter().position(|name| name == only).unwrap_or(0)))
+            }
             (_, 1) => Ok(self.all.swap_remove(0)),
             (_, 0) => {
-                let cause = format!("it has no imagery here that can be read. {}", self.warnings.join(" "));
+                let cause =
+                    format!("it has no imagery here that can be read. {}", self.warnings.join(" "));
                 Err(ImageryError::unusable(name, cause.trim_end_matches([' ', '.'])))
             }
             (_, count) => {
-                let described = self.all.iter().take(MOST_NAMED).map(|Listing { offer, .. }| match offer.details() {
-                    details if details.is_empty() => offer.layer.clone(),
-                    details => format!("{} ({details})", offer.layer),
+                let described =
+                    self.all.iter().take(MOST_NAMED).map(|Listing { offer, .. }| {
+                        match offer.details() {
+                            details if details.is_empty() => offer.layer.clone(),
+                            details => format!("{} ({details})", offer.layer),
+                        }
+                    });
+                let more = (count > MOST_NAMED).then(|| {
+                    format!("{} more, which `geoloupe imagery` lists", count - MOST_NAMED)
                 });
-                let more = (count > MOST_NAMED).then(|| format!("{} more, which `geoloupe imagery` lists", count - MOST_NAMED));
                 let all = listed(&described.chain(more).collect::<Vec<_>>(), "and");
                 Err(ImageryError::unusable(name, format!("it has {all}. {}", Advice::ChooseLayer)))
             }
@@ -114,14 +158,22 @@ impl Listings {
 
     fn note_unusable(&mut self, names: &[String], reason: &str) {
         if let Some(first) = names.first() {
-            let others = if names.len() > 1 { format!(" and {} more", names.len() - 1) } else { String::new() };
+            let others = if names.len() > 1 {
+                format!(" and {} more", names.len() - 1)
+            } else {
+                String::new()
+            };
             self.warnings.push(format!("Left out, {reason}: {first}{others}."));
         }
     }
 }
 
 /// Asks an address what it has. `near` narrows a catalogue of scenes.
-pub async fn discover(net: &HttpClient, url: &Url, near: Option<Bbox>) -> Result<Listings, ImageryError> {
+pub async fn discover(
+    net: &HttpClient,
+    url: &Url,
+    near: Option<Bbox>,
+) -> Result<Listings, ImageryError> {
     let host = url.host_str().unwrap_or_default().to_owned();
     let mut first_failure = None;
     for address in addresses(url, near) {
@@ -148,7 +200,8 @@ pub async fn discover(net: &HttpClient, url: &Url, near: Option<Bbox>) -> Result
 /// The requests that might describe the service, likeliest first.
 fn addresses(url: &Url, near: Option<Bbox>) -> Vec<Url> {
     let text = url.as_str().to_lowercase();
-    let capabilities = |service| asking(url, &[("SERVICE", service), ("REQUEST", "GetCapabilities")]);
+    let capabilities =
+        |service| asking(url, &[("SERVICE", service), ("REQUEST", "GetCapabilities")]);
     let as_given = stac::narrowed(url, near);
     match arcgis::description(url) {
         Some(description) => vec![description],
@@ -161,7 +214,9 @@ fn addresses(url: &Url, near: Option<Bbox>) -> Vec<Url> {
 
 /// The service's address, with these parameters in place of any that ask for something.
 fn asking(url: &Url, parameters: &[(&str, &str)]) -> Url {
-    let kept = url.query_pairs().filter(|(name, _)| !REQUEST_PARAMETERS.contains(&name.to_lowercase().as_str()));
+    let kept = url
+        .query_pairs()
+        .filter(|(name, _)| !REQUEST_PARAMETERS.contains(&name.to_lowercase().as_str()));
     let mut asking = url.clone();
     asking.set_fragment(None);
     asking.query_pairs_mut().clear().extend_pairs(kept).extend_pairs(parameters);
@@ -169,7 +224,12 @@ fn asking(url: &Url, parameters: &[(&str, &str)]) -> Url {
 }
 
 /// None if the answer describes no service.
-async fn read(net: &HttpClient, url: &Url, body: &[u8], near: Option<Bbox>) -> Option<Result<Listings, ImageryError>> {
+async fn read(
+    net: &HttpClient,
+    url: &Url,
+    body: &[u8],
+    near: Option<Bbox>,
+) -> Option<Result<Listings, ImageryError>> {
     let text = decode_text(body);
     if let Ok(value) = serde_json::from_str::<Value>(&text) {
         if stac::is_one(&value) {
@@ -179,7 +239,9 @@ async fn read(net: &HttpClient, url: &Url, body: &[u8], near: Option<Bbox>) -> O
     }
     let document = xml::parse(&text).ok()?;
     match document.root_element().tag_name().name() {
-        "WMS_Capabilities" | "WMT_MS_Capabilities" => Some(Ok(wms::read(url, document.root_element()))),
+        "WMS_Capabilities" | "WMT_MS_Capabilities" => {
+            Some(Ok(wms::read(url, document.root_element())))
+        }
         "Capabilities" => Some(Ok(wmts::read(url, document.root_element()))),
         _ => None,
     }
@@ -187,13 +249,17 @@ async fn read(net: &HttpClient, url: &Url, body: &[u8], near: Option<Bbox>) -> O
 
 /// Keeps only the layer that the address itself names, and the services that can be asked.
 fn finished(mut listings: Listings, url: &Url) -> Listings {
-    let named = url.query_pairs().find(|(name, _)| ["layers", "layer"].contains(&name.to_lowercase().as_str()));
-    let is_named = |listing: &Listing| named.as_ref().is_some_and(|(_, layer)| *layer == listing.offer.layer);
+    let named = url
+        .query_pairs()
+        .find(|(name, _)| ["layers", "layer"].contains(&name.to_lowercase().as_str()));
+    let is_named =
+        |listing: &Listing| named.as_ref().is_some_and(|(_, layer)| *layer == listing.offer.layer);
     if listings.all.iter().any(is_named) {
         listings.all.retain(is_named);
     }
     let is_broken = |listing: &mut Listing| matches!(&listing.access, Access::Tiles(service) if service.first_url().is_err());
-    let broken: Vec<_> = listings.all.extract_if(.., is_broken).map(|listing| listing.offer.layer).collect();
+    let broken: Vec<_> =
+        listings.all.extract_if(.., is_broken).map(|listing| listing.offer.layer).collect();
     listings.note_unusable(&broken, "since the address of its tiles is not understood");
     for listing in &mut listings.all {
         if let Access::Tiles(service) = &mut listing.access
@@ -208,7 +274,8 @@ fn finished(mut listings: Listings, url: &Url) -> Listings {
 /// The zoom at which tiles of this size have so many Web Mercator metres to a pixel, if any does.
 fn zoom_of(metres: f64, tile_size: u32) -> Option<u8> {
     let zoom = (EARTH_CIRCUMFERENCE_M / f64::from(tile_size) / metres).log2();
-    ((zoom - zoom.round()).abs() < 0.01 && (0.0..=24.0).contains(&zoom.round())).then(|| zoom.round() as u8)
+    ((zoom - zoom.round()).abs() < 0.01 && (0.0..=24.0).contains(&zoom.round()))
+        .then(|| zoom.round() as u8)
 }
 
 /// Whether a tile grid begins at the top left of the Web Mercator square.

@@ -13,12 +13,16 @@ const SHORTEST_KEY: usize = 6;
 
 /// `cause`, followed by the error message in `body`, if it holds one.
 pub(crate) fn with_words(cause: String, asked: &Url, body: &[u8]) -> String {
-    let Some(mut words) = (body.len() <= MAX_BODY_BYTES).then(|| message(&decode_text(body))).flatten() else {
+    let Some(mut words) =
+        (body.len() <= MAX_BODY_BYTES).then(|| message(&decode_text(body))).flatten()
+    else {
         return cause;
     };
     // A server may quote the request.
     for (name, value) in asked.query_pairs() {
-        let is_secret = ["key", "token", "api", "sig", "pass"].iter().any(|word| name.to_lowercase().contains(word));
+        let is_secret = ["key", "token", "api", "sig", "pass"]
+            .iter()
+            .any(|word| name.to_lowercase().contains(word));
         if is_secret && value.len() >= SHORTEST_KEY {
             let encoded: String = url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
             words = words.replace(&*value, "…").replace(&encoded, "…");
@@ -29,11 +33,19 @@ pub(crate) fn with_words(cause: String, asked: &Url, body: &[u8]) -> String {
 
 fn message(text: &str) -> Option<String> {
     if let Ok(value) = serde_json::from_str::<Value>(text) {
-        let places = [&value["error"]["message"], &value["error"], &value["description"], &value["detail"], &value["message"]];
+        let places = [
+            &value["error"]["message"],
+            &value["error"],
+            &value["description"],
+            &value["detail"],
+            &value["message"],
+        ];
         return places.into_iter().find_map(Value::as_str).map(str::to_owned);
     }
     let document = xml::parse(text).ok()?;
-    let said = ["ServiceException", "ExceptionText", "Message"].into_iter().find_map(|name| xml::find(document.root(), name))?;
+    let said = ["ServiceException", "ExceptionText", "Message"]
+        .into_iter()
+        .find_map(|name| xml::find(document.root(), name))?;
     said.text().filter(|text| !text.trim().is_empty()).or(said.attribute("code")).map(str::to_owned)
 }
 
@@ -41,7 +53,8 @@ fn message(text: &str) -> Option<String> {
 pub(crate) fn without_markup(text: &str) -> String {
     let mut pieces = text.split('<');
     let first = pieces.next().unwrap_or_default().to_owned();
-    let plain = pieces.fold(first, |plain, piece| plain + piece.split_once('>').map_or(piece, |(_, rest)| rest));
+    let plain = pieces
+        .fold(first, |plain, piece| plain + piece.split_once('>').map_or(piece, |(_, rest)| rest));
     let plain = html_escape::decode_html_entities(&plain);
     plain.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_LETTERS).collect()
 }

@@ -21,7 +21,8 @@ const AT_ONCE: usize = 6;
 const SIGNED_API: (&str, &str) = ("/api/stac/v1", "/api/sas/v1/token/");
 
 pub(super) fn is_one(value: &Value) -> bool {
-    value["stac_version"].is_string() || (value["type"] == "FeatureCollection" && value["features"].is_array())
+    value["stac_version"].is_string()
+        || (value["type"] == "FeatureCollection" && value["features"].is_array())
 }
 
 /// A search or a list of items, asked only for a place.
@@ -29,7 +30,9 @@ pub(super) fn narrowed(url: &Url, near: Option<Bbox>) -> Url {
     let mut narrowed = url.clone();
     let lacks = |wanted: &str| url.query_pairs().all(|(name, _)| name != wanted);
     if ["/search", "/items"].iter().any(|end| url.path().trim_end_matches('/').ends_with(end)) {
-        let place = near.filter(|_| lacks("bbox") && lacks("intersects")).map(|bbox| ("bbox", bbox.to_string()));
+        let place = near
+            .filter(|_| lacks("bbox") && lacks("intersects"))
+            .map(|bbox| ("bbox", bbox.to_string()));
         let limit = lacks("limit").then(|| ("limit", PAGE_SIZE.to_owned()));
         narrowed.query_pairs_mut().extend_pairs(place.into_iter().chain(limit));
     }
@@ -51,15 +54,31 @@ struct Walk {
     without_image: Vec<String>,
 }
 
-pub(super) async fn scenes(net: &HttpClient, url: &Url, first: Value, near: Option<Bbox>) -> Result<Listings, ImageryError> {
+pub(super) async fn scenes(
+    net: &HttpClient,
+    url: &Url,
+    first: Value,
+    near: Option<Bbox>,
+) -> Result<Listings, ImageryError> {
     let visited = HashSet::from([url.clone()]);
-    let mut walk = Walk { near, listings: Listings::default(), waiting: VecDeque::new(), visited, without_image: Vec::new() };
+    let mut walk = Walk {
+        near,
+        listings: Listings::default(),
+        waiting: VecDeque::new(),
+        visited,
+        without_image: Vec::new(),
+    };
     walk.visit(url, &first, &Inherited::default());
     let (mut fetched, mut failures) = (1, Vec::new());
-    while !walk.waiting.is_empty() && fetched < MAX_DOCUMENTS && walk.listings.all.len() < MAX_SCENES {
+    while !walk.waiting.is_empty()
+        && fetched < MAX_DOCUMENTS
+        && walk.listings.all.len() < MAX_SCENES
+    {
         let batch: Vec<_> = walk.waiting.drain(..walk.waiting.len().min(AT_ONCE)).collect();
         fetched += batch.len();
-        for ((url, inherited), answer) in batch.iter().zip(join_all(batch.iter().map(|(url, _)| fetch(net, url))).await) {
+        for ((url, inherited), answer) in
+            batch.iter().zip(join_all(batch.iter().map(|(url, _)| fetch(net, url))).await)
+        {
             match answer {
                 Ok(document) => walk.visit(url, &document, inherited),
                 Err(cause) => failures.push(cause),
@@ -81,7 +100,8 @@ pub(super) async fn scenes(net: &HttpClient, url: &Url, first: Value, near: Opti
 
 async fn fetch(net: &HttpClient, url: &Url) -> Result<Value, String> {
     let answer = net.get_explained(url).await;
-    let answer = answer.map_err(|refused| with_words(refused.error.to_string(), url, &refused.body))?;
+    let answer =
+        answer.map_err(|refused| with_words(refused.error.to_string(), url, &refused.body))?;
     serde_json::from_slice(&answer.body).map_err(|_| "its answer is not JSON".to_owned())
 }
 
@@ -97,7 +117,9 @@ impl Walk {
             match scene(url, item, &inherited.with(&item["properties"])) {
                 _ if !self.is_near(&item["bbox"]) => {}
                 Some(scene) => self.listings.all.push(scene),
-                None => self.without_image.push(without_markup(item["id"].as_str().unwrap_or("a scene"))),
+                None => self
+                    .without_image
+                    .push(without_markup(item["id"].as_str().unwrap_or("a scene"))),
             }
         }
         let links = |relation: &str| -> Vec<Url> {
@@ -126,8 +148,11 @@ impl Walk {
 
 impl Inherited {
     fn with(&self, members: &Value) -> Self {
-        let stated = members["license"].as_str().filter(|name| !["proprietary", "various", "other"].contains(name));
-        let credit = members["providers"][0]["name"].as_str().or(members["oam:producer_name"].as_str());
+        let stated = members["license"]
+            .as_str()
+            .filter(|name| !["proprietary", "various", "other"].contains(name));
+        let credit =
+            members["providers"][0]["name"].as_str().or(members["oam:producer_name"].as_str());
         Self {
             licence: stated.map(without_markup).or(self.licence.clone()),
             credit: credit.map(without_markup).or(self.credit.clone()),
@@ -137,18 +162,24 @@ impl Inherited {
 
 fn bbox_of(value: &Value) -> Option<Bbox> {
     match Vec::<f64>::deserialize(value).ok()?[..] {
-        [west, south, east, north] | [west, south, _, east, north, _] => on_map([west, south, east, north]),
+        [west, south, east, north] | [west, south, _, east, north, _] => {
+            on_map([west, south, east, north])
+        }
         _ => None,
     }
 }
 
 fn scene(url: &Url, item: &Value, inherited: &Inherited) -> Option<Listing> {
-    let has_role = |asset: &Value, role: &str| asset["roles"].as_array().is_some_and(|roles| roles.iter().any(|own| own == role));
+    let has_role = |asset: &Value, role: &str| {
+        asset["roles"].as_array().is_some_and(|roles| roles.iter().any(|own| own == role))
+    };
     let is_image = |(_, asset): &(&String, &Value)| {
         let described = format!("{} {}", asset["type"], asset["href"]).to_lowercase();
         ["tif", "jp2"].iter().any(|kind| described.contains(kind)) && !has_role(asset, "thumbnail")
     };
-    let rank = |(name, asset): &(&String, &Value)| (*name != "visual", !has_role(asset, "visual"), !["image", "rgb"].contains(&name.as_str()));
+    let rank = |(name, asset): &(&String, &Value)| {
+        (*name != "visual", !has_role(asset, "visual"), !["image", "rgb"].contains(&name.as_str()))
+    };
     let (_, asset) = item["assets"].as_object()?.iter().filter(is_image).min_by_key(rank)?;
     let href = asset["href"].as_str()?;
     let file = match href.strip_prefix("s3://").and_then(|path| path.split_once('/')) {
@@ -156,7 +187,8 @@ fn scene(url: &Url, item: &Value, inherited: &Inherited) -> Option<Listing> {
         None => url.join(href).ok().filter(|url| url.scheme().starts_with("http"))?.into(),
     };
     let collection = item["collection"].as_str().filter(|_| url.path().starts_with(SIGNED_API.0));
-    let token_url = collection.and_then(|collection| url.join(&format!("{}{collection}", SIGNED_API.1)).ok());
+    let token_url =
+        collection.and_then(|collection| url.join(&format!("{}{collection}", SIGNED_API.1)).ok());
     let (id, properties) = (item["id"].as_str()?, &item["properties"]);
     let date = properties["datetime"].as_str().or(properties["start_datetime"].as_str());
     Some(Listing {
@@ -169,6 +201,10 @@ fn scene(url: &Url, item: &Value, inherited: &Inherited) -> Option<Listing> {
             metres_per_pixel: asset["gsd"].as_f64().or(properties["gsd"].as_f64()),
             licence: inherited.licence.clone(),
         },
-        access: Access::File { url: file, token_url: token_url.map(Into::into), credit: inherited.credit.clone().unwrap_or_default() },
+        access: Access::File {
+            url: file,
+            token_url: token_url.map(Into::into),
+            credit: inherited.credit.clone().unwrap_or_default(),
+        },
     })
 }

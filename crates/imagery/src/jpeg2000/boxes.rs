@@ -28,8 +28,10 @@ pub(super) struct Boxes {
 
 impl Boxes {
     pub(super) fn read(file: &dyn Bytes, name: &str) -> Result<Self, ImageryError> {
-        let read = |offset, length| file.read_exactly(offset, length).map_err(ImageryError::damaged(name));
-        let mut boxes = Self { data: 0..file.length(), placing: Placing::default(), is_ycbcr: false };
+        let read =
+            |offset, length| file.read_exactly(offset, length).map_err(ImageryError::damaged(name));
+        let mut boxes =
+            Self { data: 0..file.length(), placing: Placing::default(), is_ycbcr: false };
         if read(0, MAGIC.len())? == MAGIC {
             return Ok(boxes);
         }
@@ -46,7 +48,9 @@ impl Boxes {
                 length => (offset + 8, offset + length),
             };
             if end < start || end > file.length() {
-                return Err(ImageryError::damaged(name)("it ends in the middle of one of its parts"));
+                return Err(ImageryError::damaged(name)(
+                    "it ends in the middle of one of its parts",
+                ));
             }
             let content = || read(start, (end - start).min(MAX_METADATA_BYTES) as usize);
             offset = end;
@@ -55,7 +59,9 @@ impl Boxes {
                 b"jp2h" | b"asoc" => offset = start,
                 b"jp2c" => data = data.or(Some(start..end)),
                 b"colr" => boxes.is_ycbcr |= content()?.get(3..) == Some(&SYCC),
-                b"pclr" => return Err(ImageryError::needs_converting(name, "its colours are a palette")),
+                b"pclr" => {
+                    return Err(ImageryError::needs_converting(name, "its colours are a palette"));
+                }
                 b"uuid" => {
                     let tags = content()?.strip_prefix(&GEOJP2).map(<[u8]>::to_vec);
                     by_tags = by_tags.or(tags.and_then(tiff::placing_in));
@@ -64,7 +70,8 @@ impl Boxes {
                 _ => {}
             }
         }
-        let is_whole = |placing: &Placing| placing.transform.is_some() && matches!(placing.crs, Some(Ok(_)));
+        let is_whole =
+            |placing: &Placing| placing.transform.is_some() && matches!(placing.crs, Some(Ok(_)));
         let placings = by_tags.into_iter().chain(by_gml);
         boxes.placing = placings.min_by_key(|placing| !is_whole(placing)).unwrap_or_default();
         boxes.data = data.ok_or_else(|| ImageryError::damaged(name)("it holds no image"))?;
@@ -83,7 +90,8 @@ fn from_gml(text: &str) -> Option<Placing> {
         pairs = pairs.map(|[north, east]| [east, north]);
     }
     let [[x, y], [a, d], [b, e]] = pairs;
-    let system = grid.descendants().chain(document.descendants()).find_map(|node| node.attribute("srsName"));
+    let system =
+        grid.descendants().chain(document.descendants()).find_map(|node| node.attribute("srsName"));
     Some(Placing {
         // The origin is the middle of the first pixel.
         transform: Some([x - a.midpoint(b), a, b, y - d.midpoint(e), d, e]),

@@ -44,8 +44,13 @@ pub(super) fn number(bytes: &[u8]) -> u64 {
 }
 
 impl Codestream {
-    pub(super) fn index(file: Arc<dyn Bytes>, data: Range<u64>, name: &str) -> Result<Self, ImageryError> {
-        let read = |offset, length| file.read_exactly(offset, length).map_err(ImageryError::damaged(name));
+    pub(super) fn index(
+        file: Arc<dyn Bytes>,
+        data: Range<u64>,
+        name: &str,
+    ) -> Result<Self, ImageryError> {
+        let read =
+            |offset, length| file.read_exactly(offset, length).map_err(ImageryError::damaged(name));
         let damaged = ImageryError::damaged::<&str>(name);
         let mut header = read(data.start, 2)?;
         let mut offset = data.start + 2;
@@ -70,7 +75,8 @@ impl Codestream {
             offset += length;
         }
         let bands = number(header.get(40..42).unwrap_or_default()) as usize;
-        let components = header.get(42..42 + 3 * bands).filter(|_| header.starts_with(MAGIC) && bands > 0);
+        let components =
+            header.get(42..42 + 3 * bands).filter(|_| header.starts_with(MAGIC) && bands > 0);
         let components = components.ok_or_else(|| damaged("it gives no sizes"))?.to_vec();
         let [right, bottom, left, top, across, down, first_x, first_y] =
             std::array::from_fn(|index| number(&header[SIZES][4 * index..][..4]) as u32);
@@ -79,8 +85,11 @@ impl Codestream {
         if tile.width.min(tile.height) == 0 || size.width.max(size.height) > MAX_SIDE {
             return Err(damaged("its sizes are impossible"));
         }
-        let is_one_tile = right.saturating_sub(first_x) <= across && bottom.saturating_sub(first_y) <= down;
-        if bands > MAX_BANDS || (!is_one_tile && (has_packed_headers || [left, top] != [first_x, first_y])) {
+        let is_one_tile =
+            right.saturating_sub(first_x) <= across && bottom.saturating_sub(first_y) <= down;
+        if bands > MAX_BANDS
+            || (!is_one_tile && (has_packed_headers || [left, top] != [first_x, first_y]))
+        {
             return Err(ImageryError::needs_converting(name, "its layout is an unusual one"));
         }
         let mut parts: HashMap<u32, Vec<Range<u64>>> = HashMap::new();
@@ -125,7 +134,10 @@ impl Codestream {
     }
 
     pub(super) fn tile_count(&self) -> u32 {
-        self.size.width.div_ceil(self.tile.width).saturating_mul(self.size.height.div_ceil(self.tile.height))
+        self.size
+            .width
+            .div_ceil(self.tile.width)
+            .saturating_mul(self.size.height.div_ceil(self.tile.height))
     }
 
     /// A codestream that holds only this tile, and its size. It keeps its place on the grid, by
@@ -133,7 +145,10 @@ impl Codestream {
     pub(super) fn alone(&self, tile: u32) -> Result<(Vec<u8>, Size), ImageryError> {
         let parts = self.parts.get(&tile).map(Vec::as_slice).unwrap_or_default();
         if parts.iter().map(|part| part.end - part.start).sum::<u64>() > MAX_TILE_BYTES {
-            return Err(ImageryError::needs_converting(&self.name, "a tile of it is past the limit of 400 MB"));
+            return Err(ImageryError::needs_converting(
+                &self.name,
+                "a tile of it is past the limit of 400 MB",
+            ));
         }
         let across = self.size.width.div_ceil(self.tile.width);
         let (x, y) = (tile % across * self.tile.width, tile / across * self.tile.height);

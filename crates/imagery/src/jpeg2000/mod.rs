@@ -30,11 +30,17 @@ pub(crate) fn is_one(start: &[u8]) -> bool {
     start.starts_with(b"\0\0\0\x0cjP  ") || start.starts_with(codestream::MAGIC)
 }
 
-pub(crate) fn open(file: &Arc<dyn Bytes>, hints: &Hints, about: &mut About) -> Result<Decoded, ImageryError> {
+pub(crate) fn open(
+    file: &Arc<dyn Bytes>,
+    hints: &Hints,
+    about: &mut About,
+) -> Result<Decoded, ImageryError> {
     let name = about.name.clone();
     let Boxes { data, placing, is_ycbcr } = Boxes::read(file.as_ref(), &name)?;
     let stream = Arc::new(Codestream::index(file.clone(), data, &name)?);
-    let fits = |halvings: &u32| pixels_of(stream.tile_at(*halvings)) * stream.bands as u64 <= MAX_TILE_SAMPLES;
+    let fits = |halvings: &u32| {
+        pixels_of(stream.tile_at(*halvings)) * stream.bands as u64 <= MAX_TILE_SAMPLES
+    };
     let finest = (0..=stream.halvings).find(fits).ok_or_else(|| {
         ImageryError::needs_converting(&name, "it is stored in tiles too large to read by window")
     })?;
@@ -60,13 +66,18 @@ pub(crate) fn open(file: &Arc<dyn Bytes>, hints: &Hints, about: &mut About) -> R
     };
     // Halving blurs the edge of an alpha band, which would then pass for infrared.
     let preview = stream.halvings.min(finest + 2).max(finest);
-    let looks = stream.tile_count().min(if stream.bits > 8 || colouring.alpha.is_some() { 9 } else { 1 });
+    let looks =
+        stream.tile_count().min(if stream.bits > 8 || colouring.alpha.is_some() { 9 } else { 1 });
     let looked = (0..looks).map(|look| (2 * look + 1) * stream.tile_count() / (2 * looks));
     colouring.calibrate(looked.map(|tile| samples(&stream, tile, preview)))?;
     let colouring = Arc::new(colouring);
     let level = |halvings| -> Box<dyn Layer> {
         let level = Resolution { stream: stream.clone(), halvings, colouring: colouring.clone() };
-        if pixels_of(level.block_size()) > SMALL_TILE_PIXELS { Box::new(Spooled::new(level)) } else { Box::new(level) }
+        if pixels_of(level.block_size()) > SMALL_TILE_PIXELS {
+            Box::new(Spooled::new(level))
+        } else {
+            Box::new(level)
+        }
     };
     let pyramid = Pyramid::new(level(finest), (finest + 1..=stream.halvings).map(level).collect());
     Ok(Decoded { pixels: Box::new(AtFullSize { pyramid, size: stream.size }), placing })
@@ -95,7 +106,8 @@ fn pixels_of(size: Size) -> u64 {
 
 fn samples(stream: &Codestream, tile: u32, halvings: u32) -> Result<Samples, ImageryError> {
     static LARGE_TILE: Mutex<()> = Mutex::new(());
-    let _turn = (pixels_of(stream.tile_at(halvings)) > SMALL_TILE_PIXELS).then(|| LARGE_TILE.lock());
+    let _turn =
+        (pixels_of(stream.tile_at(halvings)) > SMALL_TILE_PIXELS).then(|| LARGE_TILE.lock());
     let (bytes, full) = stream.alone(tile)?;
     let target = [full.width, full.height].map(|side| side >> halvings);
     // The decoder halves as often as both sides allow, and a sliver at the edge allows too few.
@@ -104,16 +116,21 @@ fn samples(stream: &Codestream, tile: u32, halvings: u32) -> Result<Samples, Ima
         target_resolution: (allowed > 0).then_some(target.into()),
         ..DecodeSettings::default()
     };
-    let failed = |error: hayro_jpeg2000::DecodeError| ImageryError::needs_converting(&stream.name, error.to_string());
+    let failed = |error: hayro_jpeg2000::DecodeError| {
+        ImageryError::needs_converting(&stream.name, error.to_string())
+    };
     let image = Image::from_codestream(&bytes, stream.bands as u8, &settings).map_err(failed)?;
     let mut context = DecoderContext::default();
     let decoded = image.decode(&mut context).map_err(failed)?;
-    let planes: Vec<_> = decoded.components().iter().map(hayro_jpeg2000::ComponentData::samples).collect();
-    let [width, height] = [full.width, full.height].map(|side| side.div_ceil(1 << halvings) as usize);
+    let planes: Vec<_> =
+        decoded.components().iter().map(hayro_jpeg2000::ComponentData::samples).collect();
+    let [width, height] =
+        [full.width, full.height].map(|side| side.div_ceil(1 << halvings) as usize);
     let (stride, step) = (image.width() as usize, 1 << (halvings - allowed));
-    let values = (0..height).flat_map(|y| (0..width).map(move |x| (y * stride + x) * step)).flat_map(|index| {
-        planes.iter().map(move |plane| plane.get(index).copied().unwrap_or_default())
-    });
+    let values =
+        (0..height).flat_map(|y| (0..width).map(move |x| (y * stride + x) * step)).flat_map(
+            |index| planes.iter().map(move |plane| plane.get(index).copied().unwrap_or_default()),
+        );
     Ok(if stream.bits == 8 {
         Samples::Bytes(values.map(|value| (value + 0.5) as u8).collect())
     } else {
@@ -139,7 +156,8 @@ impl Layer for Resolution {
 
     fn decode(&self, column: u32, row: u32) -> Result<RgbaImage, ImageryError> {
         let (size, block) = (self.size(), self.block_size());
-        let samples = samples(&self.stream, row * size.width.div_ceil(block.width) + column, self.halvings)?;
+        let samples =
+            samples(&self.stream, row * size.width.div_ceil(block.width) + column, self.halvings)?;
         let width = block.width.min(size.width - column * block.width);
         let mut image = RgbaImage::new(width, block.height.min(size.height - row * block.height));
         self.colouring.paint(&samples, &mut image);

@@ -37,7 +37,8 @@ fn is_flat(pixel: Rgba<u8>, level: u8) -> bool {
 fn around(index: usize, size: Size, reach: usize) -> impl Iterator<Item = usize> {
     let [width, height] = [size.width, size.height].map(|side| side as usize);
     let span = move |at: usize, side: usize| at.saturating_sub(reach)..side.min(at + reach + 1);
-    span(index / width, height).flat_map(move |y| span(index % width, width).map(move |x| y * width + x))
+    span(index / width, height)
+        .flat_map(move |y| span(index % width, width).map(move |x| y * width + x))
 }
 
 impl WithoutCollar {
@@ -61,7 +62,8 @@ impl WithoutCollar {
         let mut collars = Vec::new();
         for level in [0, 255] {
             if corners.iter().any(|corner| corner.pixels().all(|pixel| is_flat(*pixel, level))) {
-                let preview = self.image.read(whole, Scale::square(1.0).fitted(whole, PREVIEW_SIDE))?;
+                let preview =
+                    self.image.read(whole, Scale::square(1.0).fitted(whole, PREVIEW_SIDE))?;
                 collars.extend(Collar::in_preview(&preview, level));
             }
         }
@@ -85,7 +87,11 @@ impl Collar {
                 frontier.extend(around(index, size, 1).filter(|next| is_open[*next]));
             }
         }
-        (reached as f64 >= LEAST_SHARE * count as f64).then_some(Self { level, preview: size, is_near })
+        (reached as f64 >= LEAST_SHARE * count as f64).then_some(Self {
+            level,
+            preview: size,
+            is_near,
+        })
     }
 
     fn hide(&self, image: &mut RgbaImage, window: Rect<Pixel>, whole: Rect<Pixel>) {
@@ -94,7 +100,8 @@ impl Collar {
         let is_collar = |(x, y, pixel): (u32, u32, &Rgba<u8>)| {
             let along = |at: u32, side: u32| (f64::from(at) + 0.5) / f64::from(side);
             is_flat(*pixel, self.level) && {
-                let at = on_preview.point_at(Point::new(along(x, size.width), along(y, size.height)));
+                let at =
+                    on_preview.point_at(Point::new(along(x, size.width), along(y, size.height)));
                 let column = (at.x as u32).min(self.preview.width - 1);
                 let row = (at.y as u32).min(self.preview.height - 1);
                 self.is_near[(row * self.preview.width + column) as usize]

@@ -24,7 +24,12 @@ pub(crate) struct Camera {
 impl Camera {
     /// None for what is not a drone's photo. One that cannot be placed gets a warning. A scale
     /// that the user gave is taken out of `options` if it is used.
-    pub(crate) fn placing(self, size: Size, options: &mut FileOptions, about: &mut About) -> Option<Placing> {
+    pub(crate) fn placing(
+        self,
+        size: Size,
+        options: &mut FileOptions,
+        about: &mut About,
+    ) -> Option<Placing> {
         let xmp = String::from_utf8(self.xmp?).ok()?;
         let document = xml::parse(xmp.trim_end_matches('\0')).ok()?;
         let number = |name: &str| -> Option<f64> {
@@ -32,7 +37,8 @@ impl Camera {
             let text = document.descendants().find_map(|node| xml::attribute(node, name));
             let text = text.or_else(element)?.trim();
             let (above, below) = text.split_once('/').unwrap_or((text, "1"));
-            Some(above.parse::<f64>().ok()? / below.parse::<f64>().ok()?).filter(|value| value.is_finite())
+            Some(above.parse::<f64>().ok()? / below.parse::<f64>().ok()?)
+                .filter(|value| value.is_finite())
         };
         // DJI counts from the horizon, and the others from straight down.
         let pitch = number("GimbalPitchDegree").or(number("CameraPitchDegree"));
@@ -42,14 +48,22 @@ impl Camera {
             about.warnings.push(format!("{} is a drone's photo, but {cause}.", about.name));
         };
         if tilt > MOST_TILT {
-            give_up(&format!("it was taken {tilt:.0}° from straight down, so it has no one scale or position"));
+            give_up(&format!(
+                "it was taken {tilt:.0}° from straight down, so it has no one scale or position"
+            ));
             return None;
         }
         let height = number("RelativeAltitude").or(number("AboveGroundAltitude"));
-        let focal = exif.as_ref().and_then(|exif| focal_pixels(exif, number("CalibratedFocalLength"), size));
+        let focal = exif
+            .as_ref()
+            .and_then(|exif| focal_pixels(exif, number("CalibratedFocalLength"), size));
         let own_scale = height.zip(focal).map(|(height, focal)| height / focal);
-        let Some(scale) = options.gsd.or(own_scale.filter(|scale| (1e-4..10.0).contains(scale))) else {
-            give_up(&format!("it does not give its height and lens, so its scale is unknown. {}", Advice::GiveScale));
+        let Some(scale) = options.gsd.or(own_scale.filter(|scale| (1e-4..10.0).contains(scale)))
+        else {
+            give_up(&format!(
+                "it does not give its height and lens, so its scale is unknown. {}",
+                Advice::GiveScale
+            ));
             return None;
         };
         let yaw = ["GimbalYawDegree", "CameraYawDegree", "Yaw"].into_iter().find_map(&number);
@@ -63,7 +77,9 @@ impl Camera {
         let [x, y] = [size.width, size.height].map(|side| f64::from(side) / 2.0);
         let [east, north] = [[cos, -sin], [-sin, -cos]].map(|row| row.map(|term| term * scale));
         let from_centre = |[across, down]: [f64; 2]| -across * x - down * y;
-        let error = GPS_ERROR_M + height.unwrap_or(0.0) * tilt.to_radians().tan() + 0.05 * x.hypot(y) * scale;
+        let error = GPS_ERROR_M
+            + height.unwrap_or(0.0) * tilt.to_radians().tan()
+            + 0.05 * x.hypot(y) * scale;
         about.warnings.push(format!(
             "{} was placed from its camera's GPS, heading and height, at {scale:.3} m to a pixel. \
              Positions may be {error:.0} m off, and sizes are right only for ground as high as the \
@@ -73,8 +89,17 @@ impl Camera {
         about.nature = Nature::RoughlyPlaced;
         options.gsd = None;
         Some(Placing {
-            transform: Some([from_centre(east), east[0], east[1], from_centre(north), north[0], north[1]]),
-            crs: Some(Crs::from_proj(&format!("+proj=tmerc +lon_0={lon} +lat_0={lat} +datum=WGS84"))),
+            transform: Some([
+                from_centre(east),
+                east[0],
+                east[1],
+                from_centre(north),
+                north[0],
+                north[1],
+            ]),
+            crs: Some(Crs::from_proj(&format!(
+                "+proj=tmerc +lon_0={lon} +lat_0={lat} +datum=WGS84"
+            ))),
             control_points: Vec::new(),
         })
     }
@@ -82,7 +107,8 @@ impl Camera {
 
 /// The focal length in pixels of an image of this size, which may have been shrunk since.
 fn focal_pixels(exif: &Exif, calibrated: Option<f64>, size: Size) -> Option<f64> {
-    let whole = |tag| exif.get_field(tag, In::PRIMARY)?.value.get_uint(0).filter(|value| *value > 0);
+    let whole =
+        |tag| exif.get_field(tag, In::PRIMARY)?.value.get_uint(0).filter(|value| *value > 0);
     let [width, height] = [size.width, size.height].map(f64::from);
     let shrunk = whole(Tag::PixelXDimension).map_or(1.0, |taken| width / f64::from(taken));
     let by_film = whole(Tag::FocalLengthIn35mmFilm)
@@ -95,7 +121,8 @@ fn focal_pixels(exif: &Exif, calibrated: Option<f64>, size: Size) -> Option<f64>
 fn position(exif: &Exif) -> Option<[f64; 2]> {
     let degrees = |tag, side, negative: u8| {
         let Value::Rational(parts) = &exif.get_field(tag, In::PRIMARY)?.value else { return None };
-        let value: f64 = parts.iter().zip([1.0, 60.0, 3600.0]).map(|(part, per)| part.to_f64() / per).sum();
+        let value: f64 =
+            parts.iter().zip([1.0, 60.0, 3600.0]).map(|(part, per)| part.to_f64() / per).sum();
         let Value::Ascii(side) = &exif.get_field(side, In::PRIMARY)?.value else { return None };
         Some(if side.first()?.first() == Some(&negative) { -value } else { value })
     };

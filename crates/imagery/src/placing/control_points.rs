@@ -22,8 +22,8 @@ impl Fit {
         };
         let from = [0, 1].map(|axis| mean(&|point| point.from[axis]));
         let spread = |point: &ControlPoint, axis: usize| point.from[axis] - from[axis];
-        let [xx, xy, yy] =
-            [(0, 0), (0, 1), (1, 1)].map(|(a, b)| mean(&|point| spread(point, a) * spread(point, b)));
+        let [xx, xy, yy] = [(0, 0), (0, 1), (1, 1)]
+            .map(|(a, b)| mean(&|point| spread(point, a) * spread(point, b)));
         let determinant = xx * yy - xy * xy;
         let row = |axis: usize| {
             let to = mean(&|point| point.to[axis]);
@@ -45,7 +45,14 @@ impl Fit {
     pub(crate) fn after(&self, first: [f64; 6]) -> [f64; 6] {
         let [a, b, c, d, e, f] = self.transform;
         let [x, xx, xy, y, yx, yy] = first;
-        [a + b * x + c * y, b * xx + c * yx, b * xy + c * yy, d + e * x + f * y, e * xx + f * yx, e * xy + f * yy]
+        [
+            a + b * x + c * y,
+            b * xx + c * yx,
+            b * xy + c * yy,
+            d + e * x + f * y,
+            e * xx + f * yx,
+            e * xy + f * yy,
+        ]
     }
 
     pub(super) fn warning(&self, name: &str) -> Option<String> {

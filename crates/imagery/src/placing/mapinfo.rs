@@ -18,8 +18,20 @@ const PROJECTIONS: [(u32, &str, &[&str]); 7] = [
 
 /// MapInfo's numbers for datums, with the EPSG code of a geographic system on each.
 const DATUMS: [(u32, u32); 15] = [
-    (28, 4230), (33, 4326), (62, 4267), (74, 4269), (79, 4277), (104, 4326), (109, 4289),
-    (112, 4619), (115, 4258), (116, 4283), (117, 4167), (1000, 4314), (1001, 4284), (1003, 4149),
+    (28, 4230),
+    (33, 4326),
+    (62, 4267),
+    (74, 4269),
+    (79, 4277),
+    (104, 4326),
+    (109, 4289),
+    (112, 4619),
+    (115, 4258),
+    (116, 4283),
+    (117, 4167),
+    (1000, 4314),
+    (1001, 4284),
+    (1003, 4149),
     (1028, 7844),
 ];
 const WEB_MERCATOR_DATUM: u32 = 157;
@@ -31,13 +43,18 @@ pub(crate) fn read(text: &str) -> Placing {
         let to = pairs.next()??;
         Some(ControlPoint { from: pairs.next()??, to })
     };
-    let system = text.lines().find_map(|line| line.trim().strip_prefix("coordsys earth projection"));
+    let system =
+        text.lines().find_map(|line| line.trim().strip_prefix("coordsys earth projection"));
     let crs = |line: &str| {
         system_of(line).unwrap_or_else(|| {
             Err(CrsError::not_understood(line.trim(), "its projection or datum is not supported"))
         })
     };
-    Placing { transform: None, crs: system.map(crs), control_points: text.lines().filter_map(point).collect() }
+    Placing {
+        transform: None,
+        crs: system.map(crs),
+        control_points: text.lines().filter_map(point).collect(),
+    }
 }
 
 /// From `8, 104, "m", 129, 0, 0.9996, 500000, 0`.

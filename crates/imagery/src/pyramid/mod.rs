@@ -61,7 +61,6 @@ impl Pyramid {
         overviews.sort_by(|a, b| a.factor[0].total_cmp(&b.factor[0]));
         Self { full: level(full), overviews }
     }
-
 }
 
 impl Pixels for Pyramid {

@@ -31,7 +31,12 @@ impl Spool {
         self.at(x, y, |file| file.write_all(bytes))
     }
 
-    fn at(&self, x: u32, y: u32, act: impl FnOnce(&mut File) -> io::Result<()>) -> Result<(), ImageryError> {
+    fn at(
+        &self,
+        x: u32,
+        y: u32,
+        act: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> Result<(), ImageryError> {
         let mut file = self.file.lock();
         let offset = (u64::from(y) * u64::from(self.size.width) + u64::from(x)) * 4;
         file.seek(SeekFrom::Start(offset)).and_then(|_| act(&mut file)).map_err(no_room)

@@ -32,12 +32,18 @@ impl Auxiliary {
                 let reference = find(moved?, "SpatialReference")?;
                 text(reference, "LatestWKID").or(text(reference, "WKT"))
             });
-        let is_identity = |node: &Node| xml::attribute(*node, "type").is_some_and(|kind| kind.contains("Identity"));
+        let is_identity = |node: &Node| {
+            xml::attribute(*node, "type").is_some_and(|kind| kind.contains("Identity"))
+        };
         Ok(Self {
             placing: Placing {
                 transform: text(root, "GeoTransform").and_then(numbers),
                 crs: system.map(str::parse),
-                control_points: list.iter().flat_map(|list| children(*list, "GCP")).filter_map(point).collect(),
+                control_points: list
+                    .iter()
+                    .flat_map(|list| children(*list, "GCP"))
+                    .filter_map(point)
+                    .collect(),
             },
             adjustment: moved.filter(|node| !is_identity(node)).map(adjustment),
             hints: hints(root, "PAMRasterBand"),
@@ -48,7 +54,8 @@ impl Auxiliary {
 fn adjustment(node: Node) -> Vec<ControlPoint> {
     let points = |name| -> Vec<[f64; 2]> {
         let values = find(node, name).into_iter().flat_map(|list| children(list, "Double"));
-        let values: Vec<f64> = values.filter_map(|value| value.text()?.trim().parse().ok()).collect();
+        let values: Vec<f64> =
+            values.filter_map(|value| value.text()?.trim().parse().ok()).collect();
         values.as_chunks::<2>().0.to_vec()
     };
     let pairs = points("SourceGCPs").into_iter().zip(points("TargetGCPs"));

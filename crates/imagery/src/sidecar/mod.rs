@@ -32,10 +32,13 @@ pub(crate) struct Sidecars<'a> {
 impl<'a> Sidecars<'a> {
     pub(crate) fn of(image: &'a Path, about: &mut About) -> Result<Self, ImageryError> {
         let text = read(image, &format!("{}.aux.xml", extension_of(image)))?;
-        let auxiliary = text.map(|(_, text)| Auxiliary::read(&text)).transpose().unwrap_or_else(|cause| {
-            about.warnings.push(format!("The .aux.xml file of {} was not used: {cause}.", about.name));
-            None
-        });
+        let auxiliary =
+            text.map(|(_, text)| Auxiliary::read(&text)).transpose().unwrap_or_else(|cause| {
+                about
+                    .warnings
+                    .push(format!("The .aux.xml file of {} was not used: {cause}.", about.name));
+                None
+            });
         Ok(Self { image, auxiliary: auxiliary.unwrap_or_default() })
     }
 
@@ -55,7 +58,8 @@ impl<'a> Sidecars<'a> {
             // ArcGIS writes the outcome of its adjustment to a world file of its own.
             let outcome = world_file(self.image, &extensions.map(|extension| extension + "x"))?;
             let fit = adjustment.as_deref().and_then(Fit::to);
-            let moved = outcome.or(fit.map(|fit| fit.after(transform.unwrap_or(UNPLACED_IN_ARCGIS))));
+            let moved =
+                outcome.or(fit.map(|fit| fit.after(transform.unwrap_or(UNPLACED_IN_ARCGIS))));
             if adjustment.is_some() && moved.is_none() {
                 about.warnings.push(format!(
                     "{} was moved in ArcGIS in a way that cannot be read here, so its old position \

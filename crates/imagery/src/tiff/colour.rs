@@ -103,7 +103,9 @@ fn band_names(metadata: &str) -> Vec<(usize, String)> {
     let Ok(document) = xml::parse(metadata) else { return Vec::new() };
     let with_role = |role: &'static str| {
         let items = document.descendants().filter(move |item| item.attribute("role") == Some(role));
-        items.filter_map(|item| Some((item.attribute("sample")?.parse().ok()?, item.text()?.to_owned())))
+        items.filter_map(|item| {
+            Some((item.attribute("sample")?.parse().ok()?, item.text()?.to_owned()))
+        })
     };
     with_role("description").chain(with_role("colorinterp")).collect()
 }

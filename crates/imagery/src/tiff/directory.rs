@@ -64,7 +64,8 @@ impl Layout {
         let mut offset = self.number(&file.read_exactly(first_pointer, self.pointer)?);
         while !visited.contains(&offset) && directories.len() < MAX_DIRECTORIES {
             visited.push(offset);
-            let count = self.number(&file.read_exactly(offset, self.count)?).min(u16::MAX.into()) as usize;
+            let count =
+                self.number(&file.read_exactly(offset, self.count)?).min(u16::MAX.into()) as usize;
             let start = offset + self.count as u64;
             let table = file.read_exactly(start, count * entry_bytes + self.pointer)?;
             let (entries, next) = table.split_at(count * entry_bytes);

@@ -88,7 +88,9 @@ impl Keys {
     fn crs(&self, citations: &str) -> Option<Result<Crs, CrsError>> {
         if let Some(code) = self.code(PROJECTED_CRS) {
             let crs = Crs::from_code(code);
-            return Some(crs.and_then(|crs| self.unit().map_or(Ok(crs.clone()), |unit| crs.in_unit(unit))));
+            return Some(
+                crs.and_then(|crs| self.unit().map_or(Ok(crs.clone()), |unit| crs.in_unit(unit))),
+            );
         }
         if let Some((_, wkt)) = citations.split_once("ESRI PE String = ")
             && let Ok(crs) = wkt.split('|').next()?.parse()

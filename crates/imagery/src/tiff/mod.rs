@@ -58,7 +58,9 @@ pub(crate) fn open(
     }
     if others > 0 {
         let others = counted(others, "further page");
-        about.warnings.push(format!("Only the first page of {name} was searched, not its {others}."));
+        about
+            .warnings
+            .push(format!("Only the first page of {name} was searched, not its {others}."));
     }
     if let Some(beside) = beside.filter(|_| overviews.is_empty()) {
         let pages = directory::list(beside.as_ref(), &name).and_then(|entries| {
@@ -68,7 +70,9 @@ pub(crate) fn open(
         match pages {
             // Overviews without the image's mask would show what it hides.
             Ok(pages) => overviews.extend(pages.into_iter().filter(|_| masks.is_empty())),
-            Err(_) => about.warnings.push(format!("The .ovr file of {name} cannot be read, and was not used.")),
+            Err(_) => about
+                .warnings
+                .push(format!("The .ovr file of {name} cannot be read, and was not used.")),
         }
     }
     // A camera's thumbnail is marked as an overview too.
@@ -76,7 +80,9 @@ pub(crate) fn open(
     overviews.retain(|page| {
         let is_alike = (page.bands, page.bits, page.directory.photometric)
             == (full.bands, full.bits, full.directory.photometric);
-        is_alike && (aspect(page.size) / aspect(full.size) - 1.0).abs() < 0.02 && page.can_be_decoded()
+        is_alike
+            && (aspect(page.size) / aspect(full.size) - 1.0).abs() < 0.02
+            && page.can_be_decoded()
     });
 
     let colours = Arc::new(Colours::of(&full, overviews.last().unwrap_or(&full), hints, about)?);
@@ -84,7 +90,11 @@ pub(crate) fn open(
     about.attribution = full.text(Tag::Copyright).unwrap_or_default();
     let mut layer = |page: Page| -> Box<dyn Layer> {
         let mask = masks.iter().position(|mask| (mask.size, mask.block) == (page.size, page.block));
-        Box::new(Picture { mask: mask.map(|index| masks.remove(index)), page, colours: colours.clone() })
+        Box::new(Picture {
+            mask: mask.map(|index| masks.remove(index)),
+            page,
+            colours: colours.clone(),
+        })
     };
     let full = layer(full);
     Ok((Pyramid::new(full, overviews.into_iter().map(layer).collect()), placing))

@@ -47,9 +47,11 @@ struct TileSet {
 impl TileSet {
     /// The usual tiles of a web map, of the same size as `one` of them.
     fn web_mercator(tiles: Tiles, zooms: [u8; 2], bbox: Bbox, one: &RgbaImage) -> Self {
-        let step = |zoom: u8| EARTH_CIRCUMFERENCE_M / f64::from(one.width()) / f64::from(zoom).exp2();
+        let step =
+            |zoom: u8| EARTH_CIRCUMFERENCE_M / f64::from(one.width()) / f64::from(zoom).exp2();
         let matrix = |zoom| Matrix { zoom, tile: one.dimensions().into(), step: [step(zoom); 2] };
-        let [_, [east, north], _, [west, south]] = bbox.corners().map(LonLat::to_mercator).map(mercator_metres);
+        let [_, [east, north], _, [west, south]] =
+            bbox.corners().map(LonLat::to_mercator).map(mercator_metres);
         Self {
             tiles,
             matrices: (zooms[0]..=zooms[1]).map(matrix).collect(),
@@ -64,32 +66,63 @@ impl TileSet {
         let [west, south, east, north] = self.bounds;
         let [x, y] = self.origin;
         let in_pixels = |Matrix { step: [across, down], .. }: Matrix| {
-            Rect::<Pixel>::between((west - x) / across, (y - north) / down, (east - x) / across, (y - south) / down)
+            Rect::<Pixel>::between(
+                (west - x) / across,
+                (y - north) / down,
+                (east - x) / across,
+                (y - south) / down,
+            )
         };
         let is_sound = |matrix: &Matrix| {
             let covered = in_pixels(*matrix);
-            [matrix.tile.width, matrix.tile.height].iter().all(|side| (1..=MAX_TILE_SIDE).contains(side))
+            [matrix.tile.width, matrix.tile.height]
+                .iter()
+                .all(|side| (1..=MAX_TILE_SIDE).contains(side))
                 && covered.area() > 0.0
                 && covered.width.max(covered.height) < MAX_SIDE
         };
         let finest = self.matrices.first().copied().filter(|_| self.matrices.iter().all(is_sound));
-        let finest = finest.ok_or_else(|| ImageryError::damaged(name)("its extent or the size of its tiles is impossible"))?;
+        let finest = finest.ok_or_else(|| {
+            ImageryError::damaged(name)("its extent or the size of its tiles is impossible")
+        })?;
         // Rounding in the bounds must not add a row of pixels.
         let extent = in_pixels(finest).grown(-0.01, -0.01).snapped();
         let level = |matrix: &Matrix| {
             let [across, down] = [0, 1].map(|axis| matrix.step[axis] / finest.step[axis]);
             let [width, height] = [matrix.tile.width, matrix.tile.height].map(f64::from);
             let (span_x, span_y) = (width * across, height * down);
-            let range = Rect::<Pixel>::new(extent.x / span_x, extent.y / span_y, extent.width / span_x, extent.height / span_y).snapped();
-            let layer = Zoom { tiles: self.tiles.clone(), matrix: *matrix, range, name: name.to_owned() };
-            let covers = Rect::new(range.x * span_x - extent.x, range.y * span_y - extent.y, range.width * span_x, range.height * span_y);
+            let range = Rect::<Pixel>::new(
+                extent.x / span_x,
+                extent.y / span_y,
+                extent.width / span_x,
+                extent.height / span_y,
+            )
+            .snapped();
+            let layer =
+                Zoom { tiles: self.tiles.clone(), matrix: *matrix, range, name: name.to_owned() };
+            let covers = Rect::new(
+                range.x * span_x - extent.x,
+                range.y * span_y - extent.y,
+                range.width * span_x,
+                range.height * span_y,
+            );
             Level { factor: across, covers, pyramid: Pyramid::new(Box::new(layer), Vec::new()) }
         };
         let [across, down] = finest.step;
         Ok(Decoded {
-            pixels: Box::new(Levels { size: Size::nearest(extent.width, extent.height), levels: self.matrices.iter().map(level).collect() }),
+            pixels: Box::new(Levels {
+                size: Size::nearest(extent.width, extent.height),
+                levels: self.matrices.iter().map(level).collect(),
+            }),
             placing: Placing {
-                transform: Some([x + extent.x * across, across, 0.0, y - extent.y * down, 0.0, -down]),
+                transform: Some([
+                    x + extent.x * across,
+                    across,
+                    0.0,
+                    y - extent.y * down,
+                    0.0,
+                    -down,
+                ]),
                 crs: Some(self.crs),
                 control_points: Vec::new(),
             },
@@ -101,7 +134,10 @@ impl TileSet {
 fn first_picture(name: &str, bytes: Option<&[u8]>) -> Result<RgbaImage, ImageryError> {
     let bytes = bytes.ok_or_else(|| ImageryError::unusable(name, "it holds no tile"))?;
     decode_picture(name, bytes).map_err(|_| {
-        ImageryError::unusable(name, "its tiles are not PNG, JPEG or WebP pictures. It may be a vector map")
+        ImageryError::unusable(
+            name,
+            "its tiles are not PNG, JPEG or WebP pictures. It may be a vector map",
+        )
     })
 }
 
@@ -125,7 +161,8 @@ impl Pixels for Levels {
     }
 
     fn read(&self, window: Rect<Pixel>, size: Size) -> Result<RgbaImage, ImageryError> {
-        let shrink = (window.width / f64::from(size.width)).min(window.height / f64::from(size.height));
+        let shrink =
+            (window.width / f64::from(size.width)).min(window.height / f64::from(size.height));
         let fine_enough = self.levels.iter().rfind(|level| level.factor <= shrink * 1.01);
         let Level { covers, pyramid, .. } = fine_enough.unwrap_or(&self.levels[0]);
         pyramid.read(Rect::of(pyramid.size()).stitch(covers.relative(window)), size)

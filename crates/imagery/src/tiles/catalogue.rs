@@ -60,7 +60,8 @@ impl Catalogue {
             }
             self.services.retain(|other| other.name != service.name);
         }
-        self.scene_catalogues.retain(|old| added.scene_catalogues.iter().all(|new| new.name != old.name));
+        self.scene_catalogues
+            .retain(|old| added.scene_catalogues.iter().all(|new| new.name != old.name));
         added.scene_catalogues.append(&mut self.scene_catalogues);
         added.services.append(&mut self.services);
         Ok(added)

@@ -30,7 +30,8 @@ fn detail(image: &RgbaImage) -> Option<(f64, RgbaImage)> {
     let half = resample(image, Rect::of(size), small).ok()?;
     let restored = resample(&half, Rect::of(small), size).ok()?;
     let seen = image.pixels().zip(restored.pixels()).filter(|(pixel, _)| pixel[3] >= Patch::VALID);
-    let lost: Vec<f64> = seen.map(|(pixel, blurred)| pixel[1].abs_diff(blurred[1]).into()).collect();
+    let lost: Vec<f64> =
+        seen.map(|(pixel, blurred)| pixel[1].abs_diff(blurred[1]).into()).collect();
     Some((lost.iter().sum::<f64>() / lost.len().max(1) as f64, half))
 }
 

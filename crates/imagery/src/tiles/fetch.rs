@@ -43,7 +43,11 @@ pub(super) struct Fetcher {
 }
 
 impl Fetcher {
-    pub(super) fn new(net: HttpClient, disk: Option<Arc<DiskCache>>, per_second: Option<u16>) -> Self {
+    pub(super) fn new(
+        net: HttpClient,
+        disk: Option<Arc<DiskCache>>,
+        per_second: Option<u16>,
+    ) -> Self {
         let gap = per_second.and_then(|rate| Duration::from_secs(1).checked_div(rate.into()));
         let pace = gap.map(|gap| (gap, Mutex::new(Instant::now())));
         Self { net, disk, recent: Mutex::new(LruCache::new(TILES_IN_MEMORY)), pace }
@@ -93,7 +97,9 @@ impl Fetcher {
                 Err(Refused { error, body }) => {
                     let cause = with_words(error.to_string(), &url, &body);
                     return match error {
-                        NetError::Status { status, .. } if matches!(status.as_u16(), 400 | 404) => Answer::Missing(cause),
+                        NetError::Status { status, .. } if matches!(status.as_u16(), 400 | 404) => {
+                            Answer::Missing(cause)
+                        }
                         _ => Answer::Failed(cause),
                     };
                 }
@@ -117,7 +123,11 @@ impl Fetcher {
             Ok(Answer::Imagery(Arc::new(image)))
         });
         decoded.await.unwrap_or_else(|_| {
-            Answer::Failed(with_words(format!("{host} sent something that is not an image"), &asked, &answer))
+            Answer::Failed(with_words(
+                format!("{host} sent something that is not an image"),
+                &asked,
+                &answer,
+            ))
         })
     }
 }

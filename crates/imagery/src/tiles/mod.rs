@@ -97,7 +97,9 @@ impl TileSource {
     fn zoom_for(&self, coarseness: f64) -> u8 {
         let levels_up = (1.1 * coarseness).log2().floor() as u8;
         let wanted = self.zooms[1].saturating_sub(levels_up).max(self.zooms[0]);
-        (wanted..self.zooms[1]).find(|zoom| !self.missing_zooms.contains(zoom)).unwrap_or(self.zooms[1])
+        (wanted..self.zooms[1])
+            .find(|zoom| !self.missing_zooms.contains(zoom))
+            .unwrap_or(self.zooms[1])
     }
 
     /// The finest tile over `tile` that holds detail of its own. None over water or snow, where no

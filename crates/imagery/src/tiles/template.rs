@@ -48,7 +48,9 @@ impl Template {
         let url = |zoom, x, y| template.url(Tile { zoom, x, y });
         let first = url(8, 0, 0)?;
         let names_zooms = template.text.contains("{by-zoom:");
-        if [url(8, 12, 0)?, url(8, 0, 12)?].contains(&first) || (url(9, 0, 0)? == first && !names_zooms) {
+        if [url(8, 12, 0)?, url(8, 0, 12)?].contains(&first)
+            || (url(9, 0, 0)? == first && !names_zooms)
+        {
             let cause =
                 "it needs {z}, {x} and {y}; or {quadkey}; or {bbox}; or {lon}, {lat} and {zoom}";
             return Err(ImageryError::Template(cause.to_owned()));

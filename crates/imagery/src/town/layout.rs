@@ -19,12 +19,15 @@ const CONCRETE: Colour = [178, 174, 164];
 const PAINT: Colour = [226, 224, 214];
 const LAWNS: [Colour; 4] = [[96, 116, 68], [112, 122, 76], [86, 108, 64], [132, 130, 88]];
 
-pub(super) fn lay_out(seed: u64) -> Sketch {
-    let mut sketch = Sketch::default();
+pub(super) fn lay_out(seed: u64, is_earlier: bool) -> Sketch {
+    let mut sketch = Sketch::new(is_earlier);
     let rng = &mut Rng::with_seed(seed);
     let mut ground = sketch.pen();
     let middle = (WIDTH_M / 2.0, HEIGHT_M / 2.0);
     fields(&mut ground, rng);
+    for spot in [(60.0, 14.0), (370.0, 276.0)] {
+        things::house(&mut ground.gone("farmhouse", 1).at(spot, 0.0), &mut rng.clone(), 13.0, 10.0);
+    }
     let pen = &mut ground
         .at(middle, between(rng, 4.0, 8.0) * if seed.is_multiple_of(2) { -1.0 } else { 1.0 });
     let width = BLOCK.0 * f32::from(COLUMNS);
@@ -117,16 +120,21 @@ fn plot(pen: &mut Pen, rng: &mut Rng) {
     let depth = between(rng, 8.6, 10.6);
     pen.fill(&oblong((-side * 1.0, 11.0), 1.1, 8.0), CONCRETE);
     things::house(
-        &mut pen.at((-side * 1.9, between(rng, 2.5, 4.2)), between(rng, -2.0, 2.0)),
+        &mut pen
+            .sometimes_new("house", 20)
+            .at((-side * 1.9, between(rng, 2.5, 4.2)), between(rng, -2.0, 2.0)),
         rng,
         width,
         depth,
     );
     if rng.f32() < 0.26 {
-        things::pool(&mut pen.at((-side * 3.0, -8.8), 0.0), rng);
+        things::pool(&mut pen.sometimes_new("pool", 5).at((-side * 3.0, -8.8), 0.0), rng);
     } else if rng.bool() {
         let radius = between(rng, 2.2, 3.6);
         things::tree(&mut pen.at((-side * between(rng, 2.0, 5.0), -9.5), 0.0), rng, radius);
+    } else {
+        // With dice of its own, so that all else stays as on the later date.
+        things::pool(&mut pen.gone("old pool", 12).at((-side * 3.0, -8.8), 0.0), &mut rng.clone());
     }
     if rng.f32() < 0.6 {
         let radius = between(rng, 1.8, 2.8);

@@ -17,6 +17,8 @@ use crate::{About, Grid, ImageryError, Patch, Source, error::blocking};
 const METRES_PER_PIXEL: f32 = 0.05;
 const WIDTH_M: f32 = 420.0;
 const HEIGHT_M: f32 = 290.0;
+/// How far to the right and down the earlier date shows everything.
+const EARLIER_OFFSET_M: [f32; 2] = [1.4, -0.9];
 
 /// One thing in the town, and where it truly is.
 #[derive(Clone, Debug)]
@@ -39,6 +41,7 @@ pub struct Town {
     about: About,
     grid: Grid,
     seed: u64,
+    is_earlier: bool,
     sketch: OnceLock<Arc<Sketch>>,
 }
 
@@ -63,7 +66,20 @@ impl Town {
             is_one_image: false,
             ..About::image("Sample town (synthetic)")
         };
-        Self { about, grid: Grid::centred(extent, centre, world), seed, sketch: OnceLock::new() }
+        Self {
+            about,
+            grid: Grid::centred(extent, centre, world),
+            seed,
+            is_earlier: false,
+            sketch: OnceLock::new(),
+        }
+    }
+
+    /// The same town some years earlier, in warmer light and placed a little off, as real imagery
+    /// is. Some of its pools, arrays and houses are not built yet, and a few others still stand.
+    pub fn earlier(self) -> Self {
+        let about = About { name: "Sample town, earlier (synthetic)".to_owned(), ..self.about };
+        Self { about, is_earlier: true, sketch: OnceLock::new(), ..self }
     }
 
     /// The ground truth, for tests and training. It is not part of [`Source`], so no analyst can
@@ -73,7 +89,7 @@ impl Town {
     }
 
     fn sketch(&self) -> &Arc<Sketch> {
-        self.sketch.get_or_init(|| Arc::new(layout::lay_out(self.seed)))
+        self.sketch.get_or_init(|| Arc::new(layout::lay_out(self.seed, self.is_earlier)))
     }
 }
 
@@ -89,16 +105,25 @@ impl Source for Town {
 
     async fn read(&self, window: Rect<Pixel>, size: Size) -> Result<Patch, ImageryError> {
         let sketch = self.sketch().clone();
-        let metres = window.to_array().map(|pixels| pixels as f32 * METRES_PER_PIXEL);
+        let mut metres = window.to_array().map(|pixels| pixels as f32 * METRES_PER_PIXEL);
+        let is_earlier = self.is_earlier;
+        if is_earlier {
+            metres[0] -= EARLIER_OFFSET_M[0];
+            metres[1] -= EARLIER_OFFSET_M[1];
+        }
         blocking(move || {
             let mut image = sketch.render(metres, size)?;
             grain::photograph(&mut image, metres);
+            for pixel in image.pixels_mut().filter(|_| is_earlier) {
+                pixel.0 =
+                    [pixel[0].saturating_add(8), pixel[1], pixel[2].saturating_sub(8), pixel[3]];
+            }
             Ok(image.into())
         })
         .await
     }
 
     async fn fingerprint(&self, _window: Rect<Pixel>) -> Result<String, ImageryError> {
-        Ok(format!("town {}", self.seed))
+        Ok(format!("{}town {}", if self.is_earlier { "earlier " } else { "" }, self.seed))
     }
 }

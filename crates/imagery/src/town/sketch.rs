@@ -1,5 +1,7 @@
 //! A list of coloured shapes on the ground, in metres, that can be rendered at any scale.
 
+use std::collections::HashMap;
+
 use geoloupe_core::{Point, Size};
 use image::RgbaImage;
 use tiny_skia::{FillRule, Paint, Path, PathBuilder, Pixmap, Transform};
@@ -18,16 +20,24 @@ pub(super) struct Sketch {
     /// With the height that they are painted at, lowest first once finished.
     shapes: Vec<(f32, Path, [u8; 4])>,
     planted: Vec<Planted>,
+    /// Whether it shows the town some years ago.
+    is_earlier: bool,
+    /// How many things of each kind have come up so far.
+    counts: HashMap<&'static str, u32>,
 }
 
 impl Sketch {
+    pub(super) fn new(is_earlier: bool) -> Self {
+        Self { is_earlier, ..Self::default() }
+    }
+
     pub(super) fn planted(&self) -> &[Planted] {
         &self.planted
     }
 
     /// A pen on the ground, with the town's own origin and axes.
     pub(super) fn pen(&mut self) -> Pen<'_> {
-        Pen { sketch: self, frame: Transform::identity(), height: 0.0 }
+        Pen { sketch: self, frame: Transform::identity(), height: 0.0, is_hidden: false }
     }
 
     pub(super) fn finished(mut self) -> Self {
@@ -59,6 +69,8 @@ pub(super) struct Pen<'a> {
     sketch: &'a mut Sketch,
     frame: Transform,
     height: f32,
+    /// Whether it draws what is not there on this date.
+    is_hidden: bool,
 }
 
 /// The corners of a rectangle, from its middle and size.
@@ -88,12 +100,39 @@ impl Pen<'_> {
     /// A pen whose origin is at `spot`, turned clockwise.
     pub(super) fn at(&mut self, (x, y): Spot, degrees: f32) -> Pen<'_> {
         let frame = self.frame.pre_translate(x, y).pre_rotate(degrees);
-        Pen { sketch: self.sketch, frame, height: self.height }
+        Pen { sketch: self.sketch, frame, height: self.height, is_hidden: self.is_hidden }
     }
 
     /// A pen that paints over everything lower than `height`.
     pub(super) fn raised(&mut self, height: f32) -> Pen<'_> {
-        Pen { sketch: self.sketch, frame: self.frame, height }
+        Pen { sketch: self.sketch, frame: self.frame, height, is_hidden: self.is_hidden }
+    }
+
+    /// A pen for a thing of this kind. One in `every` is new, and so not on the earlier date.
+    pub(super) fn sometimes_new(&mut self, kind: &'static str, every: u32) -> Pen<'_> {
+        let is_hidden = self.is_turn(kind, every) && self.sketch.is_earlier;
+        self.hiding(is_hidden)
+    }
+
+    /// A pen that draws one in `every` things of this kind, and only on the earlier date.
+    pub(super) fn gone(&mut self, kind: &'static str, every: u32) -> Pen<'_> {
+        let is_shown = self.is_turn(kind, every) && self.sketch.is_earlier;
+        self.hiding(!is_shown)
+    }
+
+    fn is_turn(&mut self, kind: &'static str, every: u32) -> bool {
+        let count = self.sketch.counts.entry(kind).or_default();
+        *count += 1;
+        (*count + 1).is_multiple_of(every)
+    }
+
+    fn hiding(&mut self, is_hidden: bool) -> Pen<'_> {
+        Pen {
+            sketch: self.sketch,
+            frame: self.frame,
+            height: self.height,
+            is_hidden: self.is_hidden || is_hidden,
+        }
     }
 
     /// How squarely a slope that faces this way meets the sun, from -1 to 1.
@@ -126,7 +165,7 @@ impl Pen<'_> {
         let pixels = |metres: f32| f64::from(metres / METRES_PER_PIXEL);
         let ring = self.on_ground(corners);
         let outline = ring.into_iter().map(|(x, y)| Point::new(pixels(x), pixels(y))).collect();
-        self.sketch.planted.push(Planted { category, outline });
+        self.sketch.planted.extend((!self.is_hidden).then_some(Planted { category, outline }));
     }
 
     fn on_ground(&self, corners: &[Spot]) -> Vec<Spot> {
@@ -143,6 +182,8 @@ impl Pen<'_> {
             }
             path.close();
         }
-        self.sketch.shapes.extend(path.finish().map(|path| (height, path, colour)));
+        self.sketch
+            .shapes
+            .extend(path.finish().filter(|_| !self.is_hidden).map(|path| (height, path, colour)));
     }
 }

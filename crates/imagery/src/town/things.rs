@@ -65,7 +65,12 @@ pub(super) fn house(pen: &mut Pen, rng: &mut Rng, width: f32, depth: f32) {
     pen.raised(6.0).fill(&chimney, [170, 160, 150]);
     if rng.f32() < 0.36 {
         let columns = rng.u8(4..=((width - 2.0 * hip - 1.0) as u8).max(4));
-        solar_array(&mut pen.at((0.0, sunny * depth / 4.0), 0.0), rng, columns, 2);
+        solar_array(
+            &mut pen.sometimes_new("array", 5).at((0.0, sunny * depth / 4.0), 0.0),
+            rng,
+            columns,
+            2,
+        );
     }
 }
 

@@ -17,6 +17,8 @@ pub use learner::Describer;
 
 use crate::{Analyst, Brief, ImageSpec, Outcome, Request, Sink, View};
 
+pub(crate) use sheet::square_around;
+
 /// The pass in which the model judges.
 const JUDGING_PASS: u8 = 3;
 /// The number under which the model's part is kept beside the cells, which count from 1.

@@ -31,7 +31,7 @@ pub(super) struct Sheet<'a> {
 }
 
 /// A square of ground around a find, `context` times as long as it and at least `least_metres`.
-pub(super) fn square_around(
+pub(crate) fn square_around(
     scope: &Scope,
     bounds: Rect<Pixel>,
     context: f64,

@@ -49,11 +49,16 @@ impl Fixed {
     }
 
     /// Its files, opened afresh.
-    pub(super) async fn open_with(&self, engine: &Engine, options: &FileOptions) -> Result<Arc<dyn Source>> {
+    pub(super) async fn open_with(
+        &self,
+        engine: &Engine,
+        options: &FileOptions,
+    ) -> Result<Arc<dyn Source>> {
         let old = self.source();
         let name = &old.about().name;
         let argument = self.argument.as_ref();
-        let argument = argument.ok_or_else(|| Error::refused(format!("{name} has no bands or layers to choose")))?;
+        let argument = argument
+            .ok_or_else(|| Error::refused(format!("{name} has no bands or layers to choose")))?;
         let source = match engine.open(argument, options).await? {
             Opened::Image(source) => Some(source),
             Opened::Folder(files) if old.about().is_one_image => {

@@ -11,7 +11,10 @@ use geoloupe_core::{
     Point, Rect,
     api::{FileChoices, SourceInfo, SourceKind},
 };
-use geoloupe_engine::{Engine, Error, Opened, Result, SAMPLE, names::slug, sample_for};
+use geoloupe_engine::{
+    Engine, Error, Opened, Result, SAMPLE, SAMPLE_BEFORE, earlier_sample_for, names::slug,
+    sample_for,
+};
 use geoloupe_geodata::LayerChoice;
 use geoloupe_imagery::{FileOptions, Mosaic, Service, Source, all_adjoin};
 use geoloupe_search::Extent;
@@ -34,13 +37,25 @@ pub struct SourceRegistry {
 }
 
 impl SourceRegistry {
-    pub async fn open(engine: &Engine, store: Arc<Store>, imagery: &[String], options: FileOptions) -> Result<Self> {
+    pub async fn open(
+        engine: &Engine,
+        store: Arc<Store>,
+        imagery: &[String],
+        options: FileOptions,
+    ) -> Result<Self> {
         let uploads = Uploads::new(engine.config.data_dir.join("uploads"), store);
-        let mut registry = Self { fixed: Vec::new(), named: 0, options: options.clone(), uploads, home: OnceCell::new() };
+        let mut registry = Self {
+            fixed: Vec::new(),
+            named: 0,
+            options: options.clone(),
+            uploads,
+            home: OnceCell::new(),
+        };
         for text in imagery {
             match engine.open(text, &options).await? {
                 Opened::Sample => registry.add_sample(),
                 Opened::Service(service) => registry.add_service(engine, &service)?,
+                Opened::Image(_) if text == SAMPLE_BEFORE => {}
                 Opened::Image(source) => registry.add_image(source, text),
                 Opened::Folder(files) if files.len() > 1 && all_adjoin(&files) => {
                     let name = Path::new(text)
@@ -66,6 +81,14 @@ impl SourceRegistry {
         if registry.fixed(SAMPLE).is_none() {
             registry.add_sample();
         }
+        if registry.fixed(SAMPLE_BEFORE).is_none() {
+            let town = earlier_sample_for(&Extent::Whole);
+            registry.fixed.push(Fixed::new(
+                info::of_image(SAMPLE_BEFORE, town.as_ref()),
+                town,
+                None,
+            ));
+        }
         Ok(registry)
     }
 
@@ -90,11 +113,19 @@ impl SourceRegistry {
 
     /// Refreshes every source. One that no longer opens stays listed, and says why when it is used.
     pub async fn refresh_all(&self, engine: &Engine) {
-        futures::future::join_all(self.fixed.iter().map(|fixed| fixed.refresh(engine, &self.options))).await;
+        futures::future::join_all(
+            self.fixed.iter().map(|fixed| fixed.refresh(engine, &self.options)),
+        )
+        .await;
     }
 
     /// The source with this id, for a search of `extent`.
-    pub async fn source(&self, engine: &Engine, id: &str, extent: &Extent) -> Result<Arc<dyn Source>> {
+    pub async fn source(
+        &self,
+        engine: &Engine,
+        id: &str,
+        extent: &Extent,
+    ) -> Result<Arc<dyn Source>> {
         match self.fixed(id).map(Fixed::source) {
             Some(source) if source.about().kind == SourceKind::Direct => {
                 Err(Error::refused(format!(
@@ -103,13 +134,22 @@ impl SourceRegistry {
                 )))
             }
             Some(_) if id == SAMPLE && matches!(extent, Extent::Area(_)) => Ok(sample_for(extent)),
+            Some(_) if id == SAMPLE_BEFORE && matches!(extent, Extent::Area(_)) => {
+                Ok(earlier_sample_for(extent))
+            }
             Some(source) => Ok(source),
             None => self.uploads.source(engine, id, &FileChoices::default()).await,
         }
     }
 
     /// As [`Self::source`], but read with these bands or this layer.
-    pub async fn source_with(&self, engine: &Engine, id: &str, extent: &Extent, choices: &FileChoices) -> Result<Arc<dyn Source>> {
+    pub async fn source_with(
+        &self,
+        engine: &Engine,
+        id: &str,
+        extent: &Extent,
+        choices: &FileChoices,
+    ) -> Result<Arc<dyn Source>> {
         match self.fixed(id) {
             _ if *choices == FileChoices::default() => self.source(engine, id, extent).await,
             Some(fixed) => {

@@ -13,7 +13,9 @@ use geoloupe_core::{
     sidecar,
 };
 use geoloupe_engine::{Engine, Error, GivenBy, Opened, Result, files::remove_stale, names::new_id};
-use geoloupe_imagery::{FileOptions, Listing, Service, Source, credited, open_file, placed, unplaced};
+use geoloupe_imagery::{
+    FileOptions, Listing, Service, Source, credited, open_file, placed, unplaced,
+};
 use lru::LruCache;
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -77,7 +79,10 @@ impl Uploads {
             (source, None) => info::of_image(&id, source.as_ref()),
         };
         info.name = self.unused_name(&info.name)?;
-        self.settle(self.landing()?, &Upload { link: Some(link), ..Upload::new(info.clone(), "") })?;
+        self.settle(
+            self.landing()?,
+            &Upload { link: Some(link), ..Upload::new(info.clone(), "") },
+        )?;
         Ok(info)
     }
 
@@ -85,15 +90,26 @@ impl Uploads {
     fn unused_name(&self, name: &str) -> Result<String> {
         let taken: Vec<_> = self.list()?.into_iter().map(|info| info.name).collect();
         let numbered = (2..taken.len() + 3).map(|number| format!("{name} ({number})"));
-        Ok([name.to_owned()].into_iter().chain(numbered).find(|name| !taken.contains(name)).unwrap_or_default())
+        Ok([name.to_owned()]
+            .into_iter()
+            .chain(numbered)
+            .find(|name| !taken.contains(name))
+            .unwrap_or_default())
     }
 
     /// Reads an upload with other bands from now on. Another layer may lie elsewhere, so that is
     /// refused once it has been searched.
-    pub async fn choose(&self, engine: &Engine, id: &str, choices: FileChoices) -> Result<SourceInfo> {
+    pub async fn choose(
+        &self,
+        engine: &Engine,
+        id: &str,
+        choices: FileChoices,
+    ) -> Result<SourceInfo> {
         let old = self.find(id)?;
         if choices.layer != old.choices.layer && !self.store.searches_of(id)?.is_empty() {
-            return Err(Error::Conflict("this layer has been searched. Add the file again for another".to_owned()));
+            return Err(Error::Conflict(
+                "this layer has been searched. Add the file again for another".to_owned(),
+            ));
         }
         let mut upload = Upload { choices, ..old };
         let source = Self::as_stored(&upload, self.open_afresh(engine, &upload).await?)?;
@@ -173,7 +189,8 @@ impl Uploads {
         let file = file.ok_or_else(|| Error::refused("its file is gone"))?;
         let crs = remains["crs"].as_str().map(str::to_owned);
         let name = remains["info"]["name"].as_str().unwrap_or(&file);
-        let source = open(&folder.join(&file), name, crs.as_deref(), &FileChoices::default()).await?;
+        let source =
+            open(&folder.join(&file), name, crs.as_deref(), &FileChoices::default()).await?;
         let info = info::of_image(id, source.as_ref());
         let is_capture = id.starts_with(CAPTURE);
         self.store.put_upload(&Upload { crs, is_capture, ..Upload::new(info, &file) })
@@ -207,7 +224,12 @@ impl Uploads {
     }
 
     /// Its placing is read each time, since another server on the folder may have changed it.
-    pub async fn source(&self, engine: &Engine, id: &str, choices: &FileChoices) -> Result<Arc<dyn Source>> {
+    pub async fn source(
+        &self,
+        engine: &Engine,
+        id: &str,
+        choices: &FileChoices,
+    ) -> Result<Arc<dyn Source>> {
         let mut upload = self.find(id)?;
         upload.choices.bands = choices.bands.or(upload.choices.bands);
         upload.choices.layer = choices.layer.clone().or(upload.choices.layer);
@@ -218,7 +240,10 @@ impl Uploads {
         let source = match upload.placement {
             Some(placement) => placed(file, placement)?,
             // Its searches are in pixels, although a later version may know how to place it.
-            None if upload.info.bbox.is_none() && upload.link.is_none() && file.grid().is_placed() => {
+            None if upload.info.bbox.is_none()
+                && upload.link.is_none()
+                && file.grid().is_placed() =>
+            {
                 unplaced(file, upload.info.metres_per_pixel)
             }
             None => file,
@@ -235,7 +260,10 @@ impl Uploads {
         let Upload { info, file, crs, choices, link, .. } = upload;
         match link {
             Some(link) => Ok(open_link(engine, link, choices).await?.0),
-            None => open(&self.folder.join(&info.id).join(file), &info.name, crs.as_deref(), choices).await,
+            None => {
+                open(&self.folder.join(&info.id).join(file), &info.name, crs.as_deref(), choices)
+                    .await
+            }
         }
     }
 
@@ -249,23 +277,35 @@ fn unknown(id: &str) -> Error {
     Error::NotFound(format!("there is no source {id}"))
 }
 
-async fn open(path: &Path, name: &str, crs: Option<&str>, choices: &FileChoices) -> Result<Arc<dyn Source>> {
+async fn open(
+    path: &Path,
+    name: &str,
+    crs: Option<&str>,
+    choices: &FileChoices,
+) -> Result<Arc<dyn Source>> {
     let crs = crs.map(str::parse).transpose().map_err(Error::refused)?;
-    let options = FileOptions { crs, name: Some(name.to_owned()), is_upload: true, ..file_options(choices)? };
+    let options =
+        FileOptions { crs, name: Some(name.to_owned()), is_upload: true, ..file_options(choices)? };
     let source = open_file(path, &options).await?;
     options.layers.check().map_err(Error::refused)?;
     Ok(source)
 }
 
 /// The hosts are judged at each opening, since the operator's rules may have changed.
-async fn open_link(engine: &Engine, link: &Listing, choices: &FileChoices) -> Result<(Arc<dyn Source>, Option<Box<Service>>)> {
+async fn open_link(
+    engine: &Engine,
+    link: &Listing,
+    choices: &FileChoices,
+) -> Result<(Arc<dyn Source>, Option<Box<Service>>)> {
     let rules = engine.confinement(&link.offer.address, GivenBy::Visitor);
     let options = file_options(choices)?;
     let opened = engine.open_listing(link, rules, &options).await?;
     options.layers.check().map_err(Error::refused)?;
     match opened {
         Opened::Image(source) => Ok((source, None)),
-        Opened::Service(service) if choices.bands.is_none() => Ok((engine.tiles_of(&service)?, Some(service))),
+        Opened::Service(service) if choices.bands.is_none() => {
+            Ok((engine.tiles_of(&service)?, Some(service)))
+        }
         _ => Err(Error::refused("a tile service has no bands to choose")),
     }
 }
@@ -281,7 +321,11 @@ mod tests {
     static AS_IT_IS: FileChoices = FileChoices { bands: None, layer: None };
 
     fn engine(folder: &Path) -> Engine {
-        let config = geoloupe_engine::Config { offline: true, data_dir: folder.into(), ..Default::default() };
+        let config = geoloupe_engine::Config {
+            offline: true,
+            data_dir: folder.into(),
+            ..Default::default()
+        };
         Engine::new(config).unwrap()
     }
 
@@ -305,7 +349,10 @@ mod tests {
         let mut opening = pin!(slot.get_or_init(pending));
         let mut reader = pin!(uploads.source(&engine, &ids[0], &AS_IT_IS));
         assert!(poll!(&mut opening).is_pending() && poll!(&mut reader).is_pending());
-        assert_eq!(uploads.source(&engine, &ids[1], &AS_IT_IS).await.unwrap().about().name, "second.png");
+        assert_eq!(
+            uploads.source(&engine, &ids[1], &AS_IT_IS).await.unwrap().about().name,
+            "second.png"
+        );
         assert!(poll!(&mut reader).is_pending());
     }
 

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use geoloupe_core::api::{FileChoices, Placement, SourceInfo};
-use geoloupe_imagery::Listing;
 use geoloupe_engine::{References, Result};
+use geoloupe_imagery::Listing;
 use rusqlite::{Connection, OptionalExtension, Row};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -31,7 +31,15 @@ pub struct Upload {
 impl Upload {
     pub fn new(info: SourceInfo, file: &str) -> Self {
         let file = file.to_owned();
-        Self { info, file, crs: None, placement: None, is_capture: false, choices: FileChoices::default(), link: None }
+        Self {
+            info,
+            file,
+            crs: None,
+            placement: None,
+            is_capture: false,
+            choices: FileChoices::default(),
+            link: None,
+        }
     }
 }
 

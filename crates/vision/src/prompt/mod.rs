@@ -40,7 +40,9 @@ pub(crate) fn for_look(view: &View, brief: &Brief<'_>, frame: &Frame<'_>) -> Str
 
 fn for_candidates(view: &View, brief: &Brief<'_>, frame: &Frame<'_>) -> String {
     let listed = |(earlier, mark): (&Earlier, u32)| json!({ "mark": mark, "category": earlier.finding.category });
-    let (template, lead) = if view.is_sheet {
+    let (template, lead) = if brief.purpose == Purpose::Compare {
+        (include_str!("compare.txt"), "The pairs")
+    } else if view.is_sheet {
         (include_str!("judge.txt"), "A detector's candidates are framed in yellow and numbered")
     } else {
         (include_str!("missed.txt"), "The finds so far are framed in yellow and numbered")
