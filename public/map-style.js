@@ -2,7 +2,10 @@
 
 const DARK = "#10151c";
 /** From this zoom a roof is large enough for its outline to stand in for its point. */
-export const OUTLINE_ZOOM = 16.5;
+export const OUTLINE_ZOOM = 15.5;
+/** A file's 512 px tiles, shown at this size, are never enlarged between zooms. */
+export const SHARP_TILE = 362;
+export const FIND_LAYERS = ["fills", "casings", "edges", "points", "bare-points"];
 
 /** @typedef {import("maplibre-gl").ExpressionSpecification} Expression */
 /** @type {(review: string, then: number | string, otherwise: any) => Expression} */
@@ -16,6 +19,17 @@ const ifReview = (review, then, otherwise) => [
 const isKind = (kind) => ["==", ["get", "kind"], kind];
 
 const colour = ifReview("rejected", "#8d96a3", ["get", "colour"]);
+/** @type {(then: number, otherwise: any) => Expression} */
+const ifHovered = (then, otherwise) => [
+  "case",
+  ["boolean", ["feature-state", "hovered"], false],
+  then,
+  otherwise,
+];
+/** @type {Expression} Small things lie over large ones, as a panel does over its roof. */
+const smallOnTop = ["-", ["get", "area"]];
+/** @type {Expression} A small thing is filled, or it would vanish among the outlines of large ones. */
+const wash = ["interpolate", ["linear"], ["get", "area"], 0, 0.1, 1, 0.4, 40, 0.3, 90, 0.06];
 const dot = {
   "circle-color": colour,
   "circle-opacity": ifReview("rejected", 0.5, 1),
@@ -40,6 +54,7 @@ export const style = {
   version: 8,
   sources: {
     unseen: empty,
+    coverage: empty,
     zones: empty,
     regions: empty,
     area: empty,
@@ -53,6 +68,18 @@ export const style = {
       source: "unseen",
       type: "fill",
       paint: { "fill-color": DARK, "fill-opacity": 0.45 },
+    },
+    {
+      id: "coverage",
+      source: "coverage",
+      type: "fill",
+      paint: { "fill-color": "#ffd60a", "fill-opacity": 0.12 },
+    },
+    {
+      id: "coverage-edges",
+      source: "coverage",
+      type: "line",
+      paint: { "line-color": "#ffd60a", "line-width": 1 },
     },
     {
       id: "zone-shades",
@@ -115,14 +142,18 @@ export const style = {
       source: "selected",
       type: "line",
       layout: { "line-join": "round" },
-      paint: { "line-color": "#fff", "line-width": 8 },
+      paint: { "line-color": "#fff", "line-width": 5 },
     },
     {
       id: "fills",
       source: "outlines",
       type: "fill",
       minzoom: OUTLINE_ZOOM,
-      paint: { "fill-color": colour, "fill-opacity": ifReview("accepted", 0.4, 0.08) },
+      layout: { "fill-sort-key": smallOnTop },
+      paint: {
+        "fill-color": colour,
+        "fill-opacity": ifHovered(0.5, ifReview("accepted", 0.45, ifReview("rejected", 0, wash))),
+      },
     },
     {
       id: "casings",
@@ -130,15 +161,22 @@ export const style = {
       type: "line",
       minzoom: OUTLINE_ZOOM,
       layout: { "line-join": "round" },
-      paint: { "line-color": DARK, "line-width": 4, "line-opacity": ifReview("rejected", 0, 0.7) },
+      paint: {
+        "line-color": DARK,
+        "line-width": 2.75,
+        "line-opacity": ifReview("rejected", 0, 0.45),
+      },
     },
     {
       id: "edges",
       source: "outlines",
       type: "line",
       minzoom: OUTLINE_ZOOM,
-      layout: { "line-join": "round" },
-      paint: { "line-color": colour, "line-width": ifReview("rejected", 1, 2) },
+      layout: { "line-join": "round", "line-sort-key": smallOnTop },
+      paint: {
+        "line-color": colour,
+        "line-width": ifHovered(2.5, ifReview("rejected", 0.75, 1.25)),
+      },
     },
     { id: "points", source: "points", type: "circle", paint: dot },
     { id: "bare-points", source: "points", type: "circle", filter: ["get", "bare"], paint: dot },

@@ -2,10 +2,10 @@
 
 import * as maplibregl from "/vendor/maplibre-gl.mjs";
 import { reportDrags } from "./map-drags.js";
-import { OUTLINE_ZOOM, style } from "./map-style.js";
+import { ShapeEditor } from "./map-shapes.js";
+import { FIND_LAYERS, OUTLINE_ZOOM, SHARP_TILE, style } from "./map-style.js";
+import { Swipe } from "./map-swipe.js";
 
-/** A file's 512 px tiles, shown at this size, are never enlarged between zooms. */
-const SHARP_TILE = 362;
 const CLICKABLE = ["points", "bare-points", "fills"];
 
 // A browser opens six connections to a server. Tiles that hang must leave some for the rest.
@@ -29,6 +29,9 @@ export class MapView {
   #imagery = [];
   #isDrawing = false;
   #dragsBoxes = false;
+  #shapes;
+  /** @type {Swipe | undefined} */
+  #swipe;
 
   /**
    * @param {HTMLElement} container
@@ -41,6 +44,7 @@ export class MapView {
       maxZoom: 23,
       maxPitch: 0,
       dragRotate: false,
+      boxZoom: false,
       attributionControl: { compact: false },
     });
     this.#map = map;
@@ -63,22 +67,39 @@ export class MapView {
         { layers: CLICKABLE },
       )[0]?.properties.key;
     };
+    /** @type {string | undefined} */
+    let hovered;
+    /** @param {string | undefined} key */
+    const hover = (key) => {
+      map.getCanvas().style.cursor = key ? "pointer" : "";
+      if (key === hovered) return;
+      if (hovered) map.removeFeatureState({ source: "outlines", id: hovered });
+      if (key) map.setFeatureState({ source: "outlines", id: key }, { hovered: true });
+      hovered = key;
+    };
     map.on("moveend", () => {
       const [[west, north], , [east, south]] = this.#corners();
       const bbox = east - west < 340 ? [west, south, east, north] : [-180, south, 180, north];
       send({ type: "moved", bbox, centre: map.getCenter().toArray(), zoom: map.getZoom() });
     });
-    map.on("click", ({ lngLat, point }) =>
-      send({ type: "clicked", at: lngLat.toArray(), key: keyAt(point) }),
-    );
+    map.on("click", ({ lngLat, point, originalEvent: { shiftKey, ctrlKey, metaKey } }) => {
+      if (this.#shapes.tookLastPress) return;
+      send({
+        type: "clicked",
+        at: lngLat.toArray(),
+        key: keyAt(point),
+        adds: shiftKey || ctrlKey || metaKey,
+      });
+    });
+    this.#shapes = new ShapeEditor(map, send);
     reportDrags(map, () => this.#dragsBoxes, send);
     map.on("dblclick", (event) => {
-      if (this.#isDrawing) event.preventDefault();
+      if (this.#isDrawing || this.#shapes.tookLastPress) event.preventDefault();
       send({ type: "double_clicked" });
     });
     map.on("mousemove", ({ lngLat, point }) => {
       if (this.#isDrawing) send({ type: "hovered", at: lngLat.toArray() });
-      else if (!map.isMoving()) map.getCanvas().style.cursor = keyAt(point) ? "pointer" : "";
+      else if (!map.isMoving()) hover(keyAt(point));
     });
     map.getCanvas().addEventListener("keydown", (event) => {
       if (event.key !== "Enter") return;
@@ -176,22 +197,48 @@ export class MapView {
     const { remove, add } = JSON.parse(json);
     /** @type {GeoJSON.Feature[][]} */
     const [points, outlines] = [[], []];
-    for (const [[key, colour, review, bare], coordinates, geometry] of add) {
-      const properties = { key, colour, review, bare };
+    for (const [[key, colour, review, bare, area], coordinates, geometry] of add) {
+      const properties = { key, colour, review, bare, area };
       if (coordinates)
         points.push({ type: "Feature", properties, geometry: { type: "Point", coordinates } });
       if (geometry) outlines.push({ type: "Feature", properties, geometry });
     }
-    this.#geojson("points").updateData({ remove, add: points });
-    this.#geojson("outlines").updateData({ remove, add: outlines });
+    await Promise.all([
+      this.#geojson("points").updateData({ remove, add: points }),
+      this.#geojson("outlines").updateData({ remove, add: outlines }),
+    ]);
+    this.#swipe?.copyFinds();
   }
 
-  /** @param {boolean} outlines */
-  async showOutlines(outlines) {
+  /** @type {(isShown: boolean, outlines: boolean) => Promise<void>} */
+  async showFinds(isShown, outlines) {
     await this.#loaded;
-    for (const id of ["fills", "casings", "edges"])
-      this.#map.setLayoutProperty(id, "visibility", outlines ? "visible" : "none");
+    for (const id of FIND_LAYERS) {
+      const isVisible = isShown && (outlines || id.endsWith("points"));
+      this.#map.setLayoutProperty(id, "visibility", isVisible ? "visible" : "none");
+    }
     this.#map.setLayerZoomRange("points", 0, outlines ? OUTLINE_ZOOM : 24);
+    this.#swipe?.copyFinds();
+  }
+
+  /** @type {(tiles: string, maxZoom: number, share: number) => Promise<void>} */
+  async setSwipe(tiles, maxZoom, share) {
+    await this.#loaded;
+    if ((this.#swipe?.tiles ?? "") !== tiles) {
+      this.#swipe?.remove();
+      this.#swipe = tiles ? new Swipe(this.#map, tiles, maxZoom) : undefined;
+    }
+    const { left, width } = this.#clear();
+    this.#swipe?.cutAt(left + width * share);
+  }
+
+  /** @type {(mode: string, polygon: string) => void} */
+  editShape(mode, polygon) {
+    this.#shapes.edit(mode, polygon);
+  }
+
+  editedShape() {
+    return this.#shapes.edited();
   }
 
   /** @type {(isDrawing: boolean, dragsBoxes: boolean) => void} */

@@ -1,7 +1,8 @@
-// What fetch cannot do: an event stream that reconnects, an upload with progress, and a pause.
+// What fetch cannot do: an event stream that reconnects, an upload with progress, a download, and a pause.
 
 const BATCH_MS = 100;
 const RETRY_MS = 2000;
+const KEEP_DOWNLOAD_MS = 60_000;
 const EVENTS =
   "queued pass region cell resumed download feature retract text warning usage done".split(" ");
 
@@ -67,6 +68,22 @@ export function upload(url, files, progress) {
     request.open("POST", url);
     request.send(form);
   });
+}
+
+/** @type {(url: string) => Promise<string>} Empty if the file was saved, and else why not. */
+export async function download(url) {
+  try {
+    const response = await fetch(url);
+    if (!response.ok) return (await response.text()) || "failed";
+    const names = response.headers.get("content-disposition")?.match(/"(.*)"(?:.*''(.*))?/);
+    const href = URL.createObjectURL(await response.blob());
+    const download = decodeURIComponent(names?.[2] ?? names?.[1] ?? "");
+    Object.assign(document.createElement("a"), { href, download }).click();
+    setTimeout(() => URL.revokeObjectURL(href), KEEP_DOWNLOAD_MS);
+    return "";
+  } catch (error) {
+    return String(error);
+  }
 }
 
 /** @type {(milliseconds: number) => Promise<void>} */

@@ -52,6 +52,7 @@ def main() -> None:
     )
     linked = {tuple(line.split()[:2]) for tree in trees for line in tree.splitlines()}
     holders = {(ROOT / "public/vendor/maplibre-gl.LICENSE.txt").read_text(): ["MapLibre GL JS"]}
+    holders[(ROOT / "public/vendor/terra-draw.LICENSE.txt").read_text()] = ["Terra Draw"]
     refused = []
     for package in json.loads(cargo("metadata", "--format-version", "1", "--all-features"))[
         "packages"

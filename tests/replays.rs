@@ -14,7 +14,7 @@ use crate::support::{
 
 async fn replay(line: &str, replies: &'static str) -> Value {
     let model = Model::new(move |call| says(&replies.lines().nth(call.number - 1).unwrap())).await;
-    let line = format!("search {line} --concurrency 1 {}", model.flags());
+    let line = format!("search {line} --concurrency 1 --box-format pixels {}", model.flags());
     let result = Sandbox::new().run(&line).await.json(0);
     assert_eq!(model.calls().len(), replies.lines().count());
     result

@@ -90,7 +90,8 @@ async fn an_export_counts_what_it_holds_and_names_its_filter() {
     assert_has(&String::from_utf8(kml).unwrap(), summary);
     let report = server.bytes(&format!("{route}/report?min_confidence=0.95")).await;
     let mut report = zip::ZipArchive::new(std::io::Cursor::new(report)).unwrap();
-    assert_has(&std::io::read_to_string(report.by_name("report.html").unwrap()).unwrap(), summary);
+    let page = std::io::read_to_string(report.by_name("report.html").unwrap()).unwrap();
+    summary.split(". ").for_each(|sentence| assert_has(&page, sentence));
 }
 
 #[tokio::test]

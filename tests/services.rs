@@ -202,7 +202,9 @@ async fn a_remote_cog_is_read_by_range_and_only_in_part() {
             2e-6,
         ),
     );
-    sandbox.gdal("gdal_translate -q -of COG -co COMPRESS=NONE plain.tif cog.tif").await;
+    sandbox
+        .gdal("gdal_translate -q -of COG -co COMPRESS=NONE -co BLOCKSIZE=256 plain.tif cog.tif")
+        .await;
     let file = Arc::new(std::fs::read(sandbox.path("cog.tif")).unwrap());
     let sent = Arc::new(Mutex::new(0));
     let length = file.len();

@@ -48,8 +48,13 @@ pub async fn send_promptly<T: DeserializeOwned>(
     answer(RequestBuilder::new(path).method(method).abort_signal(Some(&deadline)).json(body)).await
 }
 
-pub async fn post_file<T: DeserializeOwned>(path: &str, file: web_sys::File) -> Answer<T> {
-    answer(Request::post(path).body(file)).await
+/// Sends files that belong together as one form.
+pub async fn post_files<T: DeserializeOwned>(path: &str, files: &[web_sys::File]) -> Answer<T> {
+    let form = web_sys::FormData::new().map_err(|_| unreachable())?;
+    for file in files {
+        form.append_with_blob("file", file).map_err(|_| unreachable())?;
+    }
+    answer(Request::post(path).body(form)).await
 }
 
 async fn answer<T: DeserializeOwned>(request: Result<Request, gloo_net::Error>) -> Answer<T> {
@@ -70,6 +75,6 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Answer<T> {
     serde_json::from_str(text).map_err(|_| problem_in(text))
 }
 
-fn problem_in(text: &str) -> Problem {
+pub fn problem_in(text: &str) -> Problem {
     serde_json::from_str(text).unwrap_or_else(|_| unreachable())
 }

@@ -18,6 +18,9 @@ pub enum MapEvent {
     Clicked {
         at: LonLat,
         key: Option<String>,
+        /// With Shift or Ctrl held.
+        #[serde(default)]
+        adds: bool,
     },
     Hovered {
         at: LonLat,
@@ -27,9 +30,13 @@ pub enum MapEvent {
     DragStarted {
         at: LonLat,
     },
+    /// Every place that the pointer passed.
     Dragged {
-        from: LonLat,
-        to: LonLat,
+        path: Vec<LonLat>,
+    },
+    /// A polygon or a line has been drawn to its end.
+    Drawn {
+        geometry: geojson::Geometry,
     },
 }
 
@@ -47,8 +54,17 @@ extern "C" {
     pub fn set_overlay(this: &MapView, name: &str, geojson: &str);
     #[wasm_bindgen(method, js_name = updateFinds)]
     pub fn update_finds(this: &MapView, changes: &str);
-    #[wasm_bindgen(method, js_name = showOutlines)]
-    pub fn show_outlines(this: &MapView, outlines: bool);
+    #[wasm_bindgen(method, js_name = showFinds)]
+    pub fn show_finds(this: &MapView, is_shown: bool, outlines: bool);
+    /// Shows tiles left of a share of the clear width. An empty template shows none.
+    #[wasm_bindgen(method, js_name = setSwipe)]
+    pub fn set_swipe(this: &MapView, tiles: &str, max_zoom: u8, share: f64);
+    /// `mode` is `select` with a polygon to change, `polygon`, `linestring`, or empty to stop.
+    #[wasm_bindgen(method, js_name = editShape)]
+    pub fn edit_shape(this: &MapView, mode: &str, polygon: &str);
+    /// The polygon that is being changed, as JSON.
+    #[wasm_bindgen(method, js_name = editedShape)]
+    pub fn edited_shape(this: &MapView) -> String;
     #[wasm_bindgen(method, js_name = setDrawing)]
     pub fn set_drawing(this: &MapView, drawing: bool, drags_boxes: bool);
     #[wasm_bindgen(method)]
@@ -74,6 +90,9 @@ extern "C" {
 
     /// Posts the files as a form, and gives the answer's text whatever its status.
     pub fn upload(url: &str, files: Vec<web_sys::File>, progress: &JsValue) -> Promise;
+
+    /// Saves what a URL gives as a file. If that fails, it gives the answer's text.
+    pub fn download(url: &str) -> Promise;
 
     pub async fn pause(milliseconds: u32);
 }

@@ -35,6 +35,7 @@ pub fn shell(has_wasm: bool) -> AnyView {
         "/style/results.css",
         "/style/answer.css",
         "/style/map.css",
+        "/style/review.css",
     ];
     let without = || {
         view! {

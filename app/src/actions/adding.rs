@@ -11,6 +11,7 @@ use leptos::prelude::*;
 
 use crate::{
     api::{self, escaped},
+    model::listing,
     state::{State, Tool},
 };
 
@@ -74,13 +75,15 @@ impl State {
         self.use_tool(Tool::Select);
     }
 
-    /// The one that the list is limited to, or else that of its first find, or else what was sought.
-    fn category_to_add(self) -> String {
-        let first =
-            self.open.shown.read_untracked().first().map(|item| item.properties.category.clone());
+    /// The one that the list is limited to, or else that of the selected find, or else the commonest.
+    pub(super) fn category_to_add(self) -> String {
+        let selected = untrack(|| self.selection()).map(|item| item.properties.category.clone());
+        let totals = listing::totals(self.open.shown.read_untracked().iter());
+        let commonest =
+            totals.into_iter().max_by_key(|(_, total)| total.count).map(|(category, _)| category);
         let sought = || untrack(|| self.question())?.subjects.into_iter().next()?.category;
         let chosen = self.open.filter.get_untracked().category;
-        chosen.or(first).or_else(sought).unwrap_or_else(|| "object".to_owned())
+        chosen.or(selected).or(commonest).or_else(sought).unwrap_or_else(|| "object".to_owned())
     }
 
     fn outline_marks(self) {

@@ -1,6 +1,6 @@
 //! What the keys do.
 
-use geoloupe_core::Review;
+use geoloupe_core::{Review, api::Edit};
 use leptos::{ev::KeyboardEvent, prelude::*};
 use wasm_bindgen::JsCast;
 
@@ -53,9 +53,21 @@ impl State {
             }
             "escape" => {
                 self.open.selected.set(None);
+                self.open.picked.write().clear();
                 self.set_pin(None);
             }
+            "enter" if self.map.tool.get_untracked() == Tool::Reshape && !within("button") => {
+                self.finish_reshaping();
+            }
+            _ if matches!(
+                self.map.tool.get_untracked(),
+                Tool::Reshape | Tool::Draw | Tool::Split
+            ) =>
+            {
+                return;
+            }
             "a" if self.map.tool.get_untracked() == Tool::Add => self.add_outlined(),
+            "." if is_open => self.map.hides_finds.update(|hides| *hides = !*hides),
             "b" => self.use_tool(Tool::Example),
             "/" => focus("query"),
             "g" => focus("place"),
@@ -68,6 +80,10 @@ impl State {
             }
             // A key that is held down gives one verdict.
             "a" | "r" | "x" | "u" if event.repeat() => {}
+            "a" | "r" | "x" if !self.open.picked.read_untracked().is_empty() => {
+                let review = Some(if key == "a" { Review::Accepted } else { Review::Rejected });
+                self.edit_picked(&Edit { review, ..Edit::default() });
+            }
             "a" => self.decide(Review::Accepted),
             "r" | "x" => self.decide(Review::Rejected),
             "u" => self.undo_last(),

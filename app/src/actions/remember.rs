@@ -4,7 +4,11 @@ use geoloupe_core::api::SearchRequest;
 use leptos::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{state::State, storage::Storage};
+use crate::{model::outbox::Change, state::State, storage::Storage};
+
+const MOST_UNDOS_KEPT: usize = 100;
+/// More would fill the browser's storage.
+const MOST_EDITS_KEPT: usize = 2000;
 
 impl State {
     pub fn remember_choices(self) {
@@ -26,6 +30,22 @@ impl State {
         self.remember(Storage::Tab, "examples", self.next.examples.into(), |marked| {
             self.next.examples.set(marked);
         });
+    }
+
+    /// Keeps what undoes the open search's latest changes across a reload.
+    pub fn remember_undo(self) {
+        let undo = self.saving.undo.read();
+        if let Some(search) = self.open.search_id.get() {
+            let is_small = |(_, change): &&(String, Change)| !matches!(change, Change::Edit(edits) if edits.len() > MOST_EDITS_KEPT);
+            let mut latest: Vec<_> =
+                undo.iter().rev().take(MOST_UNDOS_KEPT).take_while(is_small).collect();
+            latest.reverse();
+            Storage::Tab.set(&format!("undo-{search}"), &latest);
+        }
+    }
+
+    pub(super) fn recall_undo(self, search: &str) {
+        self.saving.undo.set(Storage::Tab.get(&format!("undo-{search}")).unwrap_or_default());
     }
 
     /// Restores a value now, and stores it whenever it changes.

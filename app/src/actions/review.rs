@@ -24,7 +24,12 @@ impl State {
     }
 
     /// Makes one edit to those of the features that `applies`, and gives how many it changes.
-    fn edit_all(self, items: &[Item], edit: &Edit, applies: fn(&EditableValues) -> bool) -> usize {
+    pub(super) fn edit_all(
+        self,
+        items: &[Item],
+        edit: &Edit,
+        applies: fn(&EditableValues) -> bool,
+    ) -> usize {
         let search = self.open.search_id.get_untracked().unwrap_or_default();
         let (edits, undos): (Vec<_>, Vec<_>) = self.saving.outbox.with_untracked(|outbox| {
             let waiting = WaitingEdits::new(outbox, &search);
@@ -56,14 +61,33 @@ impl State {
     /// Its card opens when the server has stored it.
     pub fn add(self, edit: Edit) {
         let Some(key) = self.save(Change::Add(Box::new(edit))) else { return };
+        self.open.is_aside.set_value(true);
         self.open.selected.set(Some(added_id(&key)));
         self.saving.undo.write().push((key.clone(), Change::Remove(added_id(&key))));
     }
 
+    /// Makes several changes that one undo takes back. Each comes with what undoes it; none for an addition.
+    pub(super) fn save_together(self, changes: Vec<(Change, Option<Change>)>) {
+        let mut first = None;
+        for (change, undo) in changes {
+            let Some(key) = self.save(change) else { return };
+            let undo = undo.unwrap_or_else(|| Change::Remove(added_id(&key)));
+            self.saving.undo.write().push((first.get_or_insert(key).clone(), undo));
+        }
+    }
+
     /// Selects the feature at once, so that the next key acts on it.
     pub fn undo_last(self) {
-        let Some((_, change)) = self.saving.undo.write().pop() else { return };
+        let Some((key, mut change)) = self.saving.undo.write().pop() else { return };
+        loop {
+            let Some((_, earlier)) = self.saving.undo.write().pop_if(|(other, _)| *other == key)
+            else {
+                break;
+            };
+            self.save(std::mem::replace(&mut change, earlier));
+        }
         match change.subject().and_then(|id| untrack(|| self.item(id))) {
+            Some(_) if self.dialog.get_untracked().is_some() => {}
             Some(item) => self.go_to_feature(&item),
             None => self.open.selected.set(None),
         }
@@ -80,6 +104,7 @@ impl State {
         self.edit_selected(&Edit { review: Some(review), ..Edit::default() });
         if review != Review::Pending && !self.step(1) {
             self.open.selected.set(None);
+            self.open.selected_row.set_value(0);
             self.announcement.set("That was the last in the list".to_owned());
         }
     }
@@ -96,7 +121,12 @@ impl State {
     pub fn step(self, by: isize) -> bool {
         let shown = self.open.shown.get_untracked();
         let index = match self.open.selected.get_untracked() {
-            None => Some(0),
+            None if self.open.selected_row.get_value() >= shown.len() => Some(0),
+            None => Some(self.open.selected_row.get_value()),
+            // What was just added is no place in the review, which goes on where it was.
+            Some(id) if id.starts_with("user-") && self.open.is_aside.get_value() => {
+                Some(self.open.selected_row.get_value().min(shown.len().saturating_sub(1)))
+            }
             Some(id) => match shown.iter().position(|item| item.id == id) {
                 Some(position) => position.checked_add_signed(by),
                 // It has left the list, and the next one has taken its row.
@@ -113,6 +143,7 @@ impl State {
 
     /// Selects a feature, and brings the map close enough to judge it.
     pub fn go_to_feature(self, feature: &Feature) {
+        self.open.is_aside.set_value(false);
         self.open.selected.set(Some(feature.id.clone()));
         if let Some(spot) = drawing::spot(feature) {
             let deepest = self

@@ -107,6 +107,7 @@ impl State {
         self.stop_spending();
         Self::push_address(Some(search.id.clone()));
         self.next.examples.set(Vec::new());
+        self.shows_options.set(false);
         self.set_pin(None);
         // Out of the search box, so that the review keys work.
         super::keys::focus("results");
@@ -142,6 +143,9 @@ impl State {
             thorough: request.thorough && has_model,
             refine: request.refine && has_model && setup.marks,
             scene_summary: request.scene_summary && has_model && setup.scene_summary,
+            before: request.before.filter(|id| {
+                self.map.sources.read_untracked().iter().any(|source| source.id == *id)
+            }),
             osm: request.osm.filter(|_| setup.osm_from.is_some()),
             ..request
         }

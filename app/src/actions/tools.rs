@@ -12,6 +12,8 @@ use crate::{
     state::{State, Tool},
 };
 
+const CLOSING_PIXELS: f64 = 10.0;
+
 impl State {
     pub fn use_tool(self, tool: Tool) {
         self.map.sketch.set(Vec::new());
@@ -29,12 +31,58 @@ impl State {
                 }
                 self.map.view.set(Some(Viewport { bbox, centre, zoom }));
             }
-            MapEvent::Hovered { at } => self.map.pointer.set(Some(at)),
+            MapEvent::Hovered { at } => {
+                if self.map.tool.get_untracked() == Tool::Lasso
+                    && !self.map.sketch.read_untracked().is_empty()
+                {
+                    self.map.sketch.write().push(at);
+                }
+                self.map.pointer.set(Some(at));
+            }
             MapEvent::DragStarted { at } => self.map.sketch.set(vec![at]),
-            MapEvent::Dragged { from, to } => self.box_missed(from, to),
+            MapEvent::Dragged { path } => self.on_drag(&path),
+            MapEvent::Drawn { geometry } => self.take_drawn(geometry),
             MapEvent::DoubleClicked => self.finish_polygon(),
-            MapEvent::Clicked { at, key } => self.on_click(at, key.as_deref()),
+            MapEvent::Clicked { key: Some(key), adds: true, .. }
+                if self.map.tool.get_untracked() == Tool::Select =>
+            {
+                let clicked = key
+                    .split_once('/')
+                    .filter(|(search, _)| self.is_open(search))
+                    .map(|(_, id)| id.to_owned());
+                self.open
+                    .selected
+                    .get_untracked()
+                    .into_iter()
+                    .chain(clicked)
+                    .for_each(|id| self.toggle_picked(&id));
+                self.open.selected.set(None);
+            }
+            MapEvent::Clicked { at, key, .. } => self.on_click(at, key.as_deref()),
         }
+    }
+
+    fn on_drag(self, path: &[LonLat]) {
+        let &[from, .., to] = path else { return };
+        match self.map.tool.get_untracked() {
+            Tool::Add => self.box_missed(from, to),
+            Tool::Lasso => {
+                self.pick_within(path);
+                self.use_tool(Tool::Select);
+            }
+            // A drag is a click at each end.
+            _ => self.on_click(to, None),
+        }
+    }
+
+    /// Whether a click is on the first corner of a polygon that could be closed there.
+    fn closes_polygon(self, at: LonLat) -> bool {
+        let reach = self
+            .map
+            .view
+            .get_untracked()
+            .map_or(0.0, |view| view.metres_per_pixel() * CLOSING_PIXELS);
+        matches!(&self.map.sketch.read_untracked()[..], [first, _, _, ..] if first.distance(at) <= reach)
     }
 
     fn on_click(self, at: LonLat, key: Option<&str>) {
@@ -47,6 +95,8 @@ impl State {
                 self.set_pin((!is_dismissal).then_some(at));
                 return self.pick(key);
             }
+            (Tool::Lasso | Tool::Reshape | Tool::Draw | Tool::Split, _) => return,
+            (Tool::Polygon, _) if self.closes_polygon(at) => return self.finish_polygon(),
             (Tool::Rectangle | Tool::Polygon | Tool::Example, Some(last)) if last == at => return,
             (Tool::Example, Some(first)) => self.mark_example(first, at),
             (Tool::Rectangle, Some(first)) => self
@@ -68,7 +118,10 @@ impl State {
             Some((search, _)) if !self.is_open(search) => {
                 self.reopen(search.to_owned());
             }
-            found => self.open.selected.set(found.map(|(_, id)| id.to_owned())),
+            found => {
+                self.open.is_aside.set_value(false);
+                self.open.selected.set(found.map(|(_, id)| id.to_owned()));
+            }
         }
     }
 

@@ -35,6 +35,7 @@ impl State {
         }
         self.next.draft.write().query.clone_from(&search.report.query);
         self.open.search.set(Some(search));
+        self.recall_undo(&id);
         self.tab.set(Tab::Results);
         let take = callback(move |batch: String| match api::parse(&batch) {
             Ok(changes) if is_running => self.take_live(changes),
@@ -51,6 +52,7 @@ impl State {
         )));
         let request: SearchRequest = api::get(&format!("/api/searches/{id}/request")).await?;
         if self.is_open(&id) {
+            self.next.draft.write().before = request.before;
             self.open
                 .searched_area
                 .set(request.area.and_then(|area| serde_json::from_value(area).ok()));
@@ -134,6 +136,10 @@ impl State {
         }
         self.open.filter.set(Filter::default());
         self.open.selected.set(None);
+        self.open.picked.write().clear();
+        self.open.selected_row.set_value(0);
+        self.map.hides_finds.set(false);
+        self.problem.set(None);
         self.saving.undo.set(Vec::new());
         self.open.is_connected.set(true);
         self.use_tool(Tool::Select);

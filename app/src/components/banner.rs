@@ -1,22 +1,64 @@
 use geoloupe_core::api::{Remedy, SourceKind};
 use leptos::prelude::*;
 
-use super::download::DownloadOffer;
+use super::{download::DownloadOffer, picked::PickedActions};
 use crate::{
     model::sources::is_upload,
     state::{Dialog, State, Tool},
 };
 
+fn button(label: &'static str, act: fn(State)) -> AnyView {
+    let state = State::get();
+    view! { <button on:click=move |_| act(state)>{label}</button> }.into_any()
+}
+
+fn cancel() -> AnyView {
+    button("Cancel", |state| state.use_tool(Tool::Select))
+}
+
+/// For the tools that always say the same.
+fn instruction(tool: Tool) -> Option<(&'static str, Vec<AnyView>)> {
+    Some(match tool {
+        Tool::Rectangle => ("Drag a box, or click two opposite corners", vec![cancel()]),
+        Tool::Polygon => (
+            "Click each corner, and then the first again",
+            vec![button("Finish", State::finish_polygon), cancel()],
+        ),
+        Tool::Example => {
+            ("Drag a box tightly around one, or click two opposite corners", vec![cancel()])
+        }
+        Tool::Lasso => ("Drag a loop around the finds to pick", vec![cancel()]),
+        Tool::Reshape => (
+            "Drag a corner or a midpoint. Right-click deletes a corner",
+            vec![button("Done", State::finish_reshaping), cancel()],
+        ),
+        Tool::Draw => {
+            ("Click each corner of its outline, and then the first again", vec![cancel()])
+        }
+        Tool::Split => ("Click a line across it, and its last point twice", vec![cancel()]),
+        Tool::Move => ("Click where it belongs", vec![cancel()]),
+        Tool::Add | Tool::Select => return None,
+    })
+}
+
 /// What the map is waiting for, or what is special about it.
 #[component]
 pub fn Banner() -> impl IntoView {
     let state = State::get();
-    let button = move |label: &'static str, act: fn(State)| {
-        view! { <button on:click=move |_| act(state)>{label}</button> }.into_any()
+    let draw = move || {
+        let draw = || {
+            button("Draw it", |state| {
+                state.open.selected.set(None);
+                state.use_tool(Tool::Draw);
+            })
+        };
+        (!state.is_on_stage()).then(draw)
     };
-    let cancel = move || button("Cancel", |state| state.use_tool(Tool::Select));
     // Memos, so that a download's progress does not rebuild the banner.
     let can_outline = Memo::new(move |_| state.can_outline());
+    let has_picked =
+        Memo::new(move |_| !state.open.picked.read().is_empty() && state.dialog.read().is_none());
+    let is_far = Memo::new(move |_| !state.coverage().is_empty());
     let remedy = Remedy::DownloadOutlineModel;
     let is_offered =
         Memo::new(move |_| state.missing_models(remedy).iter().any(|model| model.can_download));
@@ -28,18 +70,15 @@ pub fn Banner() -> impl IntoView {
                 "Uploading",
                 vec![view! { <progress aria-label="Upload" value=share></progress> }.into_any()],
             ),
-            (_, Tool::Rectangle) => ("Click two opposite corners", vec![cancel()]),
-            (_, Tool::Polygon) => (
-                "Click each corner, then double-click",
-                vec![button("Finish", State::finish_polygon), cancel()],
-            ),
-            (_, Tool::Example) => ("Click two opposite corners of one, tightly", vec![cancel()]),
-            (_, Tool::Move) => ("Click where it belongs", vec![cancel()]),
+            (_, tool) if tool != Tool::Add && tool != Tool::Select => instruction(tool)?,
             (_, Tool::Add) if !can_outline.get() => {
                 let offer = is_offered.get().then(|| {
                     view! { <DownloadOffer remedy label="Outline it" then=|_| () /> }.into_any()
                 });
-                ("Click the one that was missed", offer.into_iter().chain([cancel()]).collect())
+                (
+                    "Click the one that was missed",
+                    offer.into_iter().chain(draw()).chain([cancel()]).collect(),
+                )
             }
             (_, Tool::Add) if state.map.is_outlining.get() => ("Outlining…", vec![cancel()]),
             (_, Tool::Add) if state.map.outlined.read().is_some() => (
@@ -50,9 +89,17 @@ pub fn Banner() -> impl IntoView {
                     cancel(),
                 ],
             ),
-            (_, Tool::Add) => {
-                ("Click the one that was missed, or drag a box around it", vec![cancel()])
+            (_, Tool::Add) => (
+                "Click the one that was missed, or drag a box around it",
+                draw().into_iter().chain([cancel()]).collect(),
+            ),
+            _ if has_picked.get() => {
+                ("", vec![view! { <PickedActions can_merge=true /> }.into_any()])
             }
+            _ if state.map.hides_finds.get() => (
+                "The finds are hidden",
+                vec![button("Show them", |state| state.map.hides_finds.set(false))],
+            ),
             _ if !state.next.examples.read().is_empty() => (
                 if state.next.examples.read().len() < 3 {
                     "Three examples work best"
@@ -78,6 +125,9 @@ pub fn Banner() -> impl IntoView {
                 "Searches stay inside the outlined area",
                 vec![button("Clear", |state| state.next.area.set(None))],
             ),
+            _ if is_far.get() => {
+                ("The boxes show where the open imagery is sharp. Zoom in to one", vec![])
+            }
             _ if state.map.source.read().as_ref()?.kind == SourceKind::Synthetic => {
                 ("Synthetic imagery: a drawn town, not a real place", vec![])
             }

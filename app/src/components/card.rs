@@ -116,10 +116,37 @@ fn Details(first: Item) -> impl IntoView {
                 "More like this"
             </button>
         </Show>
+        <Show when=move || !state.is_on_stage()>
+            <ShapeActions has_outline=Memo::new(move |_| item.read().outline.is_some()) />
+        </Show>
         <div class="row">
             {verdict(Review::Accepted, icons::CHECK, "Accept")}
             {verdict(Review::Rejected, icons::CLOSE, "Reject")}
             <button on:click=move |_| state.use_tool(Tool::Move)>"Move"</button>
+        </div>
+    }
+}
+
+#[component]
+fn ShapeActions(has_outline: Memo<bool>) -> impl IntoView {
+    let state = State::get();
+    // Each starts from the stored outline, so it waits for the change before it.
+    let action = move |label: &'static str, needs_outline: bool, act: fn(State)| {
+        let is_waiting =
+            move || !state.saving.outbox.read().is_empty() || state.map.is_outlining.get();
+        view! {
+            <button class="link" hidden=move || needs_outline && !has_outline.get() disabled=is_waiting on:click=move |_| act(state)>
+                {label}
+            </button>
+        }
+    };
+    view! {
+        <div class="row shape" role="group" aria-label="Outline">
+            {action("Reshape", true, |state| state.use_tool(Tool::Reshape))}
+            {action("Redraw", false, |state| state.use_tool(Tool::Draw))}
+            {action("Square", true, State::square_selected)}
+            {action("Split", true, |state| state.use_tool(Tool::Split))}
+            {move || state.can_outline().then(|| action("Trace", false, State::outline_selected_again))}
         </div>
     }
 }

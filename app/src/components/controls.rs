@@ -21,6 +21,10 @@ pub mod icons {
     pub const PLUS: &str = "M10 4v12M4 10h12";
     pub const PENCIL: &str = "M4 16l1-4 8-8 3 3-8 8Z";
     pub const AGAIN: &str = "M16 10a6 6 0 1 1-2-4.5L16 7M16 3v4h-4";
+    pub const GRID: &str = "M3 3h6v6H3ZM11 3h6v6h-6ZM3 11h6v6H3ZM11 11h6v6h-6Z";
+    pub const LASSO: &str = "M6 13c-2-1-3-2.5-3-4.5C3 5.5 6 3.5 10 3.5s7 2 7 5-3 5-7 5c-1.5 0-3-.2-4-.5Zm0 0c0 2 0 3-2 4";
+    pub const LAYERS: &str = "M10 3l7 4-7 4-7-4ZM3 11l7 4 7-4";
+    pub const MORE: &str = "M4 10h.01M10 10h.01M16 10h.01M4 9.5v1M10 9.5v1M16 9.5v1";
     pub const BIN: &str = "M4 6h12M8 6V4h4v2M6 6l1 10h6l1-10";
 }
 
@@ -89,13 +93,18 @@ pub fn revert_on_escape(event: &KeyboardEvent, stored: &str) {
 
 /// A modal dialog. The browser traps the focus in it, and closes it on Escape.
 #[component]
-pub fn Modal(title: &'static str, children: Children) -> impl IntoView {
+pub fn Modal(
+    title: &'static str,
+    #[prop(optional)] is_wide: bool,
+    children: Children,
+) -> impl IntoView {
     let state = State::get();
     let element = NodeRef::<html::Dialog>::new();
     Effect::new(move |_| element.get().map(|dialog| dialog.show_modal()));
     view! {
         <dialog
             node_ref=element
+            class:wide=is_wide
             aria-labelledby="dialog-title"
             on:close=move |_| state.dialog.set(None)
         >
@@ -123,4 +132,17 @@ pub fn sentence(text: &str) -> String {
         .next()
         .map(|first| if is_name { first.to_string() } else { first.to_uppercase().to_string() });
     format!("{}{}.", first.unwrap_or_default(), letters.as_str())
+}
+
+/// Why the last thing that was tried in a dialog failed. The panel's own notice lies behind it.
+#[component]
+pub fn Fault(fault: RwSignal<Option<String>>) -> impl IntoView {
+    move || {
+        fault.get().map(|text| view! { <p class="notice error" role="alert">{sentence(&text)}</p> })
+    }
+}
+
+/// None for a field that is left empty.
+pub fn filled(text: &str) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
 }

@@ -1,10 +1,19 @@
 use geoloupe_core::{Filter, counted};
-use leptos::prelude::*;
+use leptos::{ev::MouseEvent, prelude::*, task::spawn_local};
 
-use super::controls::{Check, Modal};
-use crate::{api::escaped, state::State};
+use super::controls::{Check, Fault, Modal};
+use crate::{
+    api::{escaped, problem_in},
+    glue::{download, text_of},
+    state::State,
+};
 
-const FORMATS: [(&str, &str, &str); 9] = [
+const FORMATS: [(&str, &str, &str); 10] = [
+    (
+        "report?html=true",
+        "Report",
+        "One page to print or hand on: the answer, a map, examples and the method",
+    ),
     ("export?format=geojson", "GeoJSON", "For QGIS, web maps and scripts"),
     ("export?format=gpkg", "GeoPackage", "For QGIS and ArcGIS"),
     ("export?format=xlsx", "Excel", "Sheets for the finds, the totals and the method"),
@@ -17,7 +26,7 @@ const FORMATS: [(&str, &str, &str); 9] = [
         "OpenStreetMap",
         "For JOSM. Leaves out what has no usual tags, and what a comparison found mapped",
     ),
-    ("report?", "Report", "A numbered image, a manifest and one HTML page, zipped"),
+    ("report?", "Numbered image", "With a manifest and that page, zipped"),
 ];
 
 fn as_query(filter: &Filter) -> String {
@@ -37,8 +46,15 @@ fn as_query(filter: &Filter) -> String {
 #[component]
 pub fn ExportDialog() -> impl IntoView {
     let state = State::get();
-    let outlines = RwSignal::new(false);
-    let is_filtered = RwSignal::new(false);
+    let has_outlines = state
+        .open
+        .finds
+        .read_untracked()
+        .values()
+        .any(|item| item.outline.is_some() && item.properties.area_m2.is_some());
+    let outlines = RwSignal::new(has_outlines);
+    let is_filtered = RwSignal::new(true);
+    let fault = RwSignal::new(None);
     let filter =
         move || if is_filtered.get() { state.open.filter.get() } else { Filter::default() };
     let link = move |(route, name, hint): (&'static str, &'static str, &'static str)| {
@@ -50,9 +66,18 @@ pub fn ExportDialog() -> impl IntoView {
                 as_query(&filter())
             )
         };
+        let save = move |event: MouseEvent| {
+            event.prevent_default();
+            fault.set(None);
+            let saving = text_of(download(&href()));
+            spawn_local(async move {
+                let answer = saving.await;
+                fault.try_set((!answer.is_empty()).then(|| problem_in(&answer).detail));
+            });
+        };
         view! {
             <li>
-                <a href=href download>
+                <a href=href download on:click=save>
                     <strong>{name}</strong>
                     <span class="quiet">{hint}</span>
                 </a>
@@ -69,7 +94,11 @@ pub fn ExportDialog() -> impl IntoView {
             .filter(|item| item.properties.counts() && filter.allows(&item.properties))
             .count();
         let so_far = if state.is_running() { " so far: the search is still running" } else { "" };
-        format!("{}{so_far}. Rejected ones are left out.", counted(count, "feature"))
+        let passing = filter
+            .description()
+            .map(|text| format!(" The filter passes only: {text}."))
+            .unwrap_or_default();
+        format!("{}{so_far}.{passing} Rejected ones are left out.", counted(count, "feature"))
     };
     view! {
         <Modal title="Export">
@@ -87,6 +116,7 @@ pub fn ExportDialog() -> impl IntoView {
                         change=move |on| is_filtered.set(on)
                     />
                 </Show>
+                <Fault fault />
                 <ul class="formats">{FORMATS.map(link)}</ul>
             </div>
         </Modal>

@@ -1,6 +1,6 @@
 //! The legend with its totals, and the controls over the list.
 
-use geoloupe_core::{Filter, Properties, Review, counted, known::Known};
+use geoloupe_core::{Change, Filter, Properties, Review, counted, known::Known};
 use leptos::prelude::*;
 
 use super::controls::{Check, Choice, IconButton, icons, revert_on_escape};
@@ -25,6 +25,7 @@ pub fn Filters() -> impl IntoView {
     view! {
         <div class="filters">
             <Legend />
+            {move || state.has_two_dates().then(ChangeLegend)}
             <Show when=move || has_finds.get()>
                 <Sieve />
             </Show>
@@ -35,6 +36,8 @@ pub fn Filters() -> impl IntoView {
                 >
                     {move || format!("Accept {} shown", pending.get())}
                 </button>
+                <IconButton icon=icons::GRID label="Review many at once" on:click=move |_| state.dialog.set(Some(Dialog::Grid)) />
+                <IconButton icon=icons::LASSO label="Pick with a lasso" on:click=move |_| state.use_tool(Tool::Lasso) />
                 <IconButton
                     icon=icons::PLUS
                     label="Add a missed one"
@@ -84,7 +87,7 @@ fn Legend() -> impl IntoView {
         view! {
             <li>
                 <button class="chip" aria-pressed=move || is_chosen().to_string() on:click=toggle>
-                    <Dot colour />
+                    {move || (!state.has_two_dates()).then(|| view! { <Dot colour /> })}
                     {text}
                 </button>
             </li>
@@ -99,6 +102,39 @@ fn Legend() -> impl IntoView {
             />
         </ul>
     }
+}
+
+/// With two dates the map is coloured by change. Each entry also filters by its kind.
+#[component]
+fn ChangeLegend() -> impl IntoView {
+    let state = State::get();
+    let filter = state.open.filter;
+    let entry = move |change: Change| {
+        let count = Memo::new(move |_| {
+            let of_kind = Filter { change: Some(change), ..filter.get() };
+            let finds = state.open.finds.read();
+            finds
+                .values()
+                .filter(|item| {
+                    item.properties.review != Review::Rejected && of_kind.allows(&item.properties)
+                })
+                .count()
+        });
+        let is_chosen = move || filter.read().change == Some(change);
+        let toggle = move |_| {
+            let chosen = (!is_chosen()).then_some(change);
+            filter.write().change = chosen;
+        };
+        view! {
+            <li hidden=move || count.get() == 0 && !is_chosen()>
+                <button class="chip" aria-pressed=move || is_chosen().to_string() on:click=toggle>
+                    <Dot colour=change.colour() />
+                    {move || format!("{} {}", count.get(), change.adjective())}
+                </button>
+            </li>
+        }
+    };
+    view! { <ul class="row wrap legend" aria-label="Changes">{Change::ALL.map(entry)}</ul> }
 }
 
 #[component]

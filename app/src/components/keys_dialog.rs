@@ -2,7 +2,7 @@ use leptos::prelude::*;
 
 use super::controls::Modal;
 
-const KEYS: [(&str, &str); 13] = [
+const KEYS: [(&str, &str); 15] = [
     ("/", "Type what to find"),
     ("G", "Go to a place"),
     ("J, K", "Next and previous feature"),
@@ -12,6 +12,8 @@ const KEYS: [(&str, &str); 13] = [
     ("E, C", "Edit its name or its category"),
     ("M", "Move it"),
     ("N", "Add a missed one"),
+    (".", "Hide the finds, or show them"),
+    ("Shift, click", "Pick several on the map. A and R then act on them all"),
     ("B", "Draw a box around an example"),
     ("Arrows, +, −", "Pan and zoom, on the map"),
     ("Enter", "Click the middle of the map, to draw, move or add"),

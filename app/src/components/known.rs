@@ -3,7 +3,10 @@
 use leptos::{html, prelude::*};
 
 use super::controls::{Check, revert_on_escape};
-use crate::state::State;
+use crate::{
+    actions::files_in,
+    state::{Dialog, State},
+};
 
 #[component]
 pub fn KnownOptions() -> impl IntoView {
@@ -24,16 +27,15 @@ pub fn KnownOptions() -> impl IntoView {
     let take = move |_| {
         if let Some(input) = picker.get() {
             state.problem.set(None);
-            input
-                .files()
-                .and_then(|files| files.get(0))
-                .into_iter()
-                .for_each(|file| state.attempt(state.take_register(file)));
+            let files = files_in(input.files());
+            if !files.is_empty() {
+                state.attempt(state.take_register(files));
+            }
             input.set_value("");
         }
     };
     view! {
-        <details class="options">
+        <details class="options" class:set=move || register.read().is_some() || asks_osm()>
             <summary>{summary}</summary>
             <div class="stack">
                 {move || {
@@ -64,10 +66,16 @@ pub fn KnownOptions() -> impl IntoView {
                     <input
                         type="file"
                         hidden
+                        multiple
                         aria-label="Register"
                         node_ref=picker
                         on:change=take
                     />
+                    <Show when=move || !state.register_files.read().is_empty()>
+                        <button type="button" on:click=move |_| state.dialog.set(Some(Dialog::Columns))>
+                            "Columns…"
+                        </button>
+                    </Show>
                     <Show when=move || register.read().is_some()>
                         <button type="button" on:click=move |_| state.remove_register()>
                             "Remove"
@@ -79,7 +87,7 @@ pub fn KnownOptions() -> impl IntoView {
                     fallback=|| {
                         view! {
                             <p class="quiet">
-                                "Your own list: a CSV of coordinates, or parcels in any area format."
+                                "Your own list: a CSV or Excel table of coordinates, or parcels in any area format."
                             </p>
                         }
                     }

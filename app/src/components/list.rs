@@ -10,8 +10,8 @@ use crate::{
 };
 
 /// As in `results.css`.
-const ROW_HEIGHT: i32 = 60;
-const ROWS_KEPT: usize = 24;
+const ROW_HEIGHT: i32 = 40;
+const ROWS_KEPT: usize = 36;
 
 /// Confidence and size, as far as they are known.
 pub fn measures(feature: &Feature) -> String {
@@ -20,6 +20,7 @@ pub fn measures(feature: &Feature) -> String {
     let is_calibrated = matches!(properties.source, Finder::Builtin | Finder::Hybrid);
     let word = if is_calibrated { "sure" } else { "score" };
     let parts = [
+        properties.change.map(|change| change.adjective().to_owned()),
         properties.rank.map(|rank| format!("No. {rank}")),
         properties.confidence.map(|confidence| format!("{:.0}% {word}", confidence * 100.0)),
         properties.area_m2.map(listing::area_text),
@@ -48,7 +49,19 @@ fn standing(known: Known, place: &str) -> String {
 pub fn thumbnail_url(state: State, feature: &Feature) -> String {
     let search = state.open.search_id.get_untracked().unwrap_or_default();
     let [x, y] = feature.position().unwrap_or_default();
-    format!("/api/searches/{search}/features/{}/thumbnail?at={x},{y}", feature.id)
+    let area = feature.properties.area_m2.unwrap_or(0.0);
+    format!("/api/searches/{search}/features/{}/thumbnail?at={x},{y},{area}", feature.id)
+}
+
+/// Its picture, after that of the earlier date if there are two.
+#[component]
+#[allow(clippy::needless_pass_by_value, reason = "a component owns its properties")]
+pub fn Thumbnails(item: Item, #[prop(optional)] is_outlined: bool) -> impl IntoView {
+    let state = State::get();
+    let url = format!("{}&outlined={is_outlined}", thumbnail_url(state, &item));
+    let earlier = untrack(|| state.has_two_dates())
+        .then(|| view! { <img src=format!("{url}&before=true") alt="" loading="lazy" /> });
+    view! { {earlier} <img src=url alt="" loading="lazy" /> }
 }
 
 #[component]
@@ -73,10 +86,15 @@ pub fn List() -> impl IntoView {
         let selected = state.open.selected.get()?;
         state.open.shown.read().iter().position(|item| item.id == selected)
     });
-    Effect::new(move |_| position.get().map(|row| state.open.selected_row.set_value(row)));
+    Effect::new(move |_| {
+        position
+            .get()
+            .filter(|_| !state.open.is_aside.get_value())
+            .map(|row| state.open.selected_row.set_value(row))
+    });
     Effect::new(move |_| {
         let list = scroller.get()?;
-        let top = position.get()? as i32 * ROW_HEIGHT;
+        let top = position.get().filter(|_| !state.open.is_aside.get_value())? as i32 * ROW_HEIGHT;
         list.set_scroll_top(
             list.scroll_top().max(top + ROW_HEIGHT - list.client_height()).min(top),
         );
@@ -135,7 +153,7 @@ fn Row(index: usize, item: Item, count: Memo<usize>) -> impl IntoView {
     let state = State::get();
     let properties = item.properties.clone();
     let id = item.id.clone();
-    let thumbnail = thumbnail_url(state, &item);
+    let pictured = item.clone();
     let verdict = match properties.review {
         Review::Pending => None,
         Review::Accepted => Some(view! { <span class="badge complete">"Accepted"</span> }),
@@ -154,10 +172,10 @@ fn Row(index: usize, item: Item, count: Memo<usize>) -> impl IntoView {
             style:top=format!("{}px", index as i32 * ROW_HEIGHT)
             on:click=move |_| state.go_to_feature(&item)
         >
-            <img src=thumbnail alt="" loading="lazy" />
+            <Thumbnails item=pictured />
             <span>
                 <strong>
-                    <Dot colour=state.colour(&properties.category) />
+                    <Dot colour=state.colour_of(&properties) />
                     {properties.name}
                 </strong>
                 <span class="quiet">{detail}</span>

@@ -17,7 +17,7 @@ use crate::{
     actions::circle,
     api::problem,
     glue::{MapView, callback},
-    model::{Item, drawing, sources, zones},
+    model::{Item, drawing, shapes, sources, zones},
     state::{State, Tool},
 };
 
@@ -48,10 +48,14 @@ pub fn Map() -> impl IntoView {
     draw(selection);
     draw(looks);
     draw(zone_shapes);
-    draw(|state, map| map.show_outlines(state.map.outlines.get()));
+    draw(swipe);
+    draw(shape_editing);
+    draw(coverage);
+    draw(|state, map| map.show_finds(!state.map.hides_finds.get(), state.map.outlines.get()));
     draw(|state, map| {
         let tool = state.map.tool.get();
-        map.set_drawing(tool != Tool::Select, tool == Tool::Add && state.can_outline());
+        let drags = matches!(tool, Tool::Rectangle | Tool::Example | Tool::Lasso);
+        map.set_drawing(tool != Tool::Select, drags || (tool == Tool::Add && state.can_outline()));
     });
     Effect::new(move |drawn: Option<HashMap<_, _>>| {
         state
@@ -129,10 +133,45 @@ fn missed(state: State) -> Vec<Geometry> {
 }
 
 fn selection(state: State, map: &MapView) {
-    let outline = state.selection().and_then(|item| drawing::outline(&item));
+    let selected = state.selection().filter(|_| state.map.tool.get() != Tool::Reshape);
+    let outlines =
+        selected.into_iter().chain(state.picked_items()).filter_map(|item| drawing::outline(&item));
     map.set_overlay(
         "selected",
-        &drawing::collection(outline.map(|outline| drawing::tagged(&outline, "selected"))),
+        &drawing::collection(outlines.map(|outline| drawing::tagged(&outline, "selected"))),
+    );
+}
+
+fn shape_editing(state: State, map: &MapView) {
+    let ring = || shapes::main_ring(polygons(untrack(|| state.selection())?.outline.as_ref()?)?);
+    match state.map.tool.get() {
+        Tool::Reshape => {
+            map.edit_shape("select", &json!(ring().as_ref().map(drawing::geometry)).to_string());
+        }
+        Tool::Draw => map.edit_shape("polygon", ""),
+        Tool::Split => map.edit_shape("linestring", ""),
+        _ => map.edit_shape("", ""),
+    }
+}
+
+/// It waits for the search to end, when the offset between the dates is known.
+fn swipe(state: State, map: &MapView) {
+    let search =
+        state.open.search_id.get().filter(|_| state.has_two_dates() && !state.is_running());
+    let tiles =
+        search.map(|id| format!("/api/searches/{id}/before/{{z}}/{{x}}/{{y}}")).unwrap_or_default();
+    let max_zoom = state.map.source.read().as_ref().map_or(20, |source| source.max_zoom);
+    map.set_swipe(&tiles, max_zoom, state.map.swipe.get());
+}
+
+fn coverage(state: State, map: &MapView) {
+    let boxes = state
+        .coverage()
+        .into_iter()
+        .map(|bbox| drawing::geometry(&drawing::polygon(&bbox.corners())));
+    map.set_overlay(
+        "coverage",
+        &drawing::collection(boxes.map(|shape| drawing::tagged(&shape, "coverage"))),
     );
 }
 
@@ -198,7 +237,7 @@ fn finds(
     for (search, item) in shown.iter().map(|item| (&open, item)).chain(others) {
         let entry = drawn.remove(&item.version()).unwrap_or_else(|| {
             let key = format!("{search}/{}", item.id);
-            added.push(drawing::find(&key, state.colour(&item.properties.category), item));
+            added.push(drawing::find(&key, state.colour_of(&item.properties), item));
             (key, item.clone())
         });
         now.insert(item.version(), entry);

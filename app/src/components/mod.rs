@@ -2,12 +2,16 @@
 
 mod banner;
 mod card;
+mod columns_dialog;
 mod controls;
+mod dates;
 mod download;
 mod examples;
 mod export_dialog;
 mod filters;
+mod grid_dialog;
 mod history;
+mod imagery_dialog;
 mod keys_dialog;
 mod known;
 mod list;
@@ -17,13 +21,16 @@ mod model_options;
 mod notices;
 mod panel;
 mod passes;
+mod picked;
 mod place_box;
 mod placing_dialog;
 mod pointer;
 mod power;
 mod reading;
+mod sample_dialog;
 mod search_box;
 mod status;
+mod table;
 mod theme;
 mod threshold;
 mod toolbar;
@@ -55,11 +62,16 @@ pub fn App() -> impl IntoView {
         });
     });
     Effect::new(move || state.note_view());
+    Effect::new(move || state.remember_undo());
     let dialog = move || {
         state.dialog.get().map(|dialog| match dialog {
             Dialog::Model => model_dialog::ModelDialog().into_any(),
             Dialog::Placing => placing_dialog::PlacingDialog().into_any(),
             Dialog::Export => export_dialog::ExportDialog().into_any(),
+            Dialog::Imagery => imagery_dialog::ImageryDialog().into_any(),
+            Dialog::Columns => columns_dialog::ColumnsDialog().into_any(),
+            Dialog::Grid => grid_dialog::GridDialog().into_any(),
+            Dialog::Sample => sample_dialog::SampleDialog().into_any(),
             Dialog::Keys => keys_dialog::KeysDialog().into_any(),
         })
     };

@@ -50,12 +50,23 @@ pub fn Panel() -> impl IntoView {
         Some(Tab::History) => History().into_any(),
     };
     view! {
-        <section class="panel" id="panel" aria-label="Search and results">
+        <section
+            class="panel"
+            class:has-result=move || tab.get().is_some()
+            class:shows-options=move || state.shows_options.get()
+            id="panel"
+            aria-label="Search and results"
+        >
             <header class="row">
                 <h1>
                     <img src="/icon.svg" alt="" />
-                    "geoloupe"
+                    <span>"geoloupe"</span>
                 </h1>
+                <nav class="tabs" aria-label="Views">
+                    {button(Tab::Results, "Results")}
+                    {button(Tab::Passes, "Passes")}
+                    {button(Tab::History, "History")}
+                </nav>
                 <IconButton
                     icon=icons::KEYS
                     label="Keyboard shortcuts"
@@ -70,11 +81,6 @@ pub fn Panel() -> impl IntoView {
             </header>
             <SearchBox />
             <Notices />
-            <nav class="tabs" aria-label="Views">
-                {button(Tab::Results, "Results")}
-                {button(Tab::Passes, "Passes")}
-                {button(Tab::History, "History")}
-            </nav>
             <div class="body" id="results" tabindex="-1">
                 {body}
             </div>

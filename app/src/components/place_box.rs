@@ -40,6 +40,13 @@ pub fn PlaceBox() -> impl IntoView {
             Ok(())
         });
     };
+    // Any other use of the page closes the list.
+    Effect::new(move |_| {
+        state.map.view.track();
+        state.map.pin.track();
+        state.open.search_id.track();
+        places.set(Vec::new());
+    });
     let choice = move |place: Place| {
         let name = place.name.clone();
         view! {
@@ -61,6 +68,7 @@ pub fn PlaceBox() -> impl IntoView {
                 aria-label="Place, coordinates or maps link"
                 placeholder="Go to a place or coordinates"
                 bind:value=text
+                on:keydown=move |event| if event.key() == "Escape" { places.set(Vec::new()) }
                 on:input=move |_| places.set(Vec::new())
             />
             <Show when=move || !places.read().is_empty()>

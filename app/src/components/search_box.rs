@@ -2,12 +2,13 @@ use geoloupe_core::api::AnalystChoice;
 use leptos::{ev::SubmitEvent, prelude::*};
 
 use super::{
-    controls::{Check, Choice, Icon, icons},
+    controls::{Check, Choice, Icon, IconButton, icons},
+    dates::DateOptions,
     known::KnownOptions,
     reading::DraftReading,
     zones::ZoneOptions,
 };
-use crate::state::State;
+use crate::{model::suggestions, state::State};
 
 #[component]
 pub fn SearchBox() -> impl IntoView {
@@ -22,8 +23,12 @@ pub fn SearchBox() -> impl IntoView {
         } else if state.open.search_id.read().is_some() {
             "Follow up, or find something else"
         } else {
-            "Find solar panels"
+            "Ask for anything that can be seen from above"
         }
+    };
+    let suggestions = move || {
+        let offers = suggestions::for_text(&state.next.draft.read().query);
+        offers.into_iter().map(|offer| view! { <option value=offer></option> }).collect_view()
     };
     let has_model = Memo::new(move |_| state.setup.read().model.is_some());
     let target = move || {
@@ -44,12 +49,20 @@ pub fn SearchBox() -> impl IntoView {
                     type="search"
                     aria-label="What to find"
                     autocomplete="off"
+                    list="suggestions"
                     maxlength="1000"
                     placeholder=placeholder
                     prop:value=move || state.next.draft.read().query.clone()
                     on:input=move |event| {
                         state.next.draft.write().query = event_target_value(&event);
                     }
+                />
+                <datalist id="suggestions">{suggestions}</datalist>
+                <IconButton
+                    icon=icons::MORE
+                    label="Options of the next search"
+                    attr:aria-pressed=move || state.shows_options.get().to_string()
+                    on:click=move |_| state.shows_options.update(|shows| *shows = !*shows)
                 />
                 <button
                     class="primary"
@@ -62,6 +75,7 @@ pub fn SearchBox() -> impl IntoView {
             </div>
             <DraftReading />
             {move || view! { <Options has_model=has_model.get() /> }}
+            <DateOptions />
             <KnownOptions />
             <ZoneOptions />
         </form>
@@ -102,7 +116,8 @@ fn Options(has_model: bool) -> impl IntoView {
         if traces() { who + ". Finds are outlined" } else { who }
     };
     view! {
-        <details class="options">
+        // Where the words go is never hidden.
+        <details class="options" class:set=has_model>
             <summary>{who}</summary>
             <div class="stack">
                 <Choice

@@ -59,14 +59,20 @@ pub fn SearchStatus() -> impl IntoView {
         state.close_search();
         state.next.draft.write().query.clear();
     };
+    let all_warnings = Memo::new(move |_| search.read().report.warnings.clone());
+    // Several are folded, so that they do not push the finds off the screen.
     let warnings = move || {
-        search
-            .get()
-            .report
-            .warnings
-            .into_iter()
-            .map(|text| view! { <p class="notice">{for_page(&text)}</p> })
-            .collect_view()
+        let notice = |text: &String| view! { <p class="notice">{for_page(text)}</p> };
+        match &all_warnings.get()[..] {
+            all @ [first, _, ..] => view! {
+                <details class="notice warnings">
+                    <summary>{format!("{} notes: {}", all.len(), for_page(first))}</summary>
+                    {all.iter().map(notice).collect_view()}
+                </details>
+            }
+            .into_any(),
+            all => all.first().map(notice).into_any(),
+        }
     };
     view! {
         <div class="status">
@@ -204,6 +210,9 @@ fn Ended(search: SearchInfo) -> impl IntoView {
             <div class="row wrap">{scene.suggestions.into_iter().map(chip).collect_view()}</div>
         }
     });
+    let check_label = report.check.map_or("Check a sample".to_owned(), |check| {
+        format!("Checked: {:.0}% right", check.precision().estimate * 100.0)
+    });
     let resume = the_rest(search);
     let is_hybrid = report.analyst_kind() == Some(AnalystKind::Hybrid);
     let model_failed = report.status == Status::Failed && report.model.is_some();
@@ -231,7 +240,12 @@ fn Ended(search: SearchInfo) -> impl IntoView {
                     </p>
                 }
             })}
-        <p class="quiet">{facts.join(" · ")}</p>
+        <p class="quiet">
+            {facts.join(" · ")} " "
+            <Show when=move || !state.open.finds.read().is_empty()>
+                <button class="link" on:click=move |_| state.dialog.set(Some(Dialog::Sample))>{check_label.clone()}</button>
+            </Show>
+        </p>
         {scene}
         <div class="row wrap">
             {resume}

@@ -5,13 +5,15 @@ use leptos::{html, prelude::*};
 use super::{
     banner::Banner,
     controls::{IconButton, icons},
+    dates::Swipe,
+    filters::Dot,
     place_box::PlaceBox,
     pointer::Pointer,
     unsaved::UnsavedNotice,
 };
 use crate::{
     glue::confirm,
-    model::sources::is_upload,
+    model::{listing, sources::is_upload},
     state::{Dialog, State, Tool},
 };
 
@@ -46,6 +48,7 @@ pub fn Toolbar() -> impl IntoView {
                     {tool(Tool::Rectangle, icons::RECTANGLE, "Draw a rectangle to search")}
                     {tool(Tool::Polygon, icons::POLYGON, "Draw a polygon to search")}
                     {tool(Tool::Example, icons::EXAMPLE, "Mark an example to find more of")}
+                    <IconButton icon=icons::LAYERS label="Imagery…" on:click=move |_| state.dialog.set(Some(Dialog::Imagery)) />
                     <IconButton
                         icon=icons::UPLOAD
                         label="Open imagery or an area file"
@@ -53,9 +56,11 @@ pub fn Toolbar() -> impl IntoView {
                     /> <input type="file" multiple hidden node_ref=picker on:change=take />
                 </div>
             </div>
-            <UnsavedNotice />
+            {move || (state.dialog.get() != Some(Dialog::Grid)).then(UnsavedNotice)}
             <Banner />
             <Pointer />
+            <Swipe />
+            <LayerLegend />
             <Resolution />
         </section>
     }
@@ -101,6 +106,22 @@ fn SourcePicker() -> impl IntoView {
     }
 }
 
+/// The legend of the other searches that are kept on the map.
+#[component]
+fn LayerLegend() -> impl IntoView {
+    let state = State::get();
+    move || {
+        let open = state.open.search_id.get();
+        let layers = state.layers.read();
+        let others = layers.iter().filter(|layer| Some(&layer.id) != open.as_ref());
+        let totals = listing::totals(others.flat_map(|layer| layer.finds.values()));
+        let entry = |(category, total): (String, listing::Total)| {
+            view! { <li class="row"><Dot colour=state.colour(&category) />{geoloupe_core::counted(total.count, &category)}</li> }
+        };
+        (!totals.is_empty()).then(|| view! { <ul class="float layers" aria-label="Other searches">{totals.into_iter().map(entry).collect_view()}</ul> })
+    }
+}
+
 #[component]
 fn Resolution() -> impl IntoView {
     let state = State::get();
@@ -133,7 +154,7 @@ fn Resolution() -> impl IntoView {
     view! {
         <p class="resolution">
             <span>{text}</span>
-            <Show when=move || upload().is_some() && !state.is_on_stage()>
+            <Show when=move || upload().is_some_and(|id| id.starts_with("upload-")) && !state.is_on_stage()>
                 <button class="link" on:click=move |_| state.dialog.set(Some(Dialog::Placing))>
                     "Correct its place"
                 </button>

@@ -1,9 +1,16 @@
-use geoloupe_core::{api::SourceKind, listed, plural};
+use geoloupe_core::{
+    api::{AnalystChoice, SearchRequest, SourceKind},
+    listed, plural,
+};
 use leptos::prelude::*;
 
 use super::examples::Saved;
-use crate::state::{Dialog, State, Tool};
+use crate::{
+    model::sources::SAMPLES,
+    state::{Dialog, State, Tool},
+};
 
+const QUESTION: &str = "How many houses have solar panels?";
 const FOR_A_MODEL: [&str; 2] = ["white cars", "anything unusual"];
 
 #[component]
@@ -16,7 +23,7 @@ pub fn Welcome() -> impl IntoView {
     let examples = move || {
         let things = things()
             .into_iter()
-            .take(5)
+            .take(3)
             .chain(FOR_A_MODEL.map(str::to_owned).into_iter().filter(|_| has_model()));
         let chip = |thing: String| {
             let query = format!("find {thing}");
@@ -27,6 +34,22 @@ pub fn Welcome() -> impl IntoView {
             }
         };
         things.map(chip).collect_view()
+    };
+    let show_change = move |_| {
+        let [later, earlier] = SAMPLES.map(str::to_owned);
+        let town = state.map.sources.read().iter().find(|source| source.id == later).cloned();
+        if let Some(town) = &town {
+            state.visit(town);
+        }
+        state.map.chosen_source.set(Some(later.clone()));
+        let request = SearchRequest {
+            query: "new or gone pools, solar panels and buildings".to_owned(),
+            source: Some(later),
+            before: Some(earlier),
+            analyst: Some(AnalystChoice::Builtin),
+            ..SearchRequest::default()
+        };
+        state.begin(async move { state.launch(&request).await });
     };
     let who = move || match &state.setup.read().model {
         Some(model) => format!(
@@ -65,14 +88,20 @@ pub fn Welcome() -> impl IntoView {
     };
     view! {
         <div class="welcome">
-            <h2>"Say what to find in this view"</h2>
-            <div class="row wrap">{examples}</div>
-            <h3>"Or show it"</h3>
+            <div class="row wrap">
+                {examples}
+                <button class="chip" on:click=move |_| state.submit_words(QUESTION.to_owned())>{QUESTION}</button>
+                <button class="chip" on:click=show_change>"What is new in the sample town?"</button>
+            </div>
+            <Saved />
+            <details class="options">
+            <summary>"How it works, and what leaves this machine"</summary>
+            <div class="welcome">
+            <h3>"Show it an example"</h3>
             <p>
                 "Draw a box around one to three tanks, boats or anything else, and get the rest. It needs no key."
             </p>
             <button on:click=move |_| state.use_tool(Tool::Example)>"Mark an example"</button>
-            <Saved />
             <h3>"Who looks"</h3>
             <p>{who}</p>
             <button on:click=move |_| {
@@ -80,10 +109,12 @@ pub fn Welcome() -> impl IntoView {
             }>{move || if has_model() { "Change the model" } else { "Connect a model" }}</button>
             <h3>"Your own imagery"</h3>
             <p>
-                "Drop a GeoTIFF or a screenshot on the map. Drop a GeoJSON, KML, GeoPackage or zipped Shapefile to search only there."
+                "Drop a GeoTIFF or a screenshot on the map. Drop a GeoJSON, KML, GeoPackage or Shapefile to search only there."
             </p>
             <h3>"What leaves this machine"</h3>
             <p>{leaves}</p>
+            </div>
+            </details>
         </div>
     }
 }

@@ -4,6 +4,7 @@ use geoloupe_core::{answer::Total, counted, plural};
 use leptos::{html, prelude::*};
 
 use crate::{
+    actions::files_in,
     model::zones::{self, Measure},
     state::State,
 };
@@ -24,13 +25,14 @@ pub fn ZoneOptions() -> impl IntoView {
     let take = move |_| {
         let Some(input) = picker.get() else { return };
         state.problem.set(None);
-        if let Some(file) = input.files().and_then(|files| files.get(0)) {
-            state.attempt(state.take_zones(file, None));
+        let files = files_in(input.files());
+        if !files.is_empty() {
+            state.attempt(state.take_zones(files, None));
         }
         input.set_value("");
     };
     let fields = move || {
-        let file = state.zones_file.get()?;
+        let files = Some(state.zones_files.get()).filter(|files| !files.is_empty())?;
         let info = zones.read();
         let info =
             info.as_ref().filter(|info| info.fields.len() > usize::from(info.field.is_some()))?;
@@ -42,7 +44,7 @@ pub fn ZoneOptions() -> impl IntoView {
             .is_none()
             .then(|| view! { <option selected disabled>"Their numbers"</option> });
         let pick = move |event| {
-            state.attempt(state.take_zones(file.clone(), Some(event_target_value(&event))));
+            state.attempt(state.take_zones(files.clone(), Some(event_target_value(&event))));
         };
         Some(view! {
             <label>
@@ -52,7 +54,7 @@ pub fn ZoneOptions() -> impl IntoView {
         })
     };
     view! {
-        <details class="options">
+        <details class="options" class:set=move || zones.read().is_some()>
             <summary>{summary}</summary>
             <div class="stack">
                 <div class="row wrap">
@@ -62,7 +64,7 @@ pub fn ZoneOptions() -> impl IntoView {
                     >
                         "Open zones…"
                     </button>
-                    <input type="file" hidden aria-label="Zones" node_ref=picker on:change=take />
+                    <input type="file" multiple hidden aria-label="Zones" node_ref=picker on:change=take />
                     <Show when=move || zones.read().is_some()>
                         <button type="button" on:click=move |_| zones.set(None)>
                             "Remove the zones"
@@ -137,7 +139,11 @@ fn row(total: &Total, columns: &[Measure], has_kinds: bool) -> impl IntoView + u
         let value = measure.of(total).filter(|_| total.seen != Some(0.0) || total.count > 0);
         view! { <td>{value.map_or_else(|| "–".to_owned(), |value| measure.text(value))}</td> }
     };
-    let remarks = has_kinds.then(|| plural(&total.category)).into_iter().chain(total.remark());
+    let remarks = has_kinds
+        .then(|| plural(&total.category))
+        .into_iter()
+        .chain(total.remark())
+        .chain(total.change.filter(|_| total.count > 0).map(|counts| counts.to_string()));
     view! {
         <tr>
             <th scope="row">

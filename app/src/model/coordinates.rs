@@ -29,6 +29,10 @@ fn from_link(link: &str) -> Option<(LonLat, Option<f64>)> {
     let found = |lat: f64, lon: f64, zoom: Option<f64>| {
         Some((place(lat, lon)?, zoom.filter(|zoom| (0.0..=24.0).contains(zoom))))
     };
+    // Google gives its pin after the view.
+    if let ([lat], [lon]) = (&after("!3d")[..], &after("!4d")[..]) {
+        return found(*lat, *lon, None);
+    }
     if let [zoom, lat, lon] = after("map=")[..] {
         return found(lat, lon, Some(zoom));
     }

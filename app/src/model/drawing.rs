@@ -54,7 +54,7 @@ pub fn outline(feature: &Feature) -> Option<Geometry> {
     feature.outline.clone().or_else(staged)
 }
 
-/// `[[key, colour, review, is a bare point], point, outline]`, as JSON. There may be thousands.
+/// `[[key, colour, review, is a bare point, area], point, outline]`, as JSON. There may be thousands.
 pub fn find(key: &str, colour: &str, feature: &Feature) -> String {
     let properties = &feature.properties;
     let outline = outline(feature);
@@ -64,6 +64,7 @@ pub fn find(key: &str, colour: &str, feature: &Feature) -> String {
         properties.review,
         outline.is_none()
             || (properties.source == geoloupe_core::Finder::User && properties.area_m2.is_none()),
+        properties.area_m2.unwrap_or(0.0).round(),
     );
     serde_json::to_string(&(tags, spot(feature), outline)).unwrap_or_default()
 }

@@ -1,6 +1,6 @@
 //! The list of results: its order and its totals.
 
-use geoloupe_core::{Filter, Review};
+use geoloupe_core::{Change, Filter, Review};
 use indexmap::IndexMap;
 
 use super::{Finds, Item};
@@ -32,7 +32,12 @@ pub fn arrange(finds: &Finds, filter: &Filter, sort: Sort) -> Vec<Item> {
         // The answer comes first, and in its own order where it is a ranking.
         Sort::Doubtful => items.sort_by_cached_key(|item| {
             let find = &item.properties;
-            (find.set_aside.is_some(), find.rank, rank(find.confidence, 1.0))
+            (
+                find.set_aside.is_some(),
+                find.change == Some(Change::Same),
+                find.rank,
+                rank(find.confidence, 1.0),
+            )
         }),
         Sort::Confident => items.sort_by_cached_key(|item| rank(item.properties.confidence, -1.0)),
         Sort::Smallest => items.sort_by_cached_key(|item| rank(item.properties.area_m2, 1.0)),

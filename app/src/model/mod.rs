@@ -6,12 +6,13 @@ pub mod drawing;
 mod fold;
 pub mod listing;
 pub mod outbox;
-mod palette;
+pub mod shapes;
 pub mod sources;
+pub mod suggestions;
 pub mod wording;
 pub mod zones;
 
 pub use fold::{Finds, Item, Progress, Region, fold, fold_finds};
+pub use geoloupe_core::Palette;
 pub use listing::Sort;
-pub use palette::Palette;
 pub use sources::Viewport;

@@ -9,6 +9,8 @@ use geoloupe_core::{
 pub const WORLD: &str = "world";
 /// Its coverage is scattered and unknown, so it is shown only when picked.
 const SPARSE: &str = "openaerialmap";
+/// The drawn town, and its earlier date, which is shown only when picked.
+pub const SAMPLES: [&str; 2] = ["sample", "sample-before"];
 
 /// The part of the map that the panel leaves clear.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,7 +43,7 @@ pub fn is_unplaced(source: &SourceInfo) -> bool {
 }
 
 pub fn is_upload(source: &SourceInfo) -> bool {
-    source.id.starts_with("upload-")
+    source.id.starts_with("upload-") || source.id.starts_with("link-")
 }
 
 /// Where on the map it is.
@@ -80,7 +82,7 @@ pub fn in_use<'a>(
         )
     };
     let covers = |source: &&SourceInfo| match (source.kind, source.bbox) {
-        _ if is_unplaced(source) || source.id == SPARSE => false,
+        _ if is_unplaced(source) || [SPARSE, SAMPLES[1]].contains(&source.id.as_str()) => false,
         (SourceKind::Own | SourceKind::Synthetic, Some(bbox)) => {
             bbox.intersection(view.bbox).is_some()
         }

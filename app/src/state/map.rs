@@ -20,6 +20,12 @@ pub enum Tool {
     Example,
     Move,
     Add,
+    Lasso,
+    /// Drags, adds and deletes the corners of the selected feature.
+    Reshape,
+    /// Draws a new outline for the selected feature, or else a new feature.
+    Draw,
+    Split,
 }
 
 /// The map: its imagery, its view and what the pointer is doing on it.
@@ -48,6 +54,9 @@ pub struct MapState {
     pub palette: StoredValue<Palette>,
     pub outlines: RwSignal<bool>,
     pub shading: RwSignal<bool>,
+    pub hides_finds: RwSignal<bool>,
+    /// With two dates, the share of the map, from the left, that shows the earlier.
+    pub swipe: RwSignal<f64>,
 }
 
 impl MapState {
@@ -66,6 +75,8 @@ impl MapState {
             canvas: RwSignal::new_local(None),
             outlines: RwSignal::new(true),
             shading: RwSignal::new(true),
+            hides_finds: RwSignal::default(),
+            swipe: RwSignal::new(0.5),
             tool: RwSignal::default(),
             sketch: RwSignal::default(),
             pointer: RwSignal::default(),

@@ -8,10 +8,10 @@ mod saving;
 use std::sync::LazyLock;
 
 use geoloupe_core::{
-    AnalystKind,
+    AnalystKind, Properties,
     api::{ModelInfo, Problem, SavedExamples, SearchInfo, Setup},
     query::Vocabulary,
-    question::{Question, Reading},
+    question::{ChangeWords, Question, Reading},
 };
 use leptos::prelude::*;
 pub use map::{MapState, Tool};
@@ -38,6 +38,10 @@ pub enum Dialog {
     Placing,
     Export,
     Keys,
+    Imagery,
+    Columns,
+    Grid,
+    Sample,
 }
 
 /// Another search that is kept on the map.
@@ -66,7 +70,11 @@ pub struct State {
     pub history: RwSignal<Vec<SearchInfo>>,
     pub layers: RwSignal<Vec<KeptSearch>>,
     /// The file of the next search's zones, so that it can be read again by another field.
-    pub zones_file: RwSignal<Option<web_sys::File>, LocalStorage>,
+    pub zones_files: RwSignal<Vec<web_sys::File>, LocalStorage>,
+    /// The register's, so that it can be read again with other columns.
+    pub register_files: RwSignal<Vec<web_sys::File>, LocalStorage>,
+    /// Whether the options of the next search show while a result is open.
+    pub shows_options: RwSignal<bool>,
     pub tab: RwSignal<Tab>,
     pub dialog: RwSignal<Option<Dialog>>,
 }
@@ -86,7 +94,9 @@ impl State {
             announcement: RwSignal::default(),
             history: RwSignal::default(),
             layers: RwSignal::default(),
-            zones_file: RwSignal::new_local(None),
+            zones_files: RwSignal::new_local(Vec::new()),
+            register_files: RwSignal::new_local(Vec::new()),
+            shows_options: RwSignal::default(),
             tab: RwSignal::default(),
             dialog: RwSignal::default(),
         };
@@ -103,6 +113,18 @@ impl State {
         self.map.source.read().as_ref().is_some_and(sources::is_unplaced)
     }
 
+    /// From afar: the boxes of the services that are sharp enough to search.
+    pub fn coverage(self) -> Vec<geoloupe_core::Bbox> {
+        let is_far = self.map.view.get().is_some_and(|view| view.zoom < 8.0) && !self.is_on_stage();
+        let sources = self.map.sources.read();
+        let sharp = sources.iter().filter(|source| {
+            is_far
+                && source.size.is_none()
+                && source.metres_per_pixel.is_some_and(|metres| metres < 1.0)
+        });
+        sharp.filter_map(|source| source.bbox).collect()
+    }
+
     pub fn is_running(self) -> bool {
         self.open
             .search
@@ -113,6 +135,15 @@ impl State {
 
     pub fn colour(self, category: &str) -> &'static str {
         self.map.palette.write_value().colour(category)
+    }
+
+    pub fn colour_of(self, find: &Properties) -> &'static str {
+        self.map.palette.write_value().colour_of(find)
+    }
+
+    /// Whether the open search compares two dates.
+    pub fn has_two_dates(self) -> bool {
+        self.open.search.read().as_ref().is_some_and(|search| search.report.before.is_some())
     }
 
     pub fn is_open(self, search: &str) -> bool {
@@ -134,7 +165,13 @@ impl State {
         static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::of_those(|_| true));
         let is_open = self.open.search_id.read().is_some();
         let earlier = self.question().or_else(|| is_open.then(|| Question::of_words("")));
-        Reading::of(words, earlier.as_ref(), &VOCABULARY)
+        if self.next.draft.read().before.is_none() {
+            return Reading::of(words, earlier.as_ref(), &VOCABULARY);
+        }
+        let words = ChangeWords::of(words);
+        let mut reading = Reading::of(&words.rest, earlier.as_ref(), &VOCABULARY);
+        words.apply(&mut reading.question, &VOCABULARY);
+        reading
     }
 
     /// Whether verdicts rank the open search's other finds again.

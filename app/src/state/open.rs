@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use geojson::Geometry;
 use geoloupe_core::{Filter, api::SearchInfo};
 use leptos::prelude::*;
@@ -27,8 +29,12 @@ pub struct OpenSearch {
     /// Filtered and sorted.
     pub shown: Memo<Vec<Item>>,
     pub selected: RwSignal<Option<String>>,
+    /// The ids of the features that are picked, to be acted on together.
+    pub picked: RwSignal<HashSet<String>>,
     /// Where in the list the selected feature was last seen.
     pub selected_row: StoredValue<usize>,
+    /// Whether the selected feature has just been added, away from that row.
+    pub is_aside: StoredValue<bool>,
     /// The selected feature, in case ranking again has taken it out. It can still be judged.
     pub held: RwSignal<Option<Item>>,
 }
@@ -54,7 +60,9 @@ impl OpenSearch {
             progress: RwSignal::default(),
             revision: StoredValue::default(),
             selected: RwSignal::default(),
+            picked: RwSignal::default(),
             selected_row: StoredValue::default(),
+            is_aside: StoredValue::default(),
             held: RwSignal::default(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use geo::MultiPolygon;
+use geo::{CoordsIter, MultiPolygon};
 use geojson::{Geometry, GeometryValue};
 use serde::{Deserialize, Serialize};
 
@@ -237,6 +237,17 @@ impl Feature {
             ),
         };
         holds(self, other) && holds(other, self)
+    }
+
+    /// Whether both have an outline, and it is the same to within a centimetre.
+    pub fn has_outline_of(&self, other: &Self) -> bool {
+        let [ours, theirs] =
+            [self, other].map(|feature| feature.outline.as_ref().and_then(polygons));
+        ours.zip(theirs).is_some_and(|(ours, theirs)| {
+            let is_close = |(a, b): (geo::Coord, geo::Coord)| (a.x - b.x).hypot(a.y - b.y) < 1e-7;
+            ours.coords_count() == theirs.coords_count()
+                && ours.coords_iter().zip(theirs.coords_iter()).all(is_close)
+        })
     }
 
     /// Takes the place, the outline and the area of another.

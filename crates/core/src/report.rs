@@ -152,6 +152,9 @@ pub struct Report {
     /// When the imagery was taken, if that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub date: Option<String>,
+    /// A person's check of a random sample.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<crate::sample::Check>,
     /// How the query was understood, as a sentence.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub reading: String,
@@ -183,6 +186,7 @@ impl Report {
         (self.status, self.error) = (Status::Running, None);
         self.summary.clear();
         self.answer = None;
+        self.check = None;
         self.calls_wanted = None;
         self.warnings.clear();
     }

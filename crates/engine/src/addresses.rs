@@ -19,7 +19,7 @@ use crate::{
     error::{Error, Result},
 };
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_mins(1);
 
 /// Who gave an address. It decides which hosts may be reached.
 #[derive(Clone, Copy, PartialEq, Eq)]

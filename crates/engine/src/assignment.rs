@@ -158,12 +158,7 @@ impl Engine {
             };
             let chosen = choose_for(&words)?;
             if needs_all || chosen.analyst.kind() == AnalystKind::Builtin {
-                let swept: Vec<_> = chosen
-                    .analyst
-                    .sweeps()
-                    .into_iter()
-                    .flat_map(|sweep| sweep.categories)
-                    .collect();
+                let swept = swept_categories(&chosen);
                 let is_swept = is_for_everything && chosen.analyst.kind().sweeps_locally();
                 let sought = if is_swept {
                     swept.iter().map(String::as_str).collect()
@@ -184,6 +179,10 @@ impl Engine {
         };
         Ok((as_typed, chosen))
     }
+}
+
+fn swept_categories(chosen: &ChosenAnalyst) -> Vec<String> {
+    chosen.analyst.sweeps().into_iter().flat_map(|sweep| sweep.categories).collect()
 }
 
 /// Whether a model's pick of the fitting ones would not do. It can see what lies on what.

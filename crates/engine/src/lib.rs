@@ -39,9 +39,11 @@ mod journal;
 mod model_slot;
 pub mod names;
 mod osm;
+pub mod outlined;
 mod outlines;
 mod references;
 pub mod report;
+mod sampling;
 mod settings;
 mod spec;
 mod two_dates;
@@ -60,6 +62,11 @@ pub use journal::{CellFolder, CheckpointKey};
 pub use model_slot::ModelSlot;
 pub use osm::OnTheMap;
 pub use references::{NamedRegister, References, USUAL_KNOWN_WITHIN};
+pub use sampling::draw_sample;
 pub use settings::Settings;
 pub use spec::Spec;
 pub use two_dates::earlier_as_searched;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct ManualsExamples;

@@ -10,3 +10,11 @@ pub fn slug(text: &str) -> Option<String> {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     Some(words.collect::<Vec<_>>().join("-").to_lowercase()).filter(|slug| !slug.is_empty())
 }
+
+/// A text's words in any script, joined by hyphens, for the name of a file. None if it has none.
+pub fn file_stem(text: &str) -> Option<String> {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let stem: String =
+        words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(60).collect();
+    Some(stem).filter(|stem| !stem.is_empty())
+}

@@ -23,14 +23,14 @@ const EARLIER_IDS: &str = "before-";
 /// The earlier imagery of a search, laid over the later as the search laid it.
 pub fn earlier_as_searched(
     before: Arc<dyn Source>,
-    later: Arc<dyn Source>,
+    later: &dyn Source,
     report: &Report,
 ) -> Result<Arc<dyn Source>> {
     let grid = later.grid();
     let scale = report.inquiry.as_ref().map_or(1.0, |inquiry| inquiry.metres_per_pixel);
     let offset = report.before.as_ref().and_then(|before| before.offset_m).unwrap_or_default();
     let scale = if scale > 0.0 { scale } else { grid.metres_per_pixel().unwrap_or(1.0) };
-    Ok(aligned(before, later.as_ref(), offset.map(|metres| metres / scale))?)
+    Ok(aligned(before, later, offset.map(|metres| metres / scale))?)
 }
 
 impl Job {

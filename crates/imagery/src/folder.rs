@@ -46,7 +46,7 @@ fn list(folder: &Path) -> Result<Listing, ImageryError> {
             }
             Err(error) => unread.extend(error.path().map(|path| relative(path, folder))),
             Ok(entry) if entry.depth() > 1 && below.len() > MAX_FILES_BELOW => {
-                entries.skip_current_dir()
+                entries.skip_current_dir();
             }
             Ok(entry) if entry.file_type().is_dir() => {
                 unread.extend((entry.depth() == MAX_DEPTH).then(|| relative(entry.path(), folder)));

@@ -125,7 +125,7 @@ async fn no_data_is_transparent(#[case] steps: &str) {
     let source = open(&folder.path().join("out.tif")).await;
     assert_eq!(
         [
-            colour_at(source.as_ref(), 20.0, 0.0).await[3],
+            colour_at(source.as_ref(), 0.0, 0.0).await[3],
             colour_at(source.as_ref(), 42.0, 0.0).await[3]
         ],
         [255, 0]
@@ -208,7 +208,8 @@ async fn a_wide_file_without_overviews_is_read_whole_and_by_window() {
     let source = open(&folder.path().join("out.tif")).await;
     let whole = source.read(source.grid().extent(), (160, 100).into()).await.unwrap().image;
     assert_eq!([45, 42, 100, 150].map(|x| whole[(x, 40)][0]), [DISC[0], GROUND[0], GROUND[0], 0]);
-    assert_eq!(colour_at(source.as_ref(), 42.0, 0.0).await, [0, 0, 0, 255]);
+    // Flat black that reaches a corner is a collar.
+    assert_eq!(colour_at(source.as_ref(), 42.0, 0.0).await, [0; 4]);
 }
 
 #[tokio::test]

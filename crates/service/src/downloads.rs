@@ -8,7 +8,7 @@ use std::{
 use geoloupe_core::{Event, Filter, GeometryKind, Status, counted};
 use geoloupe_engine::{
     Error, Result, blocking,
-    names::slug,
+    names::file_stem,
     report::{self, Timeline},
 };
 use geoloupe_geodata::export::{Export, Format};
@@ -18,7 +18,7 @@ use crate::Service;
 
 /// A file for the user to save.
 pub struct Download {
-    /// Made of the search's title. It has only ASCII letters, digits, hyphens and dots.
+    /// Made of the search's title. It has only letters, digits, hyphens and dots.
     pub name: String,
     /// For a `Content-Type` header.
     pub media_type: &'static str,
@@ -45,20 +45,34 @@ impl Service {
         .await
     }
 
-    /// A zipped report on the features that [`Self::export`] would give.
+    /// A report on the features that [`Self::export`] would give: its three files zipped, or only its page.
     pub async fn report(
         &self,
         id: &str,
         geometry: GeometryKind,
         filter: &Filter,
         partial: bool,
+        only_html: bool,
     ) -> Result<Download> {
         let (stem, export) = self.gather(id, geometry, filter, partial)?;
         let mut timeline = Timeline::default();
         for event in self.store.milestones(id)? {
             timeline.note(event.at, &Event::from_wire(&event.name, &event.data)?);
         }
-        let files = report::files(&export, &self.scope_of(id).await?, &timeline).await?;
+        let scope = self.scope_of(id).await?;
+        let earlier = match export.report.before {
+            Some(_) => Some(self.earlier_source_of(id, scope.source.as_ref()).await?),
+            None => None,
+        };
+        let files = report::files(&export, &scope, earlier.as_deref(), &timeline).await?;
+        if only_html {
+            let [.., bytes] = files;
+            return Ok(Download {
+                name: format!("{stem}.html"),
+                media_type: "text/html; charset=utf-8",
+                bytes,
+            });
+        }
         let bytes = blocking(|| zipped(files).map_err(Error::failed_to("zip the report"))).await?;
         Ok(Download { name: format!("{stem}.zip"), media_type: "application/zip", bytes })
     }
@@ -83,7 +97,7 @@ impl Service {
             let count = counted(damaged, "stored feature");
             info.report.warnings.push(format!("Left out, since they are damaged: {count}."));
         }
-        let stem = slug(&info.title).as_deref().unwrap_or("geoloupe").chars().take(60).collect();
+        let stem = file_stem(&info.title).unwrap_or_else(|| "geoloupe".to_owned());
         Ok((stem, Export::new(info.report, features, filter, geometry)))
     }
 }

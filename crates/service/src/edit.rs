@@ -44,6 +44,20 @@ pub(crate) fn apply(feature: &mut Feature, edit: &Edit, grid: Option<&Grid>) -> 
     edit.position.map_or(Ok(()), |position| move_to(feature, position, grid))
 }
 
+pub(crate) fn is_empty(outline: &Geometry) -> bool {
+    polygons(outline).is_some_and(|shape| geo::HasDimensions::is_empty(&shape))
+}
+
+/// Gives a feature the `shape` that was made of the edit's outline, or takes its outline away.
+pub(crate) fn reshape(feature: &mut Feature, edit: &Edit, shape: Option<Feature>) {
+    if let Some(shape) = shape {
+        feature.take_shape_of(shape);
+    } else if edit.outline.is_some() {
+        (feature.outline, feature.properties.area_m2) = (None, None);
+        feature.bbox = feature.place().map(|LonLat { lon, lat }| [lon, lat, lon, lat]);
+    }
+}
+
 /// A point that a person adds. It is accepted from the start.
 pub(crate) fn create(
     key: Option<&str>,

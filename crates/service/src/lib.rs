@@ -4,11 +4,13 @@
 //! services may share one data folder.
 
 mod assumptions;
+mod checks;
 mod downloads;
 mod edit;
 mod events;
 mod examples;
 mod follow_up;
+mod marked;
 mod models;
 mod orders;
 mod outlining;
@@ -32,7 +34,7 @@ use std::sync::Arc;
 pub use downloads::Download;
 use geoloupe_engine::{Engine, Result};
 use geoloupe_imagery::FileOptions;
-pub use pictures::Picture;
+pub use pictures::{Picture, ThumbnailOptions};
 use registers::Registers;
 use registry::SourceRegistry;
 pub use runs::Limits;

@@ -1,17 +1,17 @@
 //! Outlining the one object that a person marks on a search's imagery.
 
-use geo::{BoundingRect, MapCoords, MultiPolygon};
+use geo::{Area, BoundingRect, CoordsIter, MapCoords, MultiPolygon};
 use geojson::{Geometry, GeometryValue};
 use geoloupe_core::{
     Feature, Finder, Finding, Pixel, Point, Rect,
     api::{Marks, Outlined, Remedy},
-    categories::form_of,
+    categories::{Form, form_of},
     polygons,
 };
 use geoloupe_detector::Marked;
 use geoloupe_engine::{Error, Result};
 use geoloupe_imagery::Grid;
-use geoloupe_search::Scope;
+use geoloupe_search::{Scope, tidied};
 
 use crate::Service;
 
@@ -46,24 +46,30 @@ impl Service {
         let nothing =
             || Error::refused("no object was seen there. Click it again, or drag a box around it");
         let outline = outline.ok_or_else(nothing)?;
-        let shape = shaped(&scope, outline.clone()).ok_or_else(nothing)?;
-        Ok(Outlined {
-            position: shape.position().ok_or_else(nothing)?,
-            area_m2: shape.properties.area_m2,
-            outline: shape.outline.unwrap_or_else(|| Geometry::new(GeometryValue::from(&outline))),
-        })
+        described(&scope, &outline).ok_or_else(nothing)
+    }
+
+    /// A feature's outline with straight walls and right angles. Nothing is stored.
+    pub async fn squared(&self, id: &str, feature: &str) -> Result<Outlined> {
+        let scope = self.scope_of(id).await?;
+        let none = || Error::refused("that feature has no outline to square");
+        let outline = self.store.feature(id, feature)?.outline.ok_or_else(none)?;
+        let shape = on_grid(scope.source.grid(), &outline).ok_or_else(none)?;
+        // A hand draws about as closely as a mask of this many pixels does.
+        let pixel = (shape.unsigned_area() / 1500.0).sqrt();
+        let squared = Some(tidied(&shape, Form::Built, [pixel; 2])).filter(|squared| {
+            (squared.unsigned_area() - shape.unsigned_area()).abs() > 1e-6
+                || squared.coords_count() != shape.coords_count()
+        });
+        squared
+            .and_then(|squared| described(&scope, &squared))
+            .ok_or_else(|| Error::refused("that outline is square already, or too far from it"))
     }
 
     /// A feature that has nothing but the outline which a person gives.
     pub(crate) async fn given_shape(&self, id: &str, outline: &Geometry) -> Result<Feature> {
         let scope = self.scope_of(id).await?;
-        let grid = scope.source.grid();
-        let located = |at: geo::Coord| {
-            pixel_at(grid, [at.x, at.y]).map(|at| geo::coord! { x: at.x, y: at.y }).ok_or(())
-        };
-        polygons(outline)
-            .filter(|shape| geo::CoordsIter::coords_count(shape) <= MOST_CORNERS)
-            .and_then(|shape| shape.try_map_coords(located).ok())
+        on_grid(scope.source.grid(), outline)
             .filter(geo::Validation::is_valid)
             .and_then(|shape| shaped(&scope, shape))
             .ok_or_else(|| {
@@ -72,6 +78,25 @@ impl Service {
                 ))
             })
     }
+}
+
+fn on_grid(grid: &Grid, outline: &Geometry) -> Option<MultiPolygon> {
+    let located = |at: geo::Coord| {
+        pixel_at(grid, [at.x, at.y]).map(|at| geo::coord! { x: at.x, y: at.y }).ok_or(())
+    };
+    polygons(outline)
+        .filter(|shape| shape.coords_count() <= MOST_CORNERS)?
+        .try_map_coords(located)
+        .ok()
+}
+
+fn described(scope: &Scope, outline: &MultiPolygon) -> Option<Outlined> {
+    let shape = shaped(scope, outline.clone())?;
+    Some(Outlined {
+        position: shape.position()?,
+        area_m2: shape.properties.area_m2,
+        outline: shape.outline.unwrap_or_else(|| Geometry::new(GeometryValue::from(outline))),
+    })
 }
 
 fn pixel_at(grid: &Grid, position @ [x, y]: [f64; 2]) -> Option<Point<Pixel>> {

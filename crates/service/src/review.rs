@@ -1,6 +1,6 @@
 //! Reading, reviewing and editing a search's features.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use geoloupe_core::{
     Feature, LonLat,
@@ -30,17 +30,25 @@ impl Service {
         id: String,
         edits: Vec<(String, Edit)>,
     ) -> Result<Vec<Feature>> {
-        if edits.iter().any(|(_, edit)| edit.outline.is_some()) {
-            return Err(Error::refused("only a new feature takes an `outline`"));
+        let mut shapes = HashMap::new();
+        for (index, (_, edit)) in edits.iter().enumerate() {
+            if let Some(outline) = edit.outline.as_ref().filter(|outline| !edit::is_empty(outline))
+            {
+                shapes.insert(index, self.given_shape(&id, outline).await?);
+            }
         }
-        let places: Vec<_> =
-            edits.iter().filter_map(|(_, edit)| edit.position.map(LonLat::from)).collect();
+        let moved = edits.iter().filter_map(|(_, edit)| edit.position.map(LonLat::from));
+        let places: Vec<_> = moved.chain(shapes.values().filter_map(Feature::place)).collect();
         let grid = if places.is_empty() { None } else { self.image_grid(&id).await };
         let references = self.references_of(&id, &places).await?;
         blocking(move || {
             self.store.revise(&id, &references, |revision| {
-                edits.iter().try_for_each(|(feature, edit)| {
-                    revision.edit(feature, |feature| edit::apply(feature, edit, grid.as_ref()))
+                edits.iter().enumerate().try_for_each(|(index, (feature, edit))| {
+                    revision.edit(feature, |feature| {
+                        edit::apply(feature, edit, grid.as_ref())?;
+                        edit::reshape(feature, edit, shapes.remove(&index));
+                        Ok(())
+                    })
                 })
             })?;
             // Read again, since their matches are worked out after the edits.

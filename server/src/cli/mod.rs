@@ -4,6 +4,7 @@
 mod doctor;
 mod eval;
 mod imagery;
+mod mcp;
 mod models;
 mod offers;
 mod options;
@@ -63,10 +64,12 @@ enum Command {
     Serve(serve::Arguments),
     /// Search imagery, and write what is found
     #[command(after_help = EXAMPLES)]
-    Search(search::Arguments),
+    Search(Box<search::Arguments>),
     /// Search the cells that `search` or `serve` hands out with --nats
     #[command(after_help = WORKER_EXAMPLES)]
     Worker(worker::Arguments),
+    /// Offer searches as tools to an assistant, by MCP on standard input and output
+    Mcp(mcp::Arguments),
     /// Measure an analyst against labelled imagery
     #[command(after_help = EVAL_EXAMPLES)]
     Eval(eval::Arguments),
@@ -109,8 +112,9 @@ pub fn main() -> ExitCode {
 async fn run(command: Command) -> Result<Exit> {
     match command {
         Command::Serve(arguments) => serve::run(arguments).await,
-        Command::Search(arguments) => Box::pin(search::run(arguments)).await,
-        Command::Worker(arguments) => worker::run(arguments).await,
+        Command::Search(arguments) => Box::pin(search::run(*arguments)).await,
+        Command::Worker(arguments) => Box::pin(worker::run(arguments)).await,
+        Command::Mcp(arguments) => Box::pin(mcp::run(arguments)).await,
         Command::Eval(arguments) => eval::run(arguments).await,
         Command::Models(arguments) => models::run(arguments).await,
         Command::Imagery(arguments) => offers::run(arguments).await,

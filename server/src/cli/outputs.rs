@@ -12,7 +12,7 @@ use clap::{
 };
 use geoloupe_core::GeometryKind;
 use geoloupe_engine::{
-    Error, Result,
+    Error, Job, Result, earlier_as_searched,
     files::{Readers, check_output, check_output_folder, write_atomically},
     report::{self, Timeline},
 };
@@ -90,7 +90,7 @@ impl Outputs {
         &self,
         export: &Export,
         format: Format,
-        scope: &Scope,
+        job: &Job,
         timeline: &Timeline,
     ) -> Result<()> {
         match (&self.output, self.loose_files(format)) {
@@ -113,7 +113,16 @@ impl Outputs {
             eprintln!("warning: {}", printable(&note));
         }
         let Some(folder) = &self.report else { return Ok(()) };
-        for (name, bytes) in report::FILES.iter().zip(report::files(export, scope, timeline).await?)
+        let scope = &job.search.scope;
+        let earlier = job
+            .order
+            .before
+            .clone()
+            .map(|before| earlier_as_searched(before, scope.source.as_ref(), &export.report))
+            .transpose()?;
+        for (name, bytes) in report::FILES
+            .iter()
+            .zip(report::files(export, scope, earlier.as_deref(), timeline).await?)
         {
             write_atomically(&folder.join(name), &bytes, Readers::Usual)?;
         }

@@ -141,7 +141,7 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
             return Err(Error::Failed(cause));
         }
     };
-    arguments.outputs.write(&export, format, &job.search.scope, &timeline).await?;
+    arguments.outputs.write(&export, format, &job, &timeline).await?;
     ended.stored.settle();
     if let Some(name) = &arguments.save_examples {
         let lesson = match &job.examples {

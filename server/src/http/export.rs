@@ -18,6 +18,9 @@ pub(super) struct Choice {
     format: Format,
     geometry: GeometryKind,
     partial: bool,
+    /// For a report: only its one HTML file, not zipped.
+    #[serde(default)]
+    html: bool,
 }
 
 /// The result, without rejected features.
@@ -32,7 +35,7 @@ pub(super) async fn download(
     Query(choice): Query<Choice>,
     Query(filter): Query<Filter>,
 ) -> Result<Response> {
-    let Choice { format, geometry, partial } = choice;
+    let Choice { format, geometry, partial, .. } = choice;
     Ok(attachment(service.export(id, format, geometry, filter, partial).await?))
 }
 
@@ -48,11 +51,17 @@ pub(super) async fn report(
     Query(choice): Query<Choice>,
     Query(filter): Query<Filter>,
 ) -> Result<Response> {
-    Ok(attachment(service.report(&id, choice.geometry, &filter, choice.partial).await?))
+    Ok(attachment(
+        service.report(&id, choice.geometry, &filter, choice.partial, choice.html).await?,
+    ))
 }
 
 fn attachment(Download { name, media_type, bytes }: Download) -> Response {
-    let disposition = format!("attachment; filename=\"{name}\"");
+    let plain = name.replace(|letter: char| !letter.is_ascii(), "_");
+    let encoded: String = url::form_urlencoded::byte_serialize(name.as_bytes()).collect();
+    let in_any_script =
+        if name.is_ascii() { String::new() } else { format!("; filename*=UTF-8''{encoded}") };
+    let disposition = format!("attachment; filename=\"{plain}\"{in_any_script}");
     ([(header::CONTENT_TYPE, media_type), (header::CONTENT_DISPOSITION, &disposition)], bytes)
         .into_response()
 }

@@ -138,3 +138,15 @@ pub(super) async fn outline(
 ) -> Result<Json<Outlined>> {
     Ok(Json(service.outline(&id, marks, &category).await?))
 }
+
+/// A feature's outline with straight walls and right angles. Nothing is stored.
+#[utoipa::path(
+    get, path = "/searches/{id}/features/{feature}/squared",
+    responses((status = 200, description = "The outline", body = Outlined)),
+)]
+pub(super) async fn square(
+    State(service): Shared,
+    Path((id, feature)): Path<(String, String)>,
+) -> Result<Json<Outlined>> {
+    Ok(Json(service.squared(&id, &feature).await?))
+}

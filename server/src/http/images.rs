@@ -6,7 +6,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use geoloupe_imagery::Tile;
-use geoloupe_service::Picture;
+use geoloupe_service::{Picture, ThumbnailOptions};
 use serde::Deserialize;
 
 use super::{Shared, problem::Result};
@@ -23,12 +23,27 @@ pub(super) async fn tile(
     Ok(respond(service.tile(&id, Tile { zoom, x, y }).await?))
 }
 
+/// A map tile of a search's earlier date, moved to fit the later.
+#[utoipa::path(
+    get, path = "/searches/{id}/before/{zoom}/{x}/{y}",
+    responses((status = 200, description = "The tile", content_type = "image/*"), (status = 204, description = "No imagery there")),
+)]
+pub(super) async fn earlier_tile(
+    State(service): Shared,
+    Path((id, zoom, x, y)): Path<(String, u8, u32, u32)>,
+) -> Result<Response> {
+    Ok(respond(service.earlier_tile(&id, Tile { zoom, x, y }).await?))
+}
+
 #[derive(Deserialize, utoipa::IntoParams)]
 pub(super) struct Window {
     x: f64,
     y: f64,
     width: f64,
     height: f64,
+    /// True gives a larger picture, with the finds outlined.
+    #[serde(default)]
+    outlined: bool,
 }
 
 /// A small picture of a region's `window`.
@@ -42,12 +57,15 @@ pub(super) async fn crop(
     Path(id): Path<String>,
     Query(window): Query<Window>,
 ) -> Result<Response> {
-    let Window { x, y, width, height } = window;
-    Ok(respond(service.crop(&id, [x, y, width, height]).await?))
+    let Window { x, y, width, height, outlined } = window;
+    Ok(respond(service.crop(&id, [x, y, width, height], outlined).await?))
 }
 
 #[derive(serde::Deserialize, utoipa::IntoParams)]
-pub(super) struct Date {
+pub(super) struct Showing {
+    /// True draws its outline.
+    #[serde(default)]
+    outlined: bool,
     /// True gives the earlier of two dates.
     #[serde(default)]
     before: bool,
@@ -56,15 +74,15 @@ pub(super) struct Date {
 /// A square around a feature, with some of its surroundings.
 #[utoipa::path(
     get, path = "/searches/{id}/features/{feature}/thumbnail",
-    params(Date),
+    params(Showing),
     responses((status = 200, description = "The picture", content_type = "image/*"), (status = 204, description = "No imagery there")),
 )]
 pub(super) async fn thumbnail(
     State(service): Shared,
     Path((id, feature)): Path<(String, String)>,
-    Query(Date { before }): Query<Date>,
+    Query(Showing { before, outlined }): Query<Showing>,
 ) -> Result<Response> {
-    Ok(respond(service.thumbnail(&id, &feature, before).await?))
+    Ok(respond(service.thumbnail(&id, &feature, ThumbnailOptions { before, outlined }).await?))
 }
 
 fn respond(picture: Option<Picture>) -> Response {

@@ -1,6 +1,7 @@
 //! The HTTP API and the page. A handler parses, calls the service, and formats its answer.
 
 mod body;
+mod checks;
 mod events;
 mod examples;
 mod export;

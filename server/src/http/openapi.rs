@@ -11,8 +11,8 @@ use utoipa::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    events, examples, export, features, images, models, readers, searches, settings, sources,
-    upload,
+    checks, events, examples, export, features, images, models, readers, searches, settings,
+    sources, upload,
 };
 
 #[derive(OpenApi)]
@@ -70,6 +70,10 @@ pub(super) fn routes() -> Router<Arc<Service>> {
         .routes(routes!(export::download))
         .routes(routes!(export::report))
         .routes(routes!(images::crop))
+        .routes(routes!(images::earlier_tile))
+        .routes(routes!(checks::sample))
+        .routes(routes!(checks::keep))
+        .routes(routes!(features::square))
         .routes(routes!(features::resolve))
         .routes(routes!(features::outline))
         .routes(routes!(features::list, features::add, features::edit_many))

@@ -2,7 +2,8 @@
 
 use std::{
     hash::{BuildHasher, RandomState},
-    sync::{Arc, LazyLock},
+    io::Write,
+    sync::{Arc, LazyLock, OnceLock},
 };
 
 use axum::{
@@ -11,7 +12,8 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
-use geoloupe_engine::Error;
+use flate2::{Compression, write::GzEncoder};
+use geoloupe_engine::{Error, blocking_in_place};
 use geoloupe_service::Service;
 use leptos::{nonce::use_nonce, prelude::*};
 use leptos_axum::ResponseOptions;
@@ -58,7 +60,7 @@ async fn asset(uri: Uri, headers: HeaderMap) -> Response {
     /// Embedded files cannot change while the process runs.
     static VERSION: LazyLock<String> =
         LazyLock::new(|| format!("\"{:x}\"", RandomState::new().hash_one(0)));
-    let Some((route, bytes)) = ASSETS.iter().find(|(route, _)| *route == uri.path()) else {
+    let Some(index) = ASSETS.iter().position(|(route, _)| *route == uri.path()) else {
         return HttpError::from(Error::NotFound(format!(
             "there is nothing at {}. docs/api.md lists the routes",
             uri.path()
@@ -68,6 +70,7 @@ async fn asset(uri: Uri, headers: HeaderMap) -> Response {
     if headers.get(header::IF_NONE_MATCH).is_some_and(|tag| *tag == *VERSION) {
         return StatusCode::NOT_MODIFIED.into_response();
     }
+    let (route, plain) = ASSETS[index];
     let kind = match route.rsplit('.').next() {
         Some("js" | "mjs") => "text/javascript",
         Some("css") => "text/css",
@@ -75,13 +78,26 @@ async fn asset(uri: Uri, headers: HeaderMap) -> Response {
         Some("svg") => "image/svg+xml",
         _ => "text/plain; charset=utf-8",
     };
-    (
-        [
-            (header::CONTENT_TYPE, kind),
-            (header::ETAG, &VERSION),
-            (header::CACHE_CONTROL, "no-cache"),
-        ],
-        *bytes,
-    )
+    let accepted = headers.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok());
+    let takes_gzip = accepted.is_some_and(|list| list.split(',').any(|name| name.trim() == "gzip"));
+    let packed = takes_gzip.then(|| blocking_in_place(|| gzipped(index))).flatten();
+    let headers = [
+        (header::CONTENT_TYPE, kind),
+        (header::ETAG, &VERSION),
+        (header::CACHE_CONTROL, "no-cache"),
+        (header::VARY, "accept-encoding"),
+    ];
+    (headers, packed.map(|_| [(header::CONTENT_ENCODING, "gzip")]), packed.unwrap_or(plain))
         .into_response()
+}
+
+/// Each file is compressed once, when it is first asked for.
+fn gzipped(index: usize) -> Option<&'static [u8]> {
+    static PACKED: LazyLock<Vec<OnceLock<Option<Vec<u8>>>>> =
+        LazyLock::new(|| ASSETS.iter().map(|_| OnceLock::new()).collect());
+    let pack = || {
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(ASSETS[index].1).and_then(|()| encoder.finish()).ok()
+    };
+    PACKED[index].get_or_init(pack).as_deref()
 }

@@ -20,7 +20,7 @@ pub struct Edit {
     pub description: Option<String>,
     /// `[lon, lat]`, or `[x, y]` on an image with no position.
     pub position: Option<[f64; 2]>,
-    /// Only for a new feature: a polygon, in the coordinates of `position`.
+    /// A polygon, in the coordinates of `position`. An empty one leaves only the point.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
     pub outline: Option<geojson::Geometry>,

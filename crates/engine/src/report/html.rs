@@ -16,27 +16,41 @@ pub fn page(title: &str, body: &str) -> String {
     )
 }
 
-/// Empty without zones.
-pub(super) fn zone_table(totals: &[Total]) -> String {
-    if totals.iter().all(|total| total.zone.is_none()) {
-        return String::new();
-    }
+/// Text, made safe, in an element.
+pub(super) fn tagged(tag: &str, text: &str) -> String {
+    format!("<{tag}>{}</{tag}>", encode_text(text))
+}
+
+/// A table without the columns that are empty throughout.
+pub(super) fn table<const N: usize>(headings: [&str; N], rows: &[[String; N]]) -> String {
+    let used: Vec<_> =
+        (0..N).filter(|column| rows.iter().any(|row| !row[*column].is_empty())).collect();
+    let line = |tag, cells: [&str; N]| {
+        format!(
+            "<tr>{}</tr>\n",
+            used.iter().map(|column| tagged(tag, cells[*column])).collect::<String>()
+        )
+    };
+    let body: String =
+        rows.iter().map(|row| line("td", row.each_ref().map(String::as_str))).collect();
+    format!("<table><thead>{}</thead>\n{body}</table>", line("th", headings))
+}
+
+/// By zone, if there are zones.
+pub(super) fn totals_table(totals: &[Total]) -> String {
+    let has_zones = totals.iter().any(|total| total.zone.is_some());
     let row = |total: &Total| {
-        let cells = [
-            total.zone.clone().unwrap_or_else(|| "In no zone".to_owned()),
+        [
+            total.zone.clone().or(has_zones.then(|| "In no zone".to_owned())).unwrap_or_default(),
             display_name(&total.category),
             total.count.to_string(),
             grouped(total.area_m2),
             total.share.map(percent).unwrap_or_default(),
             total.kwp.map(grouped).unwrap_or_default(),
+            total.change.map(|counts| counts.to_string()).unwrap_or_default(),
             total.remark().unwrap_or_default(),
-        ];
-        format!(
-            "<tr>{}</tr>\n",
-            cells.map(|text| format!("<td>{}</td>", encode_text(&text))).concat()
-        )
+        ]
     };
-    let headings = ["Zone", "Category", "Count", "Area, m²", "Share", "kWp", "Remark"];
-    let headings = headings.map(|text| format!("<th>{text}</th>")).concat();
-    format!("<table><tr>{headings}</tr>\n{}</table>", totals.iter().map(row).collect::<String>())
+    let headings = ["Zone", "Category", "Count", "Area, m²", "Share", "kWp", "Change", "Remark"];
+    table(headings, &totals.iter().map(row).collect::<Vec<_>>())
 }

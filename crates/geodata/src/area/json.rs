@@ -131,10 +131,10 @@ fn gather_parts(value: &Value, parts: &mut Vec<Geometry>) -> Result<(), AreaErro
         }
         "" if value["rings"].is_array() => parts.extend(esri_polygons(lines(&value["rings"]))),
         "" if value["paths"].is_array() => {
-            parts.extend(lines(&value["paths"]).into_iter().map(Geometry::from))
+            parts.extend(lines(&value["paths"]).into_iter().map(Geometry::from));
         }
         "" if value["x"].is_number() => {
-            parts.extend(point(&serde_json::json!([value["x"], value["y"]])))
+            parts.extend(point(&serde_json::json!([value["x"], value["y"]])));
         }
         "point" => parts.extend(point(coordinates)),
         "multipoint" => {

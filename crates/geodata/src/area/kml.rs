@@ -52,7 +52,7 @@ pub(super) fn read(text: &str, naming: &Naming) -> Result<VectorLayer, AreaError
                     b"Placemark" => mark.fields.clear(),
                     b"Point" => mark.open = Some(Part::Point),
                     b"LineString" | b"LinearRing" if mark.open.is_none() => {
-                        mark.open = Some(Part::Line)
+                        mark.open = Some(Part::Line);
                     }
                     b"outerBoundaryIs" => mark.open = Some(Part::Exterior),
                     b"innerBoundaryIs" => mark.open = Some(Part::Hole),

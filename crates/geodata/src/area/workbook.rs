@@ -42,7 +42,7 @@ pub(super) fn read(
         match table::from_rows(rows.into_iter().map(Ok), FORMAT, options, naming) {
             Err(AreaError::NoCoordinates) if is_empty => {}
             Err(AreaError::NoCoordinates) => {
-                naming.note(format!("has no coordinates on its sheet {sheet}, which was not used"))
+                naming.note(format!("has no coordinates on its sheet {sheet}, which was not used"));
             }
             layer => {
                 layers.push(layer?);

@@ -12,13 +12,16 @@ pub(super) const WARN_FROM_M: f64 = 10.0;
 /// No datum shifts so far. The projection or its axes must be wrong.
 pub(super) const REFUSE_FROM_M: f64 = 3000.0;
 
-/// How many metres from PROJ's place this system puts the code's point.
+/// How many metres from PROJ's place this system puts the code's point: the worst, if it has several.
 pub(super) fn miss(code: u32, crs: &Crs) -> Option<f64> {
-    let line = TABLE.split_once(&format!("\n{code},"))?.1.lines().next()?;
-    let numbers: Vec<f64> = line.split(',').map(str::parse).collect::<Result<_, _>>().ok()?;
-    let [x, y, lon, lat] = numbers.try_into().ok()?;
-    let miss = crs.unproject([x, y]).map(|place| place.distance(LonLat::new(lon, lat)));
-    Some(miss.filter(|metres| metres.is_finite()).unwrap_or(f64::MAX))
+    let miss_on = |line: &str| {
+        let numbers: Vec<f64> = line.split(',').map(str::parse).collect::<Result<_, _>>().ok()?;
+        let [x, y, lon, lat] = numbers.try_into().ok()?;
+        let miss = crs.unproject([x, y]).map(|place| place.distance(LonLat::new(lon, lat)));
+        Some(miss.filter(|metres| metres.is_finite()).unwrap_or(f64::MAX))
+    };
+    let start = format!("\n{code},");
+    TABLE.split(&start).skip(1).filter_map(|rest| miss_on(rest.lines().next()?)).reduce(f64::max)
 }
 
 #[cfg(test)]

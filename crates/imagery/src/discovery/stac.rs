@@ -171,7 +171,7 @@ fn bbox_of(value: &Value) -> Option<Bbox> {
 
 fn scene(url: &Url, item: &Value, inherited: &Inherited) -> Option<Listing> {
     let has_role = |asset: &Value, role: &str| {
-        asset["roles"].as_array().is_some_and(|roles| roles.iter().any(|own| own == role))
+        asset["roles"].as_array().is_some_and(|roles| roles.iter().any(|listed| listed == role))
     };
     let is_image = |(_, asset): &(&String, &Value)| {
         let described = format!("{} {}", asset["type"], asset["href"]).to_lowercase();

@@ -86,27 +86,22 @@ fn service(url: &Url, layer: Node, link: Node, grid: &WebGrid) -> Option<Service
         node.attribute("resourceType") == Some("tile")
             && node.attribute("format").is_some_and(|format| is_picture(&format))
     };
-    let template = match children(layer, "ResourceURL")
-        .find(is_tile)
-        .and_then(|node| node.attribute("template"))
-    {
-        Some(template) => values.iter().fold(
-            template.replace("{TileMatrix}", &matrix),
-            |template, (name, value)| {
-                template
-                    .replace(&format!("{{{name}}}"), value)
-                    .replace(&format!("{{{}}}", name.to_lowercase()), value)
-            },
-        ),
-        None => {
-            values.extend([
-                ("SERVICE", "WMTS"),
-                ("REQUEST", "GetTile"),
-                ("VERSION", "1.0.0"),
-                ("FORMAT", format),
-            ]);
-            format!("{}&TileMatrix={matrix}&TileRow={{y}}&TileCol={{x}}", asking(url, &values))
-        }
+    let resource =
+        children(layer, "ResourceURL").find(is_tile).and_then(|node| node.attribute("template"));
+    let template = if let Some(template) = resource {
+        values.iter().fold(template.replace("{TileMatrix}", &matrix), |template, (name, value)| {
+            template
+                .replace(&format!("{{{name}}}"), value)
+                .replace(&format!("{{{}}}", name.to_lowercase()), value)
+        })
+    } else {
+        values.extend([
+            ("SERVICE", "WMTS"),
+            ("REQUEST", "GetTile"),
+            ("VERSION", "1.0.0"),
+            ("FORMAT", format),
+        ]);
+        format!("{}&TileMatrix={matrix}&TileRow={{y}}&TileCol={{x}}", asking(url, &values))
     };
     let bounds = child(layer, "WGS84BoundingBox").and_then(|bounds| {
         numbers(&format!("{} {}", text(bounds, "LowerCorner")?, text(bounds, "UpperCorner")?))

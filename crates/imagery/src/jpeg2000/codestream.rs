@@ -45,7 +45,7 @@ pub(super) fn number(bytes: &[u8]) -> u64 {
 
 impl Codestream {
     pub(super) fn index(
-        file: Arc<dyn Bytes>,
+        file: &Arc<dyn Bytes>,
         data: Range<u64>,
         name: &str,
     ) -> Result<Self, ImageryError> {

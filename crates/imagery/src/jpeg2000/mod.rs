@@ -37,7 +37,7 @@ pub(crate) fn open(
 ) -> Result<Decoded, ImageryError> {
     let name = about.name.clone();
     let Boxes { data, placing, is_ycbcr } = Boxes::read(file.as_ref(), &name)?;
-    let stream = Arc::new(Codestream::index(file.clone(), data, &name)?);
+    let stream = Arc::new(Codestream::index(file, data, &name)?);
     let fits = |halvings: &u32| {
         pixels_of(stream.tile_at(*halvings)) * stream.bands as u64 <= MAX_TILE_SAMPLES
     };
@@ -111,7 +111,7 @@ fn samples(stream: &Codestream, tile: u32, halvings: u32) -> Result<Samples, Ima
     let (bytes, full) = stream.alone(tile)?;
     let target = [full.width, full.height].map(|side| side >> halvings);
     // The decoder halves as often as both sides allow, and a sliver at the edge allows too few.
-    let allowed = target.iter().all(|side| *side > 0).then_some(halvings).unwrap_or(0);
+    let allowed = if target.contains(&0) { 0 } else { halvings };
     let settings = DecodeSettings {
         target_resolution: (allowed > 0).then_some(target.into()),
         ..DecodeSettings::default()

@@ -47,10 +47,14 @@ impl<'a> Sidecars<'a> {
     }
 
     /// Corrects and completes what the image itself said, in GDAL's order of precedence.
-    pub(crate) fn complete(self, own: Placing, about: &mut About) -> Result<Placing, ImageryError> {
+    pub(crate) fn complete(
+        self,
+        embedded: Placing,
+        about: &mut About,
+    ) -> Result<Placing, ImageryError> {
         let Auxiliary { placing: given, adjustment, .. } = self.auxiliary;
         let extensions = sidecar::world_extensions(&extension_of(self.image).to_lowercase());
-        let mut transform = given.transform.or(own.transform);
+        let mut transform = given.transform.or(embedded.transform);
         if transform.is_none() {
             transform = world_file(self.image, &extensions)?;
         }
@@ -69,9 +73,12 @@ impl<'a> Sidecars<'a> {
             }
             transform = moved.or(transform);
         }
-        let mut control_points =
-            if given.control_points.is_empty() { own.control_points } else { given.control_points };
-        let mut systems = vec![given.crs, own.crs];
+        let mut control_points = if given.control_points.is_empty() {
+            embedded.control_points
+        } else {
+            given.control_points
+        };
+        let mut systems = vec![given.crs, embedded.crs];
         if transform.is_none()
             && control_points.is_empty()
             && let Some((_, text)) = read(self.image, "tab")?

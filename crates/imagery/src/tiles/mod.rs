@@ -59,7 +59,10 @@ impl TileSource {
         net: HttpClient,
         cache: Option<Arc<DiskCache>>,
     ) -> Result<Self, ImageryError> {
-        let net = service.confinement.clone().map_or(net.clone(), |rules| net.confined(rules));
+        let net = match service.confinement.clone() {
+            Some(rules) => net.confined(rules),
+            None => net,
+        };
         let template = Template::new(&service.template, service.tile_size)?;
         let world = f64::from(service.tile_size) * f64::from(service.max_zoom).exp2();
         let covered = service.bbox.and_then(|bbox| {

@@ -114,7 +114,10 @@ fn shape_of(scope: &Scope, find: &Feature) -> Option<(Rect<Pixel>, MultiPolygon)
     Some((bounds, outline.unwrap_or_else(|| bounds.to_polygon().into())))
 }
 
-struct Shapes<'a>(RTree<GeomWithData<Rectangle<[f64; 2]>, (&'a str, MultiPolygon)>>);
+/// A find's bounds, with its category and its shape.
+type Shape<'a> = GeomWithData<Rectangle<[f64; 2]>, (&'a str, MultiPolygon)>;
+
+struct Shapes<'a>(RTree<Shape<'a>>);
 
 impl<'a> Shapes<'a> {
     fn of(scope: &Scope, finds: impl Iterator<Item = &'a Feature>) -> Self {

@@ -112,18 +112,31 @@ impl<'a> Revision<'a> {
         };
         let mut feature = before.clone();
         change(&mut feature)?;
-        let counted_as = |feature: &Feature| {
-            let properties = &feature.properties;
-            (properties.review == Review::Rejected, properties.category.clone(), feature.position())
-        };
-        self.needs_recount |= counted_as(&before) != counted_as(&feature);
 
         let sql = "SELECT ifnull(iif(is_edited, found, feature), 'null') FROM features WHERE search = ? AND id = ?";
         let mut statement = self.database.prepare_cached(sql)?;
         let found: Option<Feature> = statement.query_row([self.search, id], |row| json(row, 0))?;
-        let is_untouched = found
+        // An undone change of shape brings back the analyst's own point, and a box has no area again.
+        if let Some(found) = found
             .as_ref()
-            .is_some_and(|found| EditableValues::of(found).difference_in(&feature).is_none());
+            .filter(|found| before.outline != feature.outline && found.has_outline_of(&feature))
+        {
+            feature.take_shape_of(found.clone());
+        }
+        let counted_as = |feature: &Feature| {
+            let find = &feature.properties;
+            (
+                find.review == Review::Rejected,
+                find.category.clone(),
+                feature.position(),
+                find.area_m2,
+            )
+        };
+        self.needs_recount |= counted_as(&before) != counted_as(&feature);
+        let is_untouched = found.as_ref().is_some_and(|found| {
+            EditableValues::of(found).difference_in(&feature).is_none()
+                && (found.outline == feature.outline || found.has_outline_of(&feature))
+        });
         let sql = "UPDATE features SET is_edited = ?, found = ? WHERE search = ? AND id = ?";
         let found = found.filter(|_| !is_untouched).as_ref().map(encode).transpose()?;
         self.database.prepare_cached(sql)?.execute((!is_untouched, found, self.search, id))?;

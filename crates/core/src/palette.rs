@@ -1,16 +1,33 @@
 //! A colour for each category.
 
-use geoloupe_core::categories;
+use crate::{Change, Properties, categories};
 
 /// Bright on imagery, and apart for the common kinds of colour blindness. None is red or green.
 const COLOURS: [&str; 8] =
     ["#ffd60a", "#4cc9ff", "#ff8fcf", "#ff9633", "#e6fff5", "#b29bff", "#6f8dff", "#e0c39a"];
 
-/// The categories on the page, and which colour each was given.
+/// The categories on a map, and which colour each was given.
 #[derive(Debug, Default)]
 pub struct Palette(Vec<(String, usize)>);
 
+impl Change {
+    /// What has changed stands out, and the rest recedes.
+    pub fn colour(self) -> &'static str {
+        match self {
+            Self::New => "#ffd60a",
+            Self::Gone => "#ff5fd2",
+            Self::Same => "#9fd8ff",
+            Self::Uncertain => "#ff9633",
+        }
+    }
+}
+
 impl Palette {
+    /// That of its change if there are two dates, and else that of its category.
+    pub fn colour_of(&mut self, find: &Properties) -> &'static str {
+        find.change.map_or_else(|| self.colour(&find.category), Change::colour)
+    }
+
     /// No two share one until all are taken. A built-in category has its usual one if that is free.
     pub fn colour(&mut self, category: &str) -> &'static str {
         if let Some((_, index)) = self.0.iter().find(|(known, _)| known == category) {
