@@ -33,7 +33,9 @@ def painted_out(image: Image, labels: list[Label]) -> Image:
     mask = np.zeros(image.shape[:2], np.uint8)
     for label in labels:
         left, top, width, height = map(round, label["bbox"])
-        rings = [np.reshape(ring, (-1, 2)).astype(np.int32) for ring in label.get("segmentation", [])]
+        rings = [
+            np.reshape(ring, (-1, 2)).astype(np.int32) for ring in label.get("segmentation", [])
+        ]
         if rings:
             cv2.fillPoly(mask, rings, (255,))
         else:
@@ -71,7 +73,8 @@ def overlaps(find: Label, label: Label) -> bool:
     """Whether the middle of either box is in the other."""
     boxes = find["pixel_box"], label["bbox"]
     return any(
-        abs(a[0] + a[2] / 2 - b[0] - b[2] / 2) <= b[2] / 2 and abs(a[1] + a[3] / 2 - b[1] - b[3] / 2) <= b[3] / 2
+        abs(a[0] + a[2] / 2 - b[0] - b[2] / 2) <= b[2] / 2
+        and abs(a[1] + a[3] / 2 - b[1] - b[3] / 2) <= b[3] / 2
         for a, b in (boxes, boxes[::-1])
     )
 
@@ -109,13 +112,19 @@ def measure(folder: Path, category: str, split: str, scratch: Path) -> None:
         width_m = image.shape[1] * one["gsd_m"]
         east, north = random.uniform(-2.1, 2.1, 2)
         later = save(scratch / "later.png", image, width_m, (0, 0))
-        earlier = save(scratch / "earlier.png", aged(painted_out(image, new), random), width_m, (east, north))
+        earlier = save(
+            scratch / "earlier.png", aged(painted_out(image, new), random), width_m, (east, north)
+        )
         finds, both = search(category, "--imagery", later, "--before", earlier)
         seconds += (both, search(category, "--imagery", later)[1])
         total.update(score(finds, new, old))
     f1 = 2 * total["hits"] / (total["hits"] + total["new"] + total["false"])
     accused, cost = total["accused"] / total["old"], seconds[0] / seconds[1]
-    print(f"{category}: F1 {f1:.2f}, {accused:.1%} accused, {cost:.1f} times one date", dict(total), flush=True)
+    print(
+        f"{category}: F1 {f1:.2f}, {accused:.1%} accused, {cost:.1f} times one date",
+        dict(total),
+        flush=True,
+    )
 
 
 if __name__ == "__main__":

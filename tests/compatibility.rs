@@ -1,4 +1,4 @@
-//! What version 0.1 offered. Later releases may add to the files in `released/`, and change none.
+//! What versions 0.1 and 0.2 offered. Later releases may add to the files in `released/`, and change none.
 
 #[path = "released/exports.rs"]
 mod exports;
@@ -7,6 +7,7 @@ use std::{fs, path::Path};
 
 use geoloupe_core::Event;
 use reqwest::Method;
+use rstest::rstest;
 use serde_json::{Value, json};
 
 use crate::support::{assert_has, binary::Sandbox, features, root, server::Server};
@@ -89,10 +90,13 @@ fn assert_compatible(now: &Value, then: &Value, place: &str) {
     }
 }
 
+#[rstest]
 #[tokio::test]
-async fn every_flag_and_variable_is_still_there() {
+async fn every_flag_and_variable_is_still_there(
+    #[values("flags.txt", "flags-0.2.txt")] file: &str,
+) {
     let sandbox = Sandbox::new();
-    for block in released("flags.txt").split("\n\n") {
+    for block in released(file).split("\n\n") {
         let (command, names) = block.split_once('\n').unwrap();
         let offered = sandbox.flags_of(command).await;
         for name in names.split_whitespace() {
@@ -143,11 +147,14 @@ async fn every_flag_keeps_its_variable_and_its_default() {
     }
 }
 
+#[rstest]
 #[tokio::test]
-async fn the_openapi_document_has_only_grown() {
+async fn the_openapi_document_has_only_grown(
+    #[values("openapi.json", "openapi-0.2.json")] file: &str,
+) {
     let sandbox = Sandbox::new();
     let server = Server::start(&sandbox, "").await;
-    let then = serde_json::from_str(&released("openapi.json")).unwrap();
+    let then = serde_json::from_str(&released(file)).unwrap();
     assert_compatible(&server.get("/openapi.json").await, &then, "openapi");
     // The help states this default in words, so only a request shows the real one.
     let request = json!({ "query": "pools", "source": "sample" });
@@ -178,12 +185,13 @@ async fn a_result_keeps_its_properties_and_columns() {
     assert!(table.starts_with(released("columns.csv").trim_end()), "{table}");
 }
 
+#[rstest]
 #[tokio::test]
-async fn a_data_folder_of_format_1_opens_whole() {
+async fn a_released_data_folder_opens_whole(#[values("data-1", "data-2")] folder: &str) {
     let sandbox = Sandbox::new();
-    copy(&root().join("tests/released/data-1"), &sandbox.path("data"));
+    copy(&root().join("tests/released").join(folder), &sandbox.path("data"));
     let server = Server::start(&sandbox, "").await;
-    let answers: Value = serde_json::from_str(&released("data-1.json")).unwrap();
+    let answers: Value = serde_json::from_str(&released(&format!("{folder}.json"))).unwrap();
     for (route, then) in answers.as_object().unwrap() {
         assert_holds(&server.get(route).await, then, route);
     }

@@ -3,16 +3,23 @@
 use std::{collections::HashMap, sync::Arc};
 
 use axum::{
-    Router,
+    Json, Router,
     extract::{Query, Request},
+    http::StatusCode,
     response::{IntoResponse, Response},
 };
 use geoloupe_imagery::png;
 use image::{Rgba, RgbaImage};
 use parking_lot::Mutex;
 use rstest::rstest;
+use serde_json::{Value, json};
 
-use crate::support::{assert_has, binary::Sandbox, serve};
+use crate::support::{
+    assert_has,
+    binary::Sandbox,
+    images::{geotiff, lawn},
+    serve,
+};
 
 const WMS: &str = r#"<WMS_Capabilities version="1.3.0" xmlns="http://www.opengis.net/wms" xmlns:xlink="http://www.w3.org/1999/xlink">
 <Capability><Request><GetMap><Format>image/png</Format><DCPType><HTTP><Get><OnlineResource xlink:href="HERE/wms?"/></Get></HTTP></DCPType></GetMap></Request>
@@ -97,4 +104,51 @@ async fn a_services_own_complaint_is_quoted() {
     let (address, _) = service(complaint).await;
     let run = Sandbox::new().run(&format!("search cars {PLACE} --imagery {address}/wms")).await;
     run.assert_fails(2, "Your licence has expired");
+}
+
+/// A STAC API whose second page holds the newer scene, and which serves both as files.
+async fn scenes(request: Request) -> Response {
+    let here = format!("http://{}", request.headers()["host"].to_str().unwrap());
+    let scene = |id: &str, date: &str| {
+        let file = json!({ "href": format!("{here}/{id}.tif"), "type": "image/tiff; application=geotiff; profile=cloud-optimized", "roles": ["visual"] });
+        json!({
+            "type": "Feature", "stac_version": "1.0.0", "id": id, "bbox": [9.999, 49.999, 10.002, 50.001],
+            "properties": { "datetime": format!("{date}T10:00:00Z"), "gsd": 0.2, "license": "CC-BY-4.0" }, "assets": { "visual": file },
+        })
+    };
+    let page = |scene: Value, links: Value| {
+        Json(json!({ "type": "FeatureCollection", "stac_version": "1.0.0", "features": [scene], "links": links })).into_response()
+    };
+    match request.uri().path() {
+        "/stac" => {
+            let search = json!({ "rel": "search", "href": format!("{here}/stac/search"), "type": "application/geo+json" });
+            Json(json!({ "type": "Catalog", "stac_version": "1.0.0", "id": "ours", "links": [search] })).into_response()
+        }
+        "/stac/search" => page(
+            scene("old", "2020-05-01"),
+            json!([{ "rel": "next", "href": format!("{here}/stac/more") }]),
+        ),
+        "/stac/more" => page(scene("new", "2024-05-01"), json!([])),
+        _ => {
+            let file = geotiff(&lawn(600, 400), 4326, [9.9998, 50.0006], 2e-6);
+            let range = request.headers()["range"].to_str().unwrap().trim_start_matches("bytes=");
+            let (start, end) = range.split_once('-').unwrap();
+            let (start, end): (usize, usize) =
+                (start.parse().unwrap(), end.parse::<usize>().unwrap().min(file.len() - 1));
+            let range = [("content-range", format!("bytes {start}-{end}/{}", file.len()))];
+            (StatusCode::PARTIAL_CONTENT, range, file[start..=end].to_vec()).into_response()
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_catalogues_scenes_are_listed_across_pages_and_one_is_searched() {
+    let address = serve(Router::new().fallback(scenes)).await;
+    let sandbox = Sandbox::new();
+    let list = sandbox.run(&format!("imagery {address}/stac {PLACE}")).await.stdout;
+    assert!(list.find("2024-05-01").unwrap() < list.find("2020-05-01").unwrap(), "{list}");
+    let line = format!("search buildings {PLACE} --imagery {address}/stac --layer old");
+    let result = sandbox.run(&line).await.json(0);
+    assert_eq!(result["search"]["date"], "2020-05-01");
+    assert_has(&result["search"]["attribution"], "CC-BY-4.0");
 }

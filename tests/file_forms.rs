@@ -75,12 +75,14 @@ fn assert_same_finds(result: &Value, plain: &Value) {
     "a.tif"
 )]
 #[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
 async fn another_form_gives_the_same_finds(#[case] commands: &str, #[case] imagery: &str) {
     let sandbox = folder(commands).await;
     assert_same_finds(&search(&sandbox, imagery).await, &search(&sandbox, "plain.tif").await);
 }
 
 #[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
 async fn a_height_model_in_a_folder_is_left_out_and_named() {
     let sandbox = folder("gdal_translate plain.tif sheets/ortho.tif; gdal_translate -b 1 -ot Float32 -outsize 120% 120% plain.tif sheets/dsm.tif").await;
     let result = search(&sandbox, "sheets").await;
@@ -115,6 +117,7 @@ async fn a_position_corrected_in_a_sidecar_wins() {
 }
 
 #[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
 async fn a_damaged_jpeg_2000_file_is_refused_by_name() {
     let sandbox = folder("gdal_translate -of JP2OpenJPEG plain.tif a.jp2").await;
     let whole = std::fs::read(sandbox.path("a.jp2")).unwrap();
@@ -132,6 +135,7 @@ async fn a_damaged_jpeg_2000_file_is_refused_by_name() {
 )]
 #[case::esri_json("", "esri.json")]
 #[tokio::test]
+#[ignore = "needs GDAL's tools, which scripts/test installs"]
 async fn another_form_of_an_area_gives_the_same_finds(#[case] commands: &str, #[case] area: &str) {
     let sandbox = folder("").await;
     let ring = |east: f64| {

@@ -76,7 +76,7 @@ test("an image with a world file flies the map there, and an area file bounds th
   page,
 }) => {
   await app.open(mock.asModel);
-  const picker = page.locator("input[type=file][multiple]");
+  const picker = page.getByRole("region", { name: "Map tools" }).locator("input[type=file]");
   await picker.setInputFiles([
     file("a.jpg", await tile(app, page)),
     file("a.jgw", "2e-6\n0\n0\n-2e-6\n10\n50\n"),
@@ -145,7 +145,7 @@ test("a place is found by name, and a view with no imagery says so", async ({
   await page.keyboard.type("Paris & more\n");
   await page.getByRole("button", { name: "Paris, Texas" }).click();
   await expect(page).toHaveURL(/\/-95.0000/);
-  expect(mock.requests[0].url).toBe("/api?q=Paris+%26+more&limit=5");
+  expect(mock.requests[0].url).toBe("/api?q=Paris+%26+more&limit=5&lang=en");
   await expect(page.getByText("There is no imagery here")).toBeVisible();
   await page.goBack();
   await expect(page.getByText("Synthetic imagery: a drawn town")).toBeVisible();

@@ -44,6 +44,8 @@ test("an analyst lists the solar roofs of a district, reviews them and hands ove
 
   await page.reload();
   await expect(legend).toContainText("1 skylight");
+  await page.getByRole("button", { name: "Export…" }).click();
+  await page.getByLabel("Outlines rather than points").uncheck();
   const { features } = JSON.parse(await app.download("GeoJSON"));
   expect(features).toHaveLength(found);
   expect(features.every(({ properties }) => properties.review === "accepted")).toBe(true);
@@ -52,10 +54,10 @@ test("an analyst lists the solar roofs of a district, reviews them and hands ove
 
   await legend.getByRole("button", { name: "1 skylight" }).click();
   await page.getByRole("button", { name: "Export…" }).click();
-  await page.getByLabel("Only those that pass the filter").check();
+  await expect(page.getByLabel("Only those that pass the filter")).toBeChecked();
   await app.expectAccessible();
   expect((await app.download("CSV")).trim().split("\n")).toHaveLength(2);
-  expect(await app.download("Report")).toContain("manifest.json");
+  expect(await app.download("Numbered image")).toContain("manifest.json");
 });
 
 test("searches are kept, and Back returns to the one before", async ({ app, page }) => {

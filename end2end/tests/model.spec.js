@@ -128,6 +128,8 @@ test("a spent budget is explained without a flag", async ({ app, mock, page }) =
   await app.open([...mock.asModel, "--max-calls", "1"]);
   await app.search("boats");
   await expect(app.status).toHaveText("Partial");
-  await expect(page.locator(".status")).toContainText("is spent. Raise the budget in the model settings");
+  await expect(page.locator(".status")).toContainText(
+    "is spent. Raise the budget in the model settings",
+  );
   await expect(page.locator("#panel")).not.toContainText("--");
 });

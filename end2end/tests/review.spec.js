@@ -133,7 +133,7 @@ test("a list that was scrolled shows its rows after a filter and after a new sea
   };
   await scrollDown();
   await page.getByText("Sort and filter").click();
-  await page.getByLabel(/^Review/).selectOption("Accepted");
+  await page.getByRole("combobox", { name: /^Review/ }).selectOption("Accepted");
   await expect(page.locator(".status")).toContainText("Filter: accepted");
   await page.getByRole("button", { name: "Clear the filter" }).click();
   await expect(app.rows.first()).toBeInViewport();

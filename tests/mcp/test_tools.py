@@ -122,9 +122,9 @@ async def test_a_stopped_searchs_prompt_does_not_reach_the_next(tmp_path):
 
 
 async def test_bad_input_is_named_and_no_path_is_a_source(tmp_path):
-    image = str(ROOT / "docs/screenshot.jpg")
+    image = str(ROOT / "docs/sample-town.webp")
     async with connected(tmp_path) as tools:
-        assert "screenshot.jpg" in await tools.error("start_search", query="cars", source=image)
+        assert "sample-town.webp" in await tools.error("start_search", query="cars", source=image)
         assert "hybrid" in await tools.error("start_search", query="cars", analyst="x", **BLOCK)
         assert "100" in await tools.error("list_searches", limit=0)
         assert "search" in await tools.error("watch_search", search="none")
