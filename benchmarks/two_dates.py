@@ -48,7 +48,8 @@ def aged(image: Image, random: np.random.Generator) -> Image:
     blurred = cv2.GaussianBlur(tones, (0, 0), random.uniform(0.3, 1.0))
     scale = random.uniform(0.7, 1.0)
     smaller = cv2.resize(blurred, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return np.clip(smaller + random.normal(0, 2, smaller.shape), 0, 255).astype(np.uint8)
+    noisy: Image = smaller + random.normal(0, 2, smaller.shape)
+    return noisy.clip(0, 255).astype(np.uint8)
 
 
 def save(path: Path, image: Image, width_m: float, shift: tuple[float, float]) -> Path:

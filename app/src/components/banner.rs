@@ -16,6 +16,16 @@ fn cancel() -> AnyView {
     button("Cancel", |state| state.use_tool(Tool::Select))
 }
 
+/// The drawing library needs a map with real coordinates.
+fn draw_button(state: State) -> Option<AnyView> {
+    (!state.is_on_stage()).then(|| {
+        button("Draw it", |state| {
+            state.open.selected.set(None);
+            state.use_tool(Tool::Draw);
+        })
+    })
+}
+
 /// For the tools that always say the same.
 fn instruction(tool: Tool) -> Option<(&'static str, Vec<AnyView>)> {
     Some(match tool {
@@ -45,15 +55,6 @@ fn instruction(tool: Tool) -> Option<(&'static str, Vec<AnyView>)> {
 #[component]
 pub fn Banner() -> impl IntoView {
     let state = State::get();
-    let draw = move || {
-        let draw = || {
-            button("Draw it", |state| {
-                state.open.selected.set(None);
-                state.use_tool(Tool::Draw);
-            })
-        };
-        (!state.is_on_stage()).then(draw)
-    };
     // Memos, so that a download's progress does not rebuild the banner.
     let can_outline = Memo::new(move |_| state.can_outline());
     let has_picked =
@@ -77,7 +78,7 @@ pub fn Banner() -> impl IntoView {
                 });
                 (
                     "Click the one that was missed",
-                    offer.into_iter().chain(draw()).chain([cancel()]).collect(),
+                    offer.into_iter().chain(draw_button(state)).chain([cancel()]).collect(),
                 )
             }
             (_, Tool::Add) if state.map.is_outlining.get() => ("Outlining…", vec![cancel()]),
@@ -91,7 +92,7 @@ pub fn Banner() -> impl IntoView {
             ),
             (_, Tool::Add) => (
                 "Click the one that was missed, or drag a box around it",
-                draw().into_iter().chain([cancel()]).collect(),
+                draw_button(state).into_iter().chain([cancel()]).collect(),
             ),
             _ if has_picked.get() => {
                 ("", vec![view! { <PickedActions can_merge=true /> }.into_any()])

@@ -35,22 +35,6 @@ pub fn Welcome() -> impl IntoView {
         };
         things.map(chip).collect_view()
     };
-    let show_change = move |_| {
-        let [later, earlier] = SAMPLES.map(str::to_owned);
-        let town = state.map.sources.read().iter().find(|source| source.id == later).cloned();
-        if let Some(town) = &town {
-            state.visit(town);
-        }
-        state.map.chosen_source.set(Some(later.clone()));
-        let request = SearchRequest {
-            query: "new or gone pools, solar panels and buildings".to_owned(),
-            source: Some(later),
-            before: Some(earlier),
-            analyst: Some(AnalystChoice::Builtin),
-            ..SearchRequest::default()
-        };
-        state.begin(async move { state.launch(&request).await });
-    };
     let who = move || match &state.setup.read().model {
         Some(model) => format!(
             "{model} can look for anything that you describe. The built-in detector finds {}.",
@@ -91,7 +75,7 @@ pub fn Welcome() -> impl IntoView {
             <div class="row wrap">
                 {examples}
                 <button class="chip" on:click=move |_| state.submit_words(QUESTION.to_owned())>{QUESTION}</button>
-                <button class="chip" on:click=show_change>"What is new in the sample town?"</button>
+                <button class="chip" on:click=move |_| show_change(state)>"What is new in the sample town?"</button>
             </div>
             <Saved />
             <details class="options">
@@ -117,4 +101,21 @@ pub fn Welcome() -> impl IntoView {
             </details>
         </div>
     }
+}
+
+fn show_change(state: State) {
+    let [later, earlier] = SAMPLES.map(str::to_owned);
+    let town = state.map.sources.read().iter().find(|source| source.id == later).cloned();
+    if let Some(town) = &town {
+        state.visit(town);
+    }
+    state.map.chosen_source.set(Some(later.clone()));
+    let request = SearchRequest {
+        query: "new or gone pools, solar panels and buildings".to_owned(),
+        source: Some(later),
+        before: Some(earlier),
+        analyst: Some(AnalystChoice::Builtin),
+        ..SearchRequest::default()
+    };
+    state.begin(async move { state.launch(&request).await });
 }

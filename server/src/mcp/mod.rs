@@ -33,7 +33,7 @@ impl Tools {
         imagery: Imagery,
         export_dir: PathBuf,
     ) -> Result<Self, Error> {
-        Ok(Self(Arc::new(Session::open(config, imagery, export_dir).await?)))
+        Ok(Self(Arc::new(Box::pin(Session::open(config, imagery, export_dir)).await?)))
     }
 
     pub async fn close(&self) {
@@ -83,7 +83,7 @@ impl Tools {
             let request = converted(search)?;
             Ok(json!(self.0.service_for(&request).await?.estimate(request).await?))
         };
-        answer(estimate.await)
+        answer(Box::pin(estimate).await)
     }
 
     /// Start a search. It runs on by itself; `next` names the tool that follows it.
@@ -93,7 +93,7 @@ impl Tools {
             let request: SearchRequest = converted(search)?;
             let next =
                 if self.0.needs_assistant(&request) { "next_prompt" } else { "watch_search" };
-            let mut started = answers::search(&self.0.start(request).await?);
+            let mut started = answers::search(&Box::pin(self.0.start(request)).await?);
             started["next"] = next.into();
             Ok(started)
         };
