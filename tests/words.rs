@@ -128,3 +128,21 @@ async fn no_word_is_dropped(#[case] arguments: &str, #[case] cause: &str) {
     let line = format!("search {arguments} {BLOCK} {}", nets::flags());
     Sandbox::new().run(&line).await.assert_fails(2, cause);
 }
+
+#[tokio::test]
+#[ignore = "needs the nets"]
+async fn a_kind_of_building_is_sought_among_the_detectors_buildings() {
+    let sandbox = Sandbox::new();
+    let search = async |words: &str| {
+        sandbox.run(&format!("search {words} {}", gardens_flags())).await.json(0)
+    };
+    let all = search("buildings").await;
+    let kind = search("'residential buildings' --min-confidence 0.05").await;
+    assert_eq!(column(&kind, "category")[0], "residential_building");
+    for area in column(&kind, "area_m2").as_array().unwrap() {
+        let is_same =
+            |other: &Value| (other.as_f64().unwrap() / area.as_f64().unwrap() - 1.0).abs() < 0.1;
+        assert!(column(&all, "area_m2").as_array().unwrap().iter().any(is_same), "{area}");
+    }
+    assert!(features(&search("'destroyed buildings'").await).len() * 2 < features(&all).len());
+}

@@ -99,11 +99,19 @@ impl Engine {
             .partition(|category| order.detector_helps && self.weights.finds(category));
         let analyst = ByWords::new(self.text.clone(), scope, &described, length_m)?;
         self.models.require("a search by words", Remedy::DownloadTextModels)?;
-        let analyst = analyst.with_min_confidence(order.min_confidence);
+        let mut analyst = analyst.with_min_confidence(order.min_confidence);
+        let finest = scope.finest_metres_per_pixel();
+        for kind in described.iter().filter(|_| order.detector_helps) {
+            let Some(plain) = plain_thing(kind).filter(|plain| self.weights.finds(plain)) else {
+                continue;
+            };
+            let detector =
+                Builtin::new(&self.weights, &things(&[plain]), &[], Conditions::Refuse, finest)?;
+            analyst = analyst.among(kind, plain, detector);
+        }
         if detected.is_empty() {
             return Ok(analyst);
         }
-        let finest = scope.finest_metres_per_pixel();
         let detector =
             Builtin::new(&self.weights, &things(&detected), &[], Conditions::Refuse, finest)?;
         let detector = detector.with_min_confidence(order.min_confidence).with_unsure_finds();
@@ -191,6 +199,18 @@ impl Engine {
         let examples = job.examples.ok_or_else(|| Error::refused("the finds have no boxes"))?;
         Ok(examples.lesson(Verdicts::default()).await?)
     }
+}
+
+/// `building` for `damaged_building`. None for a thing with a name of its own, such as `palm_tree`.
+fn plain_thing(kind: &str) -> Option<&'static str> {
+    let called = |noun: &str| {
+        let is_synonym = |word: &str| word.split(' ').eq(noun.split('_'));
+        let mut all = categories::all().iter();
+        all.find(|one| one.name == noun || categories::synonyms(&one.name).any(is_synonym))
+    };
+    let mut nouns = kind.match_indices('_').map(|(at, _)| &kind[at + 1..]);
+    let plain = nouns.find_map(called).filter(|_| called(kind).is_none())?;
+    Some(&plain.name)
 }
 
 /// Categories as a query.

@@ -17,6 +17,7 @@ use tokio::sync::Semaphore;
 use super::{
     TextNets,
     candidate::{Candidate, probability},
+    kinds::PlainFinder,
     objects::Hunt,
     target::{Contest, Target},
 };
@@ -35,6 +36,7 @@ pub struct ByWords {
     threshold: f64,
     /// It finds the query's other things.
     detector: Option<Builtin>,
+    kinds: Vec<PlainFinder>,
     /// Whether a model judges its finds, which then need no caution.
     is_judged: bool,
     /// Windows take turns, so that the first finds come early.
@@ -62,6 +64,7 @@ impl ByWords {
             targets: categories.iter().map(target).collect::<Result<_, _>>()?,
             threshold: USUAL_THRESHOLD,
             detector: None,
+            kinds: Vec::new(),
             is_judged: false,
             turns: Semaphore::new(cores.div_ceil(2)),
         })
@@ -75,6 +78,22 @@ impl ByWords {
     /// With the detector at work in the same search.
     pub fn beside(self, detector: Builtin) -> Self {
         Self { detector: Some(detector), ..self }
+    }
+
+    /// With `kind` sought only among the finds of `plain` by this detector.
+    pub fn among(mut self, kind: &str, plain: &str, detector: Builtin) -> Self {
+        self.kinds.push(PlainFinder { kind: kind.to_owned(), plain: plain.to_owned(), detector });
+        self
+    }
+
+    fn plain_finder(&self, category: &str) -> Option<&PlainFinder> {
+        self.kinds.iter().find(|finder| finder.kind == category)
+    }
+
+    fn sweeps_by_words(&self) -> impl Iterator<Item = Request<Unit>> {
+        let free =
+            self.targets.iter().filter(|target| self.plain_finder(&target.category).is_none());
+        free.map(|target| self.sweep(target)).chain(self.kinds.iter().flat_map(PlainFinder::sweeps))
     }
 
     /// As the proposer of a hybrid search.
@@ -124,21 +143,25 @@ impl ByWords {
         })
     }
 
+    async fn hunt(&self, target: &Arc<Target>) -> Result<Hunt, DetectorError> {
+        let phrases =
+            try_join_all(target.phrases.iter().map(|phrase| self.nets.phrase(phrase))).await?;
+        let contest = Contest::new(&target.category, &phrases);
+        Ok(Hunt {
+            nets: self.nets.clone(),
+            scope: self.scope.clone(),
+            target: target.clone(),
+            contest: Arc::new(contest),
+        })
+    }
+
     async fn find(
         &self,
         target: &Arc<Target>,
         view: &View,
         sink: Sink<'_>,
     ) -> Result<(), DetectorError> {
-        let phrases =
-            try_join_all(target.phrases.iter().map(|phrase| self.nets.phrase(phrase))).await?;
-        let contest = Contest::new(&target.category, &phrases);
-        let hunt = Hunt {
-            nets: self.nets.clone(),
-            scope: self.scope.clone(),
-            target: target.clone(),
-            contest: Arc::new(contest),
-        };
+        let hunt = self.hunt(target).await?;
         let focus = view.window.stitch(view.focus);
         let least = self.threshold.min(LEAST_UNSURE);
         let report = |finding: Option<Finding<Pixel>>, how: fn(Finding<Unit>) -> Seen| {
@@ -188,7 +211,7 @@ impl Analyst for ByWords {
             if self.scope.scale.is_none() {
                 sink(Seen::Warning(assumed_scale_warning()));
             }
-            for sweep in self.targets.iter().map(|target| self.sweep(target)) {
+            for sweep in self.sweeps_by_words() {
                 sink(Seen::Text(format!("{}. ", sweep.reason)));
                 sink(Seen::Request(sweep));
             }
@@ -201,16 +224,20 @@ impl Analyst for ByWords {
             };
         };
         let _turn = self.turns.acquire().await;
-        let _place = give_way(brief.is_bulk).await;
-        match self.find(target, &view, sink).await {
-            Ok(()) => Outcome { is_complete: true, ..Ending::Whole.into() },
+        let ending = if let Some(finder) = self.plain_finder(&target.category) {
+            async { finder.look(&self.hunt(target).await?, view, brief, sink).await }.await
+        } else {
+            let _place = give_way(brief.is_bulk).await;
+            self.find(target, &view, sink).await.map(|()| Ending::Whole)
+        };
+        match ending {
+            Ok(ending) => Outcome { is_complete: true, ..ending.into() },
             Err(error) => Ending::Failed(error.to_string()).into(),
         }
     }
 
     fn sweeps(&self) -> Vec<Request<Unit>> {
-        let sweeps = self.targets.iter().map(|target| self.sweep(target));
-        sweeps.chain(self.detector.iter().flat_map(Analyst::sweeps)).collect()
+        self.sweeps_by_words().chain(self.detector.iter().flat_map(Analyst::sweeps)).collect()
     }
 
     fn threshold(&self, category: &str) -> Option<f64> {
@@ -220,6 +247,9 @@ impl Analyst for ByWords {
     }
 
     fn squares(&self, category: &str) -> bool {
-        self.detector.as_ref().is_some_and(|detector| detector.squares(category))
+        match self.plain_finder(category) {
+            Some(finder) => finder.detector.squares(&finder.plain),
+            None => self.detector.as_ref().is_some_and(|detector| detector.squares(category)),
+        }
     }
 }

@@ -90,7 +90,11 @@ impl Hunt {
             if unseen.is_empty() {
                 break;
             }
-            let margins = try_join_all(unseen.iter().map(|one| self.close_margin(one))).await?;
+            let margins =
+                try_join_all(unseen.iter().map(|Candidate { mask, .. }| {
+                    self.close_margin(mask.bounds, |at| mask.holds(at))
+                }))
+                .await?;
             crops.extend(unseen.iter().map(|one| one.mask.bounds).zip(margins));
             best = distinct(candidates, &crops, focus);
         }
@@ -118,11 +122,15 @@ impl Hunt {
     }
 
     /// How well a crop of it fits the words, when SigLIP attends only to the outline.
-    async fn close_margin(&self, Candidate { mask, .. }: &Candidate) -> Result<f64, DetectorError> {
+    pub(super) async fn close_margin(
+        &self,
+        bounds: Rect<Pixel>,
+        holds: impl Fn(Point<Pixel>) -> bool,
+    ) -> Result<f64, DetectorError> {
         let scale = self.scope.working_scale();
-        let metres = CROP_CONTEXT * (mask.bounds.width * scale.x).max(mask.bounds.height * scale.y);
+        let metres = CROP_CONTEXT * (bounds.width * scale.x).max(bounds.height * scale.y);
         let metres = metres.max(48.0 * super::target::real_pixel(&self.scope));
-        let crop = square_around(&self.scope, mask.bounds.centre(), metres);
+        let crop = square_around(&self.scope, bounds.centre(), metres);
         let size = (CROP_PATCHES * PATCH, CROP_PATCHES * PATCH).into();
         let Some(window) = Window::read(self.scope.source.as_ref(), crop, size).await? else {
             return Ok(0.0);
@@ -137,7 +145,7 @@ impl Hunt {
                     along(patch / CROP_PATCHES, one / 3),
                 )
             });
-            (samples.filter(|at| mask.holds(crop.point_at(*at))).count() as f32 / 9.0 + 1e-3).ln()
+            (samples.filter(|at| holds(crop.point_at(*at))).count() as f32 / 9.0 + 1e-3).ln()
         };
         let embedding =
             self.nets.whole(window, (0..CROP_PATCHES.pow(2)).map(weight).collect()).await?;

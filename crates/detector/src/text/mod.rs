@@ -5,6 +5,7 @@ mod analyst;
 mod candidate;
 mod field;
 mod judging;
+mod kinds;
 mod objects;
 mod regions;
 mod reviews;
