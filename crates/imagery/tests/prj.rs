@@ -51,7 +51,10 @@ fn lands_within_three_metres(#[case] code: u32, #[case] place: [f64; 2]) {
 #[ignore = "needs GDAL's tools, which scripts/test installs"]
 fn the_datums_called_mgi_are_told_apart() {
     // One shift serves all of the former Yugoslavia, and is good to about 5 m.
-    assert_lands(6316, [20.45, 44.8], &["wkt_esri", "wkt_simple"], 6.0);
+    assert_lands(3909, [20.45, 44.8], &["wkt_esri", "wkt_simple"], 6.0);
+    // This grid also serves North Macedonia, where that shift is over 10 m off.
+    assert!(Crs::from_code(6316).unwrap().datum_warning("it", "").is_some());
+    assert!(Crs::from_code(25832).unwrap().datum_warning("it", "").is_none());
     assert_lands(31283, [16.37, 48.2], &[], 3.0);
 }
 
