@@ -112,7 +112,7 @@ async fn scenes(request: Request) -> Response {
     let scene = |id: &str, date: &str| {
         let file = json!({ "href": format!("{here}/{id}.tif"), "type": "image/tiff; application=geotiff; profile=cloud-optimized", "roles": ["visual"] });
         json!({
-            "type": "Feature", "stac_version": "1.0.0", "id": id, "bbox": [9.999, 49.999, 10.002, 50.001],
+            "type": "Feature", "stac_version": "1.0.0", "id": id, "collection": "flights", "bbox": [9.999, 49.999, 10.002, 50.001],
             "properties": { "datetime": format!("{date}T10:00:00Z"), "gsd": 0.2, "license": "CC-BY-4.0" }, "assets": { "visual": file },
         })
     };
@@ -128,7 +128,7 @@ async fn scenes(request: Request) -> Response {
             scene("old", "2020-05-01"),
             json!([{ "rel": "next", "href": format!("{here}/stac/more") }]),
         ),
-        "/stac/more" => page(scene("new", "2024-05-01"), json!([])),
+        "/stac/more" | "/api/stac/v1/search" => page(scene("new", "2024-05-01"), json!([])),
         _ => {
             let file = geotiff(&lawn(600, 400), 4326, [9.9998, 50.0006], 2e-6);
             let range = request.headers()["range"].to_str().unwrap().trim_start_matches("bytes=");
@@ -151,4 +151,22 @@ async fn a_catalogues_scenes_are_listed_across_pages_and_one_is_searched() {
     let result = sandbox.run(&line).await.json(0);
     assert_eq!(result["search"]["date"], "2020-05-01");
     assert_has(&result["search"]["attribution"], "CC-BY-4.0");
+}
+
+#[tokio::test]
+async fn a_scenes_expired_token_is_renewed_once() {
+    let issued = Arc::new(Mutex::new(0));
+    let count = issued.clone();
+    let answer = async move |request: Request| match (request.uri().path(), request.uri().query()) {
+        ("/api/sas/v1/token/flights", _) => {
+            *count.lock() += 1;
+            Json(json!({ "token": format!("sig={}", count.lock()) })).into_response()
+        }
+        ("/new.tif", query) if query != Some("sig=2") => StatusCode::FORBIDDEN.into_response(),
+        _ => scenes(request).await,
+    };
+    let address = serve(Router::new().fallback(answer)).await;
+    let line = format!("search buildings {PLACE} --imagery {address}/api/stac/v1/search");
+    assert_eq!(Sandbox::new().run(&line).await.json(0)["search"]["date"], "2024-05-01");
+    assert_eq!(*issued.lock(), 2);
 }

@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 use crate::support::{
     assert_has,
     binary::Sandbox,
-    column, features, numbers,
+    column, features,
+    model::{Model, reply, says},
+    numbers,
     server::Server,
     town::{BLOCK, hits},
 };
@@ -75,4 +77,24 @@ async fn totals_exports_and_thumbnails_carry_the_change() {
         server.bytes(&thumbnail).await,
         server.bytes(&format!("{thumbnail}?before=true")).await
     );
+}
+
+#[rstest]
+#[tokio::test]
+async fn a_model_that_sees_both_dates_has_the_last_word(#[values(true, false)] confirms: bool) {
+    let model = Model::new(move |call| {
+        let is_picked =
+            call.prompt.contains("contact sheet") || (confirms && call.prompt.contains("pairs of"));
+        let marks: Vec<_> = (1..=if call.prompt.contains("pairs of") { 2 } else { 17 }).collect();
+        let all =
+            json!({ "name": "Pool", "category": "swimming_pool", "marks": marks, "boxes": [] });
+        says(&reply(is_picked.then_some(all).as_slice(), &[]))
+    })
+    .await;
+    let line = format!("search pools {DATES} --analyst hybrid {}", model.flags());
+    let run = Sandbox::new().run(&line).await;
+    let result: Value = serde_json::from_str(&run.stdout).unwrap();
+    assert!(model.calls().iter().any(|call| call.prompt.contains("pairs of")));
+    assert_eq!(count(&result, "new") > 0, confirms, "{}", result["search"]);
+    assert_eq!(result["search"]["calls"], model.calls().len());
 }

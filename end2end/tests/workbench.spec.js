@@ -174,3 +174,37 @@ test("after random review actions, the page, the database and the export agree",
   );
   expect([exported.length, count(exported, "accepted")]).toEqual([12 - rejected, accepted]);
 });
+
+test("picked finds are merged, and the merged shape is squared", async ({ app, page }) => {
+  await found(app, "buildings");
+  await button(page, "Review many at once").click();
+  await page.locator(".tile").nth(0).click();
+  await page.locator(".tile").nth(1).click();
+  await page.keyboard.press("Escape");
+  const areas = async () => (await app.stored("area_m2")).join();
+  const before = await areas();
+  await button(page, "Merge").click();
+  await expect.poll(async () => count(await app.stored("review"), "rejected")).toBe(1);
+  expect(await areas()).not.toBe(before);
+  const squared = page.waitForResponse(/squared/);
+  await button(page, "Square").click();
+  expect((await squared).ok()).toBe(true);
+  await expect(page.getByRole("alert")).toHaveCount(0);
+});
+
+test("a register's columns are picked where their names say nothing", async ({ app, page }) => {
+  await app.open();
+  await page.getByText("Compare with what is known").click();
+  const buffer = Buffer.from("a,b,c\n-30.0004,35.0,P7\n");
+  await page
+    .getByLabel("Register", { exact: true })
+    .setInputFiles({ name: "permits.csv", mimeType: "text/csv", buffer });
+  await page.getByLabel("Longitude or easting").selectOption("a");
+  await page.getByLabel("Latitude or northing").selectOption("b");
+  await page.getByLabel("What names a record").selectOption("c");
+  await button(page, "Read the register").click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await app.search("buildings");
+  await expect(app.status).toHaveText("Complete");
+  expect(await app.stored("known_id")).toContain("P7");
+});
