@@ -59,10 +59,10 @@ test("an outline is redrawn, reshaped and split, and each step is undone", async
   page,
 }) => {
   await found(app, "buildings");
-  const areas = async () => (await app.stored("area_m2")).map((area) => Math.floor(area)).join();
+  const areas = () => app.stored("area_m2");
   const steps = [await areas()];
   const changed = async () => {
-    await expect.poll(areas).not.toBe(steps.at(-1));
+    await expect.poll(areas).not.toEqual(steps.at(-1));
     steps.push(await areas());
   };
   await app.rows.first().click();
@@ -91,7 +91,8 @@ test("an outline is redrawn, reshaped and split, and each step is undone", async
   await expect.poll(async () => count(await app.stored("source"), "user")).toBe(1);
   for (const step of steps.reverse()) {
     await app.press("u");
-    await expect.poll(areas).toBe(step);
+    // An outline is stored to the millimetre, which may move its area by a hundredth.
+    await expect.poll(areas).toEqual(step.map((area) => expect.closeTo(area, 0)));
   }
 });
 
