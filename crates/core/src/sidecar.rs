@@ -3,8 +3,8 @@
 /// These follow the whole name of their image, as in `ortho.tif.msk`.
 const ENDINGS: [&str; 3] = [".aux.xml", ".msk", ".ovr"];
 /// The extensions of images that come with world files. Other names end in `w` too, as `.ecw` does.
-const IMAGES: [&str; 11] =
-    ["tif", "tiff", "png", "jpg", "jpeg", "webp", "jp2", "gif", "bmp", "ecw", "sid"];
+const IMAGES: [&str; 13] =
+    ["tif", "tiff", "png", "jpg", "jpeg", "webp", "jp2", "j2k", "jpx", "gif", "bmp", "ecw", "sid"];
 
 /// The extensions that the world file of an image with this lower-case extension may have.
 pub fn world_extensions(image: &str) -> [String; 3] {

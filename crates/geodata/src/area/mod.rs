@@ -60,7 +60,7 @@ pub enum AreaError {
     )]
     OffTheGlobe(f64, f64),
     #[error(
-        "is not a CSV file with columns called latitude and longitude (or lat and lon, y and x, or WKT), nor GeoJSON, KML, a GeoPackage or a zipped Shapefile"
+        "is not a CSV file or a workbook with columns called latitude and longitude (or lat and lon, y and x, or WKT), nor GeoJSON, KML, a GeoPackage or a zipped Shapefile"
     )]
     NoCoordinates,
     #[error("is past the limit of {MAX_RECORDS} records; keep only those of this area")]

@@ -42,6 +42,11 @@ fn message(text: &str) -> Option<String> {
         ];
         return places.into_iter().find_map(Value::as_str).map(str::to_owned);
     }
+    // One line of plain text is a message. A web page or a picture is not.
+    let line = text.trim();
+    if !line.contains(|letter: char| letter == '<' || letter.is_control()) {
+        return Some(line.to_owned()).filter(|line| !line.is_empty());
+    }
     let document = xml::parse(text).ok()?;
     let said = ["ServiceException", "ExceptionText", "Message"]
         .into_iter()

@@ -41,7 +41,7 @@ impl Placing {
             }
             if options.crs.is_some() {
                 return Err(refuse(
-                    "--crs needs a world file or GeoTIFF tags to go with".to_owned(),
+                    "a coordinate system needs a world file or GeoTIFF tags to go with".to_owned(),
                 ));
             }
             return Ok(Grid::unplaced(extent, options.gsd));
@@ -69,7 +69,9 @@ impl Placing {
         };
         about.warnings.extend(crs.datum_warning(&name, Advice::GiveCrs.for_command_line()));
         if options.gsd.is_some() {
-            about.warnings.push(format!("--gsd was not used: {name} carries its own scale."));
+            about
+                .warnings
+                .push(format!("The given scale was not used: {name} carries its own scale."));
         }
         Georef::affine(crs, transform).and_then(|georef| Grid::placed(extent, georef)).ok_or_else(|| {
             refuse(format!("its corner ({x}, {y}) and pixel size ({step}) do not fit its coordinate system. {}", Advice::GiveCrs))
