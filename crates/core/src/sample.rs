@@ -111,6 +111,9 @@ impl Check {
     /// Each figure's name, and the figure with its interval.
     pub fn figures(self) -> [(&'static str, String); 3] {
         let share = |Interval { low, estimate, high }| {
+            if high - low < 1e-9 {
+                return format!("{:.0}% (all were checked)", estimate * 100.0);
+            }
             format!(
                 "{:.0}% ({:.0} to {:.0}%)",
                 estimate * 100.0,
@@ -119,12 +122,15 @@ impl Check {
             )
         };
         let Interval { low, estimate, high } = self.corrected_count();
+        let is_exact = high - low < 1e-9;
         let [estimate, low, high] =
             [estimate.round(), (low + 1e-9).floor(), (high - 1e-9).ceil()].map(grouped);
+        let range =
+            if is_exact { "all were checked".to_owned() } else { format!("{low} to {high}") };
         [
             ("Finds that are right (precision)", share(self.precision())),
             ("Objects that were found (recall)", share(self.recall())),
-            ("Corrected count", format!("{estimate} ({low} to {high})")),
+            ("Corrected count", format!("{estimate} ({range})")),
         ]
     }
 
@@ -161,7 +167,7 @@ mod tests {
             Check { finds: 20, wrong: 2, all_finds: 20, patches: 6, missed: 6, all_patches: 6 };
         assert_eq!(
             check.figures().map(|figure| figure.1),
-            ["90% (90 to 90%)", "75% (75 to 75%)", "24 (24 to 24)"]
+            ["90% (all were checked)", "75% (all were checked)", "24 (all were checked)"]
         );
     }
 
