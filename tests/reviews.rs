@@ -57,6 +57,34 @@ async fn a_change_that_expects_an_old_value_is_refused_and_a_repeat_is_not() {
 }
 
 #[tokio::test]
+async fn accepting_many_is_all_or_none_and_is_heard_and_undone_as_any_edit() {
+    let sandbox = Sandbox::new();
+    let (_model, server, route) = three_boats(&sandbox).await;
+    let stale = server.get(&route).await["revision"].clone();
+    reject(&server, &route, "1-1-2").await;
+    let accept = async |ids: Value, revision: &Value| {
+        let body = json!({ "features": ids, "revision": revision });
+        server.send(Method::POST, &format!("{route}/accept"), &body).await
+    };
+    assert_eq!(accept(json!(["1-1-1", "1-1-2"]), &stale).await.0, 409);
+    assert_eq!(accept(json!(["1-1-1", "none"]), &stale).await.0, 404);
+    assert_eq!(reviews(&server, &route).await, json!(["pending", "rejected", "pending"]));
+
+    assert_eq!(accept(json!(["1-1-1"]), &stale).await, (200, json!({ "revision": null })));
+    let current = server.get(&route).await["revision"].clone();
+    let (_, answer) = accept(json!(["1-1-3"]), &current).await;
+    assert_eq!(answer["revision"], server.get(&route).await["revision"]);
+    assert_eq!(reviews(&server, &route).await, json!(["accepted", "rejected", "accepted"]));
+    let heard = server.get(&format!("{route}/changes?after={current}")).await["events"].clone();
+    assert_eq!(heard[0]["data"], server.get(&format!("{route}/features/1-1-3")).await);
+    assert_eq!(heard.as_array().unwrap().last().unwrap()["event"], "done");
+    assert_eq!(accept(json!(["1-1-1", "1-1-3"]), &current).await.0, 200);
+
+    server.patch(&format!("{route}/features/1-1-3"), json!({ "review": "pending" })).await;
+    assert_eq!(reviews(&server, &route).await, json!(["accepted", "rejected", "pending"]));
+}
+
+#[tokio::test]
 async fn reviews_are_events_and_done_is_still_the_last() {
     let sandbox = Sandbox::new();
     let (_model, server, route) = three_boats(&sandbox).await;

@@ -1,6 +1,6 @@
 //! Tile services and remote files.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, atomic::Ordering};
 
 use axum::{
     Router,
@@ -21,7 +21,7 @@ use crate::support::{
     images::geotiff,
     markers,
     model::{Model, reply, says, thing},
-    numbers, serve,
+    numbers, serve, serve_ranges,
 };
 
 const SPOT: LonLat = LonLat::new(8.0003, 47.0002);
@@ -205,24 +205,16 @@ async fn a_remote_cog_is_read_by_range_and_only_in_part() {
     sandbox
         .gdal("gdal_translate -q -of COG -co COMPRESS=NONE -co BLOCKSIZE=256 plain.tif cog.tif")
         .await;
-    let file = Arc::new(std::fs::read(sandbox.path("cog.tif")).unwrap());
-    let sent = Arc::new(Mutex::new(0));
+    let file = std::fs::read(sandbox.path("cog.tif")).unwrap();
     let length = file.len();
-    let count = sent.clone();
-    let part = async move |headers: HeaderMap| {
-        let range = headers["range"].to_str().unwrap().strip_prefix("bytes=").unwrap();
-        let (start, end) = range.split_once('-').unwrap();
-        let bytes = file[start.parse().unwrap()..=end.parse().unwrap()].to_vec();
-        *count.lock().unwrap() += bytes.len();
-        (StatusCode::PARTIAL_CONTENT, [("content-range", format!("bytes {range}/{length}"))], bytes)
-    };
-    let url = serve(Router::new().route("/cog.tif", get(part))).await + "/cog.tif?token=SECRET";
+    let (address, sent) = serve_ranges(file).await;
+    let url = address + "/cog.tif?token=SECRET";
     let result = search(&sandbox, &url).await.json(0);
     assert!(
         LonLat::from(numbers(&result["features"][0]["geometry"]["coordinates"])).distance(SPOT)
             < 0.5
     );
-    assert!(*sent.lock().unwrap() < length / 4);
+    assert!(sent.load(Ordering::Relaxed) < length / 4);
 }
 
 #[tokio::test]

@@ -1,6 +1,8 @@
 //! Find by words, with the real nets, on the sample town.
 
-use geoloupe_imagery::Town;
+use axum::{Router, extract::Path, http::StatusCode, routing::get};
+use geoloupe_imagery::{Town, png};
+use image::{Rgba, RgbaImage};
 use reqwest::Method;
 use rstest::rstest;
 use serde_json::{Value, json};
@@ -8,7 +10,7 @@ use serde_json::{Value, json};
 use crate::support::{
     assert_has,
     binary::Sandbox,
-    column, features, nets,
+    column, features, nets, serve,
     server::Server,
     town::{BLOCK, hits},
 };
@@ -145,4 +147,20 @@ async fn a_kind_of_building_is_sought_among_the_detectors_buildings() {
         assert!(column(&all, "area_m2").as_array().unwrap().iter().any(is_same), "{area}");
     }
     assert!(features(&search("'destroyed buildings'").await).len() * 2 < features(&all).len());
+}
+
+#[tokio::test]
+#[ignore = "needs the nets"]
+async fn tiles_that_fail_only_at_a_scale_of_the_nets_make_the_search_partial() {
+    let tile = async |Path((zoom, ..)): Path<(u8, u32, u32)>| {
+        let grass =
+            RgbaImage::from_fn(256, 256, |x, y| Rgba([70, 90 + (x * y % 31) as u8, 60, 255]));
+        if zoom < 18 { Err(StatusCode::FORBIDDEN) } else { Ok(png(&grass).unwrap()) }
+    };
+    let address = serve(Router::new().route("/{z}/{x}/{y}", get(tile))).await;
+    let imagery =
+        format!("--imagery {address}/{{z}}/{{x}}/{{y}}#max_zoom=19 --bbox 8,47,8.0005,47.0003");
+    let run =
+        Sandbox::new().run(&format!("search 'tennis courts' {imagery} {}", nets::flags())).await;
+    assert_has(&run.json(3)["search"]["warnings"], "403");
 }

@@ -12,7 +12,7 @@ use crate::support::{
     assert_has,
     binary::{Run, Sandbox},
     cells::{CELLS, SEARCH, mend, model, unbroken, write_scene},
-    dead_address, features,
+    dead_address, features, nets,
     server::Server,
     until,
 };
@@ -185,7 +185,7 @@ async fn a_password_and_tls_are_used_and_no_job_holds_a_key() {
     let result = Run::of(search.env("GEOLOUPE_API_KEY", "sk-SECRET")).await.json(0);
     assert_eq!(features(&result).len(), CELLS);
     let trace = sandbox.read("trace.log");
-    assert_has(&trace, "charter");
+    assert_has(&trace, "fingerprint");
     assert!(!trace.contains("sk-SECRET") && !trace.contains(&model.url));
 }
 
@@ -197,4 +197,24 @@ async fn a_broker_that_is_absent_or_out_of_reach_is_named() {
     let (_socket, address) = dead_address();
     let run = sandbox.run(&format!("worker --nats nats://{address}")).await;
     run.assert_fails(1, "cannot connect to the NATS server");
+}
+
+#[tokio::test]
+#[ignore = "needs nats-server and the nets"]
+async fn a_worker_finds_by_words_what_one_machine_does_on_an_account_with_limits() {
+    let sandbox = Sandbox::new();
+    // As hosted accounts are set up.
+    let account = "jetstream { max_file: 1GB, max_bytes_required: true }, users: [{ user: u }]";
+    sandbox.write("nats.conf", format!("accounts {{ A {{ {account} }} }}\nno_auth_user: u"));
+    let nats = Nats::start(&sandbox, "-c nats.conf").await;
+    let _worker = worker(&sandbox, "a", &format!("{} {}", nats.flag(), nets::flags())).await;
+    let line = format!(
+        "search pools --analyst text --imagery sample --bbox -29.9999,34.9992,-29.9991,34.9996 --cell-size 50 {}",
+        nets::flags()
+    );
+    let alone = sandbox.run(&line).await.json(0);
+    let shared = sandbox.run(&format!("{line} {}", nats.flag())).await.json(0);
+    assert!(features(&alone).len() >= 3);
+    assert_eq!(shared["features"], alone["features"]);
+    assert_has(&sandbox.read("a.log"), "cell");
 }

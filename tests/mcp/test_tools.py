@@ -128,3 +128,10 @@ async def test_bad_input_is_named_and_no_path_is_a_source(tmp_path):
         assert "hybrid" in await tools.error("start_search", query="cars", analyst="x", **BLOCK)
         assert "100" in await tools.error("list_searches", limit=0)
         assert "search" in await tools.error("watch_search", search="none")
+
+
+async def test_a_refusal_names_the_tools_arguments_and_no_flag(tmp_path):
+    async with connected(tmp_path) as tools:
+        refusal = await tools.error("start_search", query="which pools are new?", **BLOCK)
+        assert "`before`" in refusal
+        assert "--" not in refusal

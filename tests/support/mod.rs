@@ -6,15 +6,23 @@ pub mod model;
 pub mod nets;
 pub mod pools;
 pub mod server;
+pub mod street;
 pub mod town;
 
 use std::{
     net::SocketAddr,
     path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
     time::Duration,
 };
 
-use axum::Router;
+use axum::{
+    Router,
+    http::{HeaderMap, StatusCode},
+};
 use serde_json::Value;
 use tokio::{
     net::TcpSocket,
@@ -27,6 +35,23 @@ pub async fn serve(router: Router) -> String {
     let address = format!("http://{}", listener.local_addr().unwrap());
     tokio::spawn(axum::serve(listener, router).into_future());
     address
+}
+
+/// Serves a file by ranges at any path. Gives the address, and a count of the bytes that were sent.
+pub async fn serve_ranges(file: Vec<u8>) -> (String, Arc<AtomicUsize>) {
+    let sent = Arc::new(AtomicUsize::new(0));
+    let count = sent.clone();
+    let file = Arc::new(file);
+    let part = async move |headers: HeaderMap| {
+        let range = headers["range"].to_str().unwrap().strip_prefix("bytes=").unwrap();
+        let (start, end) = range.split_once('-').unwrap();
+        let end = end.parse::<usize>().unwrap().min(file.len() - 1);
+        let bytes = file[start.parse().unwrap()..=end].to_vec();
+        count.fetch_add(bytes.len(), Ordering::Relaxed);
+        let range = format!("bytes {start}-{end}/{}", file.len());
+        (StatusCode::PARTIAL_CONTENT, [("content-range", range)], bytes)
+    };
+    (serve(Router::new().fallback(part)).await, sent)
 }
 
 /// An address at which nothing listens, for as long as the socket is held.

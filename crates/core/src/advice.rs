@@ -33,10 +33,29 @@ pub enum Advice {
     PickColumns,
     /// Give imagery of an earlier date.
     GiveEarlierDate,
+    /// Set the budget of model calls to the number that follows.
+    GiveBudget,
+    /// Name no analyst where there are examples.
+    LetExamplesChoose,
+    /// Say which ground to search.
+    GiveArea,
+    /// Send the model smaller images.
+    LowerImageSide,
+    /// Send the model fewer requests at once.
+    LowerConcurrency,
+    /// Find out how the model writes its boxes.
+    CheckBoxFormat,
+    /// Let the server reach the host that follows.
+    AllowHost,
+    /// Let the server reach a host that was named before.
+    TrustHost,
+    /// Name a folder that holds the net for examples.
+    GiveExampleModel,
 }
 
 impl Advice {
-    const ALL: [Self; 14] = [
+    /// Every piece of advice.
+    pub const ALL: [Self; 23] = [
         Self::RaiseBudget,
         Self::SweepThoroughly,
         Self::InsistOnModel,
@@ -51,6 +70,15 @@ impl Advice {
         Self::ChooseLayer,
         Self::PickColumns,
         Self::GiveEarlierDate,
+        Self::GiveBudget,
+        Self::LetExamplesChoose,
+        Self::GiveArea,
+        Self::LowerImageSide,
+        Self::LowerConcurrency,
+        Self::CheckBoxFormat,
+        Self::AllowHost,
+        Self::TrustHost,
+        Self::GiveExampleModel,
     ];
 
     /// The advice, for someone at the command line.
@@ -72,6 +100,15 @@ impl Advice {
                 "Name the columns with --known-columns X,Y, and any grid with --known-crs EPSG:N"
             }
             Self::GiveEarlierDate => "Give the earlier imagery with --before",
+            Self::GiveBudget => "Give --max-calls",
+            Self::LetExamplesChoose => "Use --analyst auto with --like",
+            Self::GiveArea => "give --bbox or --area",
+            Self::LowerImageSide => "lower --image-side",
+            Self::LowerConcurrency => "lower --concurrency",
+            Self::CheckBoxFormat => "`geoloupe doctor` says which --box-format it uses",
+            Self::AllowHost => "Start it with --allow-host",
+            Self::TrustHost => "If you trust it, give --allow-host",
+            Self::GiveExampleModel => "give --example-model FOLDER",
         }
     }
 

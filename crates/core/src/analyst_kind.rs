@@ -1,5 +1,8 @@
+use serde::{Deserialize, Serialize};
+
 /// Which kind of analyst looks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum AnalystKind {
     /// The embedded detector, or the user's own net.
     Builtin,
@@ -7,7 +10,8 @@ pub enum AnalystKind {
     Vision,
     /// Nets on this machine, checked by a vision model.
     Hybrid,
-    /// Likeness to the user's examples.
+    /// Likeness to the user's examples. A request has no name for it but `auto`.
+    #[serde(alias = "auto")]
     Example,
     /// Likeness to the user's words.
     Text,

@@ -102,12 +102,30 @@ pub fn broader_than(kind: &str) -> Option<&'static str> {
     all().iter().find(has_kind).map(|category| category.name.as_str())
 }
 
+/// `a_b_c`, `b_c` and `c`.
+fn endings(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(name).chain(name.match_indices('_').map(|(at, _)| &name[at + 1..]))
+}
+
+/// Whether some words are a category's name, as "parked car" is `parked_car`.
+fn spells(words: &str, name: &str) -> bool {
+    words.split(' ').eq(name.split('_'))
+}
+
+/// `building` for `damaged_building`. None for a thing with a name of its own, such as `palm_tree`.
+pub fn plain_thing(kind: &str) -> Option<&'static str> {
+    let called = |noun: &str| {
+        let is_synonym = |words: &str| spells(words, noun);
+        all().iter().find(|one| one.name == noun || synonyms(&one.name).any(is_synonym))
+    };
+    let plain = endings(kind).skip(1).find_map(called).filter(|_| called(kind).is_none())?;
+    Some(&plain.name)
+}
+
 /// What is known of the thing that a category's name ends in: a `rusty_tank` is a storage tank.
 pub fn nearest(name: &str) -> Option<&'static Category> {
-    let mut endings =
-        std::iter::once(name).chain(name.match_indices('_').map(|(at, _)| &name[at + 1..]));
     let broader = |ending| all().iter().find(|category| stands_for(ending, &category.name));
-    endings.find_map(|ending| named(ending).or_else(|| broader(ending)))
+    endings(name).find_map(|ending| named(ending).or_else(|| broader(ending)))
 }
 
 /// How things of this category are drawn.
@@ -117,8 +135,7 @@ pub fn form_of(name: &str) -> Form {
 
 /// Whether a find of one category is a thing of another. A model may say `house` for `building`.
 pub fn stands_for(found: &str, wanted: &str) -> bool {
-    let is_name = |name: &str| name.split(' ').eq(found.split('_'));
-    found == wanted || synonyms(wanted).chain(kinds(wanted)).any(is_name)
+    found == wanted || synonyms(wanted).chain(kinds(wanted)).any(|words| spells(words, found))
 }
 
 #[cfg(test)]

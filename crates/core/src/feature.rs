@@ -6,7 +6,7 @@ use geo::{CoordsIter, MultiPolygon};
 use geojson::{Geometry, GeometryValue};
 use serde::{Deserialize, Serialize};
 
-use crate::{Bbox, Change, Colour, Finder, LonLat, Pixel, Rect, known::Known};
+use crate::{Change, Colour, Finder, LonLat, known::Known};
 
 /// What a person decided about a feature.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -207,6 +207,12 @@ pub struct Feature {
 }
 
 impl Feature {
+    /// Reads a JSON array of features. It is not generic, so it is optimised as this crate is.
+    #[inline(never)]
+    pub fn list_from_json(text: &str) -> serde_json::Result<Vec<Self>> {
+        serde_json::from_str(text)
+    }
+
     /// The point on it.
     pub fn place(&self) -> Option<LonLat> {
         match &self.geometry.as_ref()?.value {
@@ -226,17 +232,6 @@ impl Feature {
     /// Its outline, or else its point, in longitude and latitude.
     pub fn shape(&self) -> Option<geo::Geometry> {
         self.outline.clone().or_else(|| self.geometry.clone())?.try_into().ok()
-    }
-
-    /// Whether both stand for one object: each has its middle in the other's box.
-    pub fn coincides_with(&self, other: &Self) -> bool {
-        let holds = |outer: &Self, inner: &Self| match (outer.bbox, inner.place()) {
-            (Some(bbox), Some(place)) => Bbox::try_from(bbox).is_ok_and(|bbox| bbox.holds(place)),
-            _ => (outer.properties.pixel_box.zip(inner.properties.pixel_box)).is_some_and(
-                |(outer, inner)| Rect::<Pixel>::from(outer).holds(Rect::from(inner).centre()),
-            ),
-        };
-        holds(self, other) && holds(other, self)
     }
 
     /// Whether both have an outline, and it is the same to within a centimetre.

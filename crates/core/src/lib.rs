@@ -43,6 +43,7 @@ pub use feature::{Feature, GeometryKind, Properties, Review, SetAside, multipoly
 pub use filter::Filter;
 pub use finding::{Finder, Finding};
 pub use lonlat::{EARTH_CIRCUMFERENCE_M, LonLat};
+pub use matching::boxes_roughly_agree;
 pub use merged::{Entry, Look, MergedFindings};
 pub use palette::Palette;
 pub use report::{Cells, Coverage, CoverageLevel, Report, Scene, Status, Tokens};

@@ -14,8 +14,6 @@ const CLEAR_REACH: f64 = 0.62;
 /// A choice with less than this share of the best's likelihood is not worth offering.
 const WORTH_OFFERING: f64 = 0.05;
 const MOST_CHOICES: usize = 3;
-/// Two candidates of one category whose boxes overlap this much are one object.
-const SAME_IOU: f64 = 0.5;
 
 const FILLERS: &str = "a an the this that these those one it here there thing object what which is \
     i mean me show select pick find please near nearest closest next by to of on at in side most";
@@ -121,7 +119,7 @@ pub fn resolve(radius_m: f64, hint: &str, candidates: &[Candidate]) -> Resolutio
     let mut distinct: Vec<(&Candidate, Rect<Unit>)> = Vec::new();
     for (candidate, bounds) in near {
         let is_twin = |(other, theirs): &(&Candidate, Rect<Unit>)| {
-            other.category == candidate.category && theirs.iou(bounds) >= SAME_IOU
+            other.category == candidate.category && crate::matching::boxes_agree(*theirs, bounds)
         };
         if !distinct.iter().any(is_twin) {
             distinct.push((candidate, bounds));

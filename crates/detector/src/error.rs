@@ -1,3 +1,5 @@
+use geoloupe_search::AnalystError;
+
 /// Why a net cannot be loaded or run.
 #[derive(Clone, Debug, thiserror::Error)]
 #[allow(missing_docs)]
@@ -14,4 +16,13 @@ pub enum DetectorError {
     /// Something outside the request failed.
     #[error("{0}")]
     Failed(String),
+}
+
+impl From<DetectorError> for AnalystError {
+    fn from(error: DetectorError) -> Self {
+        match error {
+            DetectorError::Failed(cause) => Self::Failed(cause),
+            error => Self::Refused(error.to_string()),
+        }
+    }
 }

@@ -5,6 +5,11 @@ use std::ops::Range;
 use geoloupe_core::{Pixel, Point, Rect};
 use geoloupe_search::Scope;
 
+/// The side of a real pixel of the imagery, in metres.
+pub(crate) fn real_pixel(scope: &Scope) -> f64 {
+    scope.finest_metres_per_pixel().unwrap_or(scope.working_scale().mean())
+}
+
 /// A square of this many metres, moved onto the imagery. It shrinks where the imagery is smaller.
 pub(crate) fn square_around(scope: &Scope, centre: Point<Pixel>, metres: f64) -> Rect<Pixel> {
     let scale = scope.working_scale();

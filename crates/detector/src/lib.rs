@@ -24,7 +24,7 @@ pub use compat::*;
 pub use error::DetectorError;
 pub use example::{
     BACKBONE_NAME, Backbone, ByExample, ExampleInput, LearnedExamples, MOST_EXAMPLES,
-    PatchDescriber, TrainedScorer, USUAL_THRESHOLD, Verdicts,
+    PatchDescriber, TrainedScorer, USUAL_THRESHOLD,
 };
 pub use models::{DINOV2, MODELS, ModelStore, PublishedModel, SAM, SIGLIP};
 pub use outline::{Marked, Outliner, Traced};

@@ -22,7 +22,12 @@ pub(crate) async fn in_turn<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, DetectorError> + Send + 'static,
 ) -> Result<T, DetectorError> {
     let turn = TURNS.acquire().await;
-    blocking(move || (work(), turn).0).await
+    blocking(move || {
+        // The work keeps its turn even if the caller stops waiting for it.
+        let _turn = turn;
+        work()
+    })
+    .await
 }
 
 pub(crate) async fn blocking<T: Send + 'static>(

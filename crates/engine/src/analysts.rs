@@ -21,14 +21,13 @@ const LARGE_AREA_KM2: f64 = 0.25;
 pub(crate) struct ChosenAnalyst {
     pub(crate) analyst: Arc<dyn Analyst>,
     pub(crate) fallback: Option<Arc<dyn Analyst>>,
-    pub(crate) examples: Option<Arc<ByExample>>,
     /// Why the choice is not the one that the user would expect.
     pub(crate) note: Option<String>,
 }
 
 impl ChosenAnalyst {
     pub(crate) fn alone(analyst: Arc<dyn Analyst>) -> Self {
-        Self { analyst, fallback: None, examples: None, note: None }
+        Self { analyst, fallback: None, note: None }
     }
 }
 
@@ -49,9 +48,8 @@ impl Engine {
         if let Some(shown) = shown(order)? {
             let category = subject_of(&order.query).unwrap_or_else(|| "object".to_owned());
             let examples = ByExample::new(self.backbone.clone(), scope, category, shown)?;
-            let examples = Arc::new(examples.with_min_confidence(order.min_confidence));
             self.backbone.check()?;
-            return Ok(ChosenAnalyst { examples: Some(examples.clone()), ..alone(examples) });
+            return Ok(alone(Arc::new(examples.with_min_confidence(order.min_confidence))));
         }
         Ok(match order.analyst {
             AnalystChoice::Builtin => alone(detector(Conditions::Refuse)?),
@@ -103,9 +101,7 @@ impl Engine {
     pub(crate) fn narrator(&self, order: &Order) -> Result<Option<Arc<dyn Narrator>>> {
         match (order.scene_summary && order.scene.is_none(), !self.config.allows_scene_summary) {
             (false, _) => Ok(None),
-            (true, true) => {
-                Err(Error::refused("scene summaries are switched off by --no-scene-summary"))
-            }
+            (true, true) => Err(Error::refused("scene summaries are switched off on this server")),
             (true, false) => Ok(Some(self.model_for("a scene summary")?)),
         }
     }
@@ -131,11 +127,10 @@ fn shown(order: &Order) -> Result<Option<ExampleInput>> {
         (false, AnalystChoice::Auto | AnalystChoice::Builtin) => {
             Ok(Some(ExampleInput::Boxes(order.like.clone())))
         }
-        (false, AnalystChoice::Text) => Err(Error::refused(
-            "a search by words takes no examples. Use --analyst auto with --like",
-        )),
-        (false, _) => {
-            Err(Error::refused("a vision model takes no examples. Use --analyst auto with --like"))
+        (false, choice) => {
+            let who =
+                if choice == AnalystChoice::Text { "a search by words" } else { "a vision model" };
+            Err(Error::refused(format!("{who} takes no examples. {}", Advice::LetExamplesChoose)))
         }
     }
 }

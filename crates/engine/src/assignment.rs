@@ -123,7 +123,8 @@ impl Engine {
             let mut missing = question.categories();
             missing.retain(|category| !sought.contains(category));
             sought.extend(&missing);
-            let (words, looks) = (things(&missing), !missing.is_empty());
+            let words = things(&missing);
+            let looks = !missing.is_empty();
             let chosen = if looks {
                 choose_for(&words)?
             } else {
@@ -172,7 +173,7 @@ impl Engine {
         let chosen = self.choose_analyst(order, scope)?;
         let as_typed = if is_understood && !question.has_conditions() {
             assignment(question, &order.query, question.categories())
-        } else if chosen.examples.is_some() {
+        } else if chosen.analyst.kind() == AnalystKind::Example {
             assignment(&Question::of_words(&order.query), &order.query, Vec::new())
         } else {
             assignment(&reading.left_to_model(&order.query), &order.query, Vec::new())

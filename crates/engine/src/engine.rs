@@ -255,14 +255,12 @@ impl Engine {
         if !assignment.looks {
             (plan.estimate.windows, plan.estimate.download_mb) = (0, 0.0);
         }
-        if chosen.examples.is_some() {
-            plan.estimate.download_mb += self.backbone.download_bytes() as f64 / 1e6;
-        }
+        plan.estimate.download_mb += search.analyst.download_bytes() as f64 / 1e6;
         let mut job = Job {
+            spec: self.resolve(&order, search.analyst.kind(), &search.query),
             order,
             search,
             plan,
-            examples: chosen.examples,
             references,
             is_provisional: false,
             assignment,

@@ -3,7 +3,7 @@ use std::fmt::Display;
 use geoloupe_detector::DetectorError;
 use geoloupe_geodata::export::ExportError;
 use geoloupe_imagery::ImageryError;
-use geoloupe_search::Refusal;
+use geoloupe_search::{AnalystError, Refusal};
 use geoloupe_vision::SettingsError;
 use tokio::runtime::{Handle, RuntimeFlavor};
 
@@ -60,12 +60,18 @@ impl From<ImageryError> for Error {
     }
 }
 
+impl From<AnalystError> for Error {
+    fn from(error: AnalystError) -> Self {
+        match error {
+            AnalystError::Failed(cause) => Self::Upstream(cause),
+            AnalystError::Refused(cause) => Self::refused(cause),
+        }
+    }
+}
+
 impl From<DetectorError> for Error {
     fn from(error: DetectorError) -> Self {
-        match error {
-            DetectorError::Failed(cause) => Self::Upstream(cause),
-            error => Self::refused(error),
-        }
+        AnalystError::from(error).into()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use geoloupe_core::{LonLat, api::SourceKind, listed};
+use geoloupe_core::{Advice, LonLat, api::SourceKind, listed};
 use geoloupe_imagery::{
     Catalogue, FileOptions, Mosaic, Service, Source, TileSource, Town, open_file, open_folder,
 };
@@ -107,7 +107,7 @@ impl Engine {
         let opened = self.open(text, &FileOptions { near, ..options.clone() }).await?;
         if options.bands.is_some() && matches!(opened, Opened::Sample | Opened::Service(_)) {
             return Err(Error::refused(
-                "--bands is for files. This imagery comes as red, green and blue",
+                "only a file has bands to choose. This imagery comes as red, green and blue",
             ));
         }
         match opened {
@@ -120,7 +120,7 @@ impl Engine {
                 )))
             }
             Opened::Service(_) if matches!(extent, Extent::Whole) => {
-                Err(Error::refused("a tile service needs an area: give --bbox or --area"))
+                Err(Error::refused(format!("a tile service needs an area: {}", Advice::GiveArea)))
             }
             Opened::Service(service) => self.tiles_of(&service),
             Opened::Folder(files) => joined(text, files, extent),

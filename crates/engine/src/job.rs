@@ -1,20 +1,22 @@
 //! Running a search with all that goes with it: context, examples, stored cells, workers and
 //! what is already known.
 
-use std::{borrow::Cow, sync::Arc};
+use std::sync::Arc;
 
 use async_trait::async_trait;
-use geoloupe_core::{AnalystKind, Bbox, Event, Feature, Report, Status, api::AnalystChoice};
-use geoloupe_detector::{BACKBONE_NAME, ByExample, USUAL_THRESHOLD};
+use geoloupe_core::{Advice, AnalystKind, Bbox, EarlierImagery, Event, Feature, Report, Status};
+use geoloupe_detector::{LearnedExamples, USUAL_THRESHOLD};
 use geoloupe_geodata::Area;
 use geoloupe_imagery::digest;
-use geoloupe_search::{CellBackends, CellExecutor, Finished, Journal, Listener, Plan, Search};
+use geoloupe_search::{
+    CellBackends, CellExecutor, Finished, Journal, Listener, Plan, Search, Verdicts,
+};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    CellFolder, CheckpointKey, Engine, Error, Order, Result, Spec, assignment::Assignment,
-    references::References, zone_coverage::Looks,
+    CellFolder, CheckpointKey, Engine, Error, Order, Result, SearchSpec, assignment::Assignment,
+    references::References, steps::Steps, zone_coverage::Looks,
 };
 
 /// Other machines that search cells.
@@ -23,7 +25,7 @@ pub trait WorkerPool: Send + Sync {
     /// Opens a channel to the workers for one search. `near` is the box around the user's area.
     async fn connect(
         &self,
-        spec: Spec,
+        spec: SearchSpec,
         search: &Search,
         near: Option<Bbox>,
     ) -> Result<Arc<dyn CellExecutor>>;
@@ -33,12 +35,12 @@ pub trait WorkerPool: Send + Sync {
 pub struct Job {
     /// What was asked.
     pub order: Order,
+    /// What that was resolved to.
+    pub spec: SearchSpec,
     /// The imagery, the area and the analyst.
     pub search: Search,
     /// The first regions, and the estimate of the whole.
     pub plan: Plan,
-    /// The analyst, if it finds by example. It can then rank its finds again.
-    pub examples: Option<Arc<ByExample>>,
     /// What the finds are compared with.
     pub references: References,
     /// Whether it was measured without knowing how sharp the imagery is.
@@ -70,19 +72,45 @@ pub(crate) struct Found {
 #[derive(Default)]
 struct Helpers {
     journal: Option<Arc<CellFolder>>,
-    crew: Option<Arc<dyn CellExecutor>>,
+    executor: Option<Arc<dyn CellExecutor>>,
 }
 
 impl Job {
-    /// Who looks. `Auto` stands for a search by example.
-    pub(crate) fn analyst_choice(&self) -> AnalystChoice {
-        match self.search.analyst.kind() {
-            AnalystKind::Example => AnalystChoice::Auto,
-            AnalystKind::Builtin => AnalystChoice::Builtin,
-            AnalystKind::Hybrid => AnalystChoice::Hybrid,
-            AnalystKind::Text => AnalystChoice::Text,
-            AnalystKind::Vision => AnalystChoice::Vision,
+    /// The report before anything has happened.
+    pub fn opening_report(&self) -> Report {
+        self.described(self.search.opening_report())
+    }
+
+    /// With what was asked, rather than what the analyst was told.
+    pub(crate) fn described(&self, report: Report) -> Report {
+        Report {
+            query: self.order.query.clone(),
+            reading: self.plan.estimate.reading.clone(),
+            inquiry: Some(Box::new(self.assignment.inquiry.clone())),
+            before: report.before.clone().or_else(|| {
+                let about = self.order.before.as_ref()?.about();
+                Some(EarlierImagery {
+                    name: about.name.clone(),
+                    date: about.date.clone(),
+                    offset_m: None,
+                })
+            }),
+            compared_with: self.references.description(),
+            ..report
         }
+    }
+
+    /// Adds what depends on no other find: its zone and its power.
+    pub(crate) fn label(&self, find: &mut Feature, id_prefix: &str) {
+        find.id.insert_str(0, id_prefix);
+        find.properties.kwp = self.assignment.inquiry.power_of(&find.properties);
+        find.properties.zone = self.references.zone_of(find);
+    }
+
+    /// What a search by example has learned, with these verdicts. None for any other search.
+    pub async fn learned_examples(&self, verdicts: Verdicts) -> Result<Option<LearnedExamples>> {
+        let Some(learner) = self.search.analyst.learner() else { return Ok(None) };
+        Ok(Some(serde_json::from_value(learner.examples(verdicts).await?)?))
     }
 
     /// The threshold of a result, if it can be moved without another search.
@@ -90,9 +118,9 @@ impl Job {
         if self.order.before.is_some() {
             return None;
         }
-        if let Some(examples) = &self.examples {
+        if let Some(learner) = self.search.analyst.learner() {
             let threshold = self.order.min_confidence.unwrap_or(USUAL_THRESHOLD);
-            return examples.can_rerank().then_some(threshold);
+            return learner.can_rerank().then_some(threshold);
         }
         if let Some(earlier) = &self.assignment.earlier {
             let is_detector = |report: &Report| {
@@ -123,7 +151,8 @@ impl Job {
         let budget = self.search.max_calls;
         if needed > budget {
             return Err(Error::refused(format!(
-                "this search needs {needed} model calls, and the budget is {budget}. Give --max-calls {needed}, or search a smaller area"
+                "this search needs {needed} model calls, and the budget is {budget}. {} {needed}, or search a smaller area",
+                Advice::GiveBudget
             )));
         }
         Ok(())
@@ -167,25 +196,21 @@ impl Engine {
         };
         let mut found =
             Box::pin(self.find_and_look_up(job, checkpoint, &relay, listener, cancel)).await?;
-        if job.assignment.looks {
-            Box::pin(self.compare_dates(job, &mut found, checkpoint, &relay, cancel)).await?;
-            for find in
-                found.finished.features.iter().filter(|find| find.properties.change.is_some())
-            {
-                relay(Event::Feature(Box::new(find.clone())));
-            }
-        }
-        let Found { mut finished, looks, mut journals } = found;
-        let mut earlier = earlier.map(Cow::Borrowed);
-        if job.order.trace
-            && let Some(earlier) = &mut earlier
-        {
-            let taken_over = &mut earlier.to_mut().features[..];
-            self.trace_result(job, &mut finished, taken_over, &relay, cancel).await;
-        }
-        let set_aside = job
-            .answer(&mut finished, earlier.as_deref(), &id_prefix, &looks.into_inner(), listener)
-            .await;
+        let steps = Steps {
+            engine: self,
+            job,
+            checkpoint,
+            relay: &relay,
+            listener,
+            cancel,
+            id_prefix: &id_prefix,
+            earlier: earlier.cloned(),
+            published: Vec::new(),
+        };
+        steps.take_all(&mut found).await?;
+        let Found { mut finished, mut journals, .. } = found;
+        let is_set_aside = |find: &mut Feature| find.properties.set_aside.is_some();
+        let set_aside = finished.features.extract_if(.., is_set_aside).collect();
         finished.report.threshold = job.movable_threshold(&finished.report);
         listener(Event::Done(Box::new(finished.report.clone())));
         journals.retain(|_| finished.report.status == Status::Complete || finished.is_off_imagery);
@@ -224,7 +249,7 @@ impl Engine {
             if job.assignment.looks {
                 self.add_context(&mut search).await;
             }
-            self.study(job, listener).await?;
+            self.get_ready(job, listener).await?;
             match checkpoint {
                 Some(checkpoint) if job.plan.has_cells() => {
                     self.find_helpers(job, &mut search, checkpoint).await
@@ -234,11 +259,11 @@ impl Engine {
                 None => Ok(Helpers::default()),
             }
         };
-        let Helpers { journal, crew } =
+        let Helpers { journal, executor } =
             cancel.run_until_cancelled(ready).await.transpose()?.unwrap_or_default();
         let backends = CellBackends {
             journal: journal.clone().map(|journal| journal as Arc<dyn Journal>),
-            crew: crew.clone(),
+            crew: executor.clone(),
         };
         let earlier = job.assignment.earlier.as_deref();
         let looks = Mutex::new(Looks::default());
@@ -247,34 +272,22 @@ impl Engine {
             looks.lock().note(&event, first_pass);
             listener(event);
         };
-        let mut finished = match earlier.filter(|_| !job.assignment.looks) {
+        let finished = match earlier.filter(|_| !job.assignment.looks) {
             Some(earlier) => earlier.unchanged(search.opening_report()),
             None => search.run(&job.plan, &backends, &relay, cancel).await,
         };
-        if let Some(crew) = crew {
-            crew.close().await;
-        }
-        if job.order.trace && earlier.is_none() {
-            self.trace_result(job, &mut finished, &mut [], &relay, cancel).await;
+        if let Some(executor) = executor {
+            executor.close().await;
         }
         Ok(Found { finished, looks, journals: journal.into_iter().collect() })
     }
 
-    /// Gets the nets if need be, and learns what any examples have in common.
-    pub async fn study(&self, job: &Job, listener: Listener<'_>) -> Result<()> {
+    /// Loads the nets that the job needs, and has its analyst study any examples.
+    pub async fn get_ready(&self, job: &Job, listener: Listener<'_>) -> Result<()> {
         if job.order.trace {
             self.outliner.load().await?;
         }
-        let analyst = &job.search.analyst;
-        let proposes_by_words =
-            analyst.judge().is_some_and(|judge| judge.proposes) && !analyst.sweeps().is_empty();
-        if (analyst.kind() == AnalystKind::Text || proposes_by_words) && job.assignment.looks {
-            self.text.load().await?;
-        }
-        let Some(examples) = &job.examples else { return Ok(()) };
-        let progress = |share| listener(Event::Download { name: BACKBONE_NAME.to_owned(), share });
-        self.backbone.load(&progress).await?;
-        Ok(examples.study().await?)
+        Ok(job.search.analyst.prepare(listener).await?)
     }
 
     async fn find_helpers(
@@ -283,7 +296,7 @@ impl Engine {
         search: &mut Search,
         checkpoint: &CheckpointKey,
     ) -> Result<Helpers> {
-        let spec = self.spec(job);
+        let spec = job.cell_spec();
         let scope = &search.scope;
         let ground =
             (job.plan.plots().collect::<Vec<_>>(), scope.source.grid().footprint(scope.window));
@@ -308,10 +321,10 @@ impl Engine {
             );
         }
         let near = job.order.area().map(Area::bbox);
-        let crew = match self.workers.as_ref().filter(|_| !job.order.stays_here) {
+        let executor = match self.workers.as_ref().filter(|_| !job.order.stays_here) {
             Some(workers) => Some(workers.connect(spec, search, near).await?),
             None => None,
         };
-        Ok(Helpers { journal, crew })
+        Ok(Helpers { journal, executor })
     }
 }

@@ -23,7 +23,6 @@
 
 mod addresses;
 mod analysts;
-mod answering;
 mod assignment;
 mod colours;
 mod config;
@@ -44,8 +43,8 @@ mod outlines;
 mod references;
 pub mod report;
 mod sampling;
-mod settings;
 mod spec;
+mod steps;
 mod two_dates;
 mod words;
 mod zone_coverage;
@@ -63,8 +62,8 @@ pub use model_slot::ModelSlot;
 pub use osm::OnTheMap;
 pub use references::{NamedRegister, References, USUAL_KNOWN_WITHIN};
 pub use sampling::draw_sample;
-pub use settings::Settings;
-pub use spec::Spec;
+pub use spec::SearchSpec;
+pub use steps::Step;
 pub use two_dates::earlier_as_searched;
 
 #[cfg(doctest)]

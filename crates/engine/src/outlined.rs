@@ -1,9 +1,9 @@
 //! Pictures of the imagery with finds outlined on them.
 
 use geo::CoordsIter;
-use geoloupe_core::{Feature, LonLat, Pixel, Point, Rect, Scale, polygons};
+use geoloupe_core::{Feature, LonLat, Pixel, Point, Rect, Scale, Unit, polygons};
 use geoloupe_imagery::{Grid, Source};
-use geoloupe_search::ASSUMED_METRES_PER_PIXEL;
+use geoloupe_search::{ASSUMED_METRES_PER_PIXEL, marks};
 use image::RgbaImage;
 use tiny_skia::{Paint, PathBuilder, PixmapMut, Stroke, Transform};
 
@@ -36,6 +36,21 @@ pub(crate) fn rings(grid: &Grid, feature: &Feature) -> Vec<Vec<Point<Pixel>>> {
         if bounds.area() > 0.0 { bounds } else { bounds.grown(4.0, 4.0) }.corners().to_vec()
     };
     grid.bounds_of(feature).map(boxed).into_iter().collect()
+}
+
+/// Frames features on an image of `window`, and numbers them from 1. Gives their boxes on the image.
+pub fn draw_numbers(
+    image: &mut RgbaImage,
+    grid: &Grid,
+    window: Rect<Pixel>,
+    features: &[Feature],
+) -> Vec<Rect<Unit>> {
+    // A feature that is off the grid keeps its number.
+    let nowhere = Rect::around(Point::new(window.x, window.y), 0.0, 0.0);
+    let framed = |feature| window.relative(grid.bounds_of(feature).unwrap_or(nowhere));
+    let boxes: Vec<_> = features.iter().map(framed).collect();
+    marks::draw_boxes(image, &boxes);
+    boxes
 }
 
 /// Outlines features on an image of `window`, in yellow on a dark edge.

@@ -22,6 +22,9 @@ impl Engine {
         listener: Listener<'_>,
         cancel: &CancellationToken,
     ) {
+        if !job.order.trace {
+            return;
+        }
         let changed = |find: &Feature| listener(Event::Feature(Box::new(find.clone())));
         let tracing = async {
             let scope = &job.search.scope;

@@ -8,7 +8,7 @@ use std::{
 use geo::Centroid;
 use geoloupe_context::{OSM_CREDIT, osm_category};
 use geoloupe_core::{
-    Event, Feature, Finder, LonLat, Report, Status, counted,
+    Event, Feature, Finder, LonLat, Report, counted,
     known::{self, Known, Record, Verdict},
     summary,
 };
@@ -175,13 +175,10 @@ impl References {
         }
     }
 
-    /// Adds what came of the comparison.
+    /// Adds the credits and the warnings of the comparison.
     pub(crate) fn report(&self, features: &[Feature], report: &mut Report, listener: Listener<'_>) {
         let properties =
             || features.iter().map(|feature| &feature.properties).filter(|find| find.counts());
-        if report.status != Status::Failed {
-            report.summary += &summary::comparisons(properties());
-        }
         report.compared_with = self.description();
         let Some(map) = self.map.get() else { return };
         report.warnings.extend(map.warning.clone());

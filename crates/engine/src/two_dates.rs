@@ -6,16 +6,18 @@ use geoloupe_core::{
     Advice, AnalystKind, Change, EarlierImagery, Event, Feature, Report, Status, api::Estimate,
     counted, rounded,
 };
-use geoloupe_detector::Verdicts;
 use geoloupe_imagery::{Source, aligned};
 use geoloupe_search::{
-    Finished, Listener, Scope,
+    Finished, Listener, Scope, Verdicts,
     change::{Date, Evidence, PairJudge, offset, weigh},
 };
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use crate::{CheckpointKey, Engine, Error, Job, Order, Result, job::Found, zone_coverage::Looks};
+use crate::{
+    CheckpointKey, Engine, Error, Job, Order, Result, job::Found, spec::choice_of,
+    zone_coverage::Looks,
+};
 
 /// What the ids of the earlier date's finds start with.
 const EARLIER_IDS: &str = "before-";
@@ -108,9 +110,7 @@ impl Engine {
         }
         let source = aligned(before, scope.source.as_ref(), offset.unwrap_or_default())?;
         let mut order = earlier_order(job, source);
-        if let Some(examples) = &job.examples {
-            order.saved_examples = Some(examples.lesson(Verdicts::default()).await?);
-        }
+        order.saved_examples = job.learned_examples(Verdicts::default()).await?;
         let earlier_job = Box::pin(self.prepare(order)).await.map_err(of_earlier)?;
         // Its finds are not shown until they are compared.
         let relay = |event| {
@@ -121,6 +121,7 @@ impl Engine {
         let checkpoint = checkpoint.map(CheckpointKey::of_earlier_date);
         let mut earlier =
             Box::pin(self.find(&earlier_job, checkpoint.as_ref(), &relay, cancel)).await?;
+        self.trace_result(&earlier_job, &mut earlier.finished, &mut [], &relay, cancel).await;
         later.journals.append(&mut earlier.journals);
         add_report(&mut later.finished.report, &earlier.finished.report, listener);
 
@@ -162,7 +163,7 @@ fn earlier_order(job: &Job, source: Arc<dyn Source>) -> Order {
     Order {
         query: job.search.query.clone(),
         source,
-        analyst: job.analyst_choice(),
+        analyst: choice_of(job.search.analyst.kind()),
         max_calls: job.calls_for_each_date(),
         // Workers know only the later imagery.
         stays_here: true,

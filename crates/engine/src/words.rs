@@ -8,8 +8,8 @@ use geoloupe_core::{
     categories, listed, plural,
     question::{Obstacle, OpenReading, Question},
 };
-use geoloupe_detector::{Builtin, ByWords, Conditions, LearnedExamples, MOST_EXAMPLES, Verdicts};
-use geoloupe_search::{Analyst, Refusal, Scope, Turn};
+use geoloupe_detector::{Builtin, ByWords, Conditions, LearnedExamples, MOST_EXAMPLES};
+use geoloupe_search::{Analyst, Refusal, Scope, Turn, Verdicts};
 
 use crate::{
     Engine, Error, Order, Result,
@@ -102,7 +102,9 @@ impl Engine {
         let mut analyst = analyst.with_min_confidence(order.min_confidence);
         let finest = scope.finest_metres_per_pixel();
         for kind in described.iter().filter(|_| order.detector_helps) {
-            let Some(plain) = plain_thing(kind).filter(|plain| self.weights.finds(plain)) else {
+            let Some(plain) =
+                categories::plain_thing(kind).filter(|plain| self.weights.finds(plain))
+            else {
                 continue;
             };
             let detector =
@@ -195,22 +197,10 @@ impl Engine {
         let order =
             Order { like, analyst: AnalystChoice::Auto, trace: false, earlier: None, ..order };
         let job = self.prepare(order).await?;
-        self.study(&job, &|_| {}).await?;
-        let examples = job.examples.ok_or_else(|| Error::refused("the finds have no boxes"))?;
-        Ok(examples.lesson(Verdicts::default()).await?)
+        self.get_ready(&job, &|_| {}).await?;
+        let learned = job.learned_examples(Verdicts::default()).await?;
+        learned.ok_or_else(|| Error::refused("the finds have no boxes"))
     }
-}
-
-/// `building` for `damaged_building`. None for a thing with a name of its own, such as `palm_tree`.
-fn plain_thing(kind: &str) -> Option<&'static str> {
-    let called = |noun: &str| {
-        let is_synonym = |word: &str| word.split(' ').eq(noun.split('_'));
-        let mut all = categories::all().iter();
-        all.find(|one| one.name == noun || categories::synonyms(&one.name).any(is_synonym))
-    };
-    let mut nouns = kind.match_indices('_').map(|(at, _)| &kind[at + 1..]);
-    let plain = nouns.find_map(called).filter(|_| called(kind).is_none())?;
-    Some(&plain.name)
 }
 
 /// Categories as a query.

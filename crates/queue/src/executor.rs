@@ -4,7 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use async_trait::async_trait;
 use geoloupe_core::Bbox;
-use geoloupe_engine::{Result, Spec, WorkerPool};
+use geoloupe_engine::{Result, SearchSpec, WorkerPool};
 use geoloupe_imagery::Source;
 use geoloupe_search::{CallGate, CellExecutor, CellResult, Search, Task, WorkerEvent};
 use tokio::sync::{Mutex, mpsc};
@@ -22,7 +22,7 @@ const AT_ONCE: usize = 128;
 struct NatsExecutor {
     dispatcher: Arc<Dispatcher>,
     source: Arc<dyn Source>,
-    charter: JobHeader,
+    header: JobHeader,
     news: Mutex<mpsc::UnboundedReceiver<WorkerEvent>>,
     _listening: DropGuard,
 }
@@ -31,7 +31,7 @@ struct NatsExecutor {
 impl WorkerPool for Broker {
     async fn connect(
         &self,
-        spec: Spec,
+        spec: SearchSpec,
         search: &Search,
         near: Option<Bbox>,
     ) -> Result<Arc<dyn CellExecutor>> {
@@ -39,7 +39,7 @@ impl WorkerPool for Broker {
         let source = search.scope.source.clone();
         let (dispatcher, listening) = Dispatcher::open(self.clone(), sender).await?;
         let name = Path::new(&source.about().name).file_name().unwrap_or_default();
-        let charter = JobHeader {
+        let header = JobHeader {
             spec,
             context: search.context.clone(),
             imagery: name.to_string_lossy().into_owned(),
@@ -49,7 +49,7 @@ impl WorkerPool for Broker {
         Ok(Arc::new(NatsExecutor {
             dispatcher,
             source,
-            charter,
+            header,
             news: news.into(),
             _listening: listening,
         }))
@@ -60,7 +60,7 @@ impl NatsExecutor {
     async fn hand_out(&self, task: Task) -> Result<CellResult> {
         let number = task.number;
         let fingerprint = self.source.fingerprint(task.plot.window).await?;
-        let job = CellJob { charter: self.charter.clone(), task, fingerprint };
+        let job = CellJob { header: self.header.clone(), task, fingerprint };
         self.dispatcher.hand_out(number, serde_json::to_vec(&job)?).await
     }
 }

@@ -1,7 +1,7 @@
 //! What coordinators and workers say to each other. None of it holds a key, a path or a URL.
 
 use geoloupe_core::Bbox;
-use geoloupe_engine::Spec;
+use geoloupe_engine::SearchSpec;
 use geoloupe_search::{Context, Task};
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +22,7 @@ pub(super) fn notes_subject(run: &str) -> String {
 /// What all the cells of a search share.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct JobHeader {
-    pub(super) spec: Spec,
+    pub(super) spec: SearchSpec,
     pub(super) context: Context,
     /// For messages, and to choose among a folder's files.
     pub(super) imagery: String,
@@ -34,7 +34,7 @@ pub(super) struct JobHeader {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct CellJob {
-    pub(super) charter: JobHeader,
+    pub(super) header: JobHeader,
     pub(super) task: Task,
     /// Of the imagery in the cell.
     pub(super) fingerprint: String,

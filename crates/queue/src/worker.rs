@@ -175,12 +175,12 @@ impl Worker {
         let source = self.source(run, &job).await?;
         let scope = Scope { source, plot: job.task.plot.clone() };
         let search =
-            self.engine.search_for(&job.charter.spec, job.charter.context.clone(), scope).await?;
+            self.engine.search_for(&job.header.spec, job.header.context.clone(), scope).await?;
         Ok((job, search))
     }
 
     async fn source(&mut self, run: &str, job: &CellJob) -> Result<Arc<dyn Source>> {
-        let JobHeader { imagery: name, extent, near, .. } = &job.charter;
+        let JobHeader { imagery: name, extent, near, .. } = &job.header;
         if !self.sources.contains(run) {
             let area = near.map_or(Extent::Whole, |bbox| Extent::Area(bbox.into()));
             let mut sources = Vec::new();

@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 use geoloupe_core::{AnalystKind, Finding, MergedFindings, Pixel, Purpose, Rect, Scene, Unit};
 
-use crate::{Brief, Judge, Scope, View};
+use crate::{Brief, Judge, Learner, Listener, Scope, View};
 
 /// Whoever looks. One is made for each search, so it may hold what it made of the query.
 #[async_trait]
@@ -31,6 +31,21 @@ pub trait Analyst: Send + Sync {
     /// The model that judges its finds once all of the area is swept.
     fn judge(&self) -> Option<Judge<'_>> {
         None
+    }
+
+    /// The side of it that learns from examples and verdicts, if it has one.
+    fn learner(&self) -> Option<&dyn Learner> {
+        None
+    }
+
+    /// How much [`Self::prepare`] would download.
+    fn download_bytes(&self) -> u64 {
+        0
+    }
+
+    /// Gets it ready to look, by loading nets or studying examples. Calling it again costs nothing.
+    async fn prepare(&self, _listener: Listener<'_>) -> Result<(), AnalystError> {
+        Ok(())
     }
 
     /// How the regions of a pass are to be shown to it.
@@ -68,6 +83,17 @@ pub trait Analyst: Send + Sync {
     fn squares(&self, _category: &str) -> bool {
         false
     }
+}
+
+/// Why an analyst cannot get ready, or learn.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum AnalystError {
+    /// It cannot be done as asked.
+    #[error("{0}")]
+    Refused(String),
+    /// Something outside the request failed.
+    #[error("{0}")]
+    Failed(String),
 }
 
 /// How regions are cut and scaled for an analyst.
@@ -124,6 +150,9 @@ pub enum Seen {
     Finding(Finding<Unit>),
     /// Shown at once, and withdrawn when the pass ends. A `Finding` of the object takes its place.
     Glimpse(Finding<Unit>),
+    /// A place that is being examined. It is shown until something is seen there or the look ends,
+    /// and is never in a result.
+    Hint(Finding<Unit>),
     Request(Request<Unit>),
     Warning(String),
 }

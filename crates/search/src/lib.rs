@@ -12,6 +12,7 @@ mod coverage;
 mod cuts;
 mod finish;
 mod hybrid;
+mod learning;
 mod looking;
 pub mod marks;
 mod passes;
@@ -27,13 +28,16 @@ mod squaring;
 mod verdict;
 mod zooms;
 
-pub use analyst::{Analyst, Ending, ImageSpec, Narration, Narrator, Outcome, Request, Seen, Sink};
+pub use analyst::{
+    Analyst, AnalystError, Ending, ImageSpec, Narration, Narrator, Outcome, Request, Seen, Sink,
+};
 pub use brief::{Brief, Context, Earlier, Turn, View};
 pub use budget::{Budget, CallGate, Calls};
 pub use cells::{CellBackends, CellExecutor, CellResult, Journal, Task, WorkerEvent};
 pub use compat::*;
 pub use finish::Finished;
 pub use hybrid::{Describer, Hybrid, Judge};
+pub use learning::{Learner, Verdicts};
 pub use placing::{feature, outline_geometry};
 pub use plan::Plan;
 pub use publisher::Listener;

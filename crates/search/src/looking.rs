@@ -184,6 +184,7 @@ impl<'a> SearchRun<'a> {
             self.note(look, seen, &mut sighting.lock());
         };
         let outcome = self.analyst.look(self.view(region, image), brief, &sink).await;
+        self.state().publisher.withdraw_hints(|hint| hint.look == look);
 
         let mut sighting = sighting.into_inner();
         if outcome.is_complete {
@@ -216,6 +217,9 @@ impl<'a> SearchRun<'a> {
                 let position = 100_000 + sighting.glimpses;
                 sighting.glimpses += 1;
                 self.state().publisher.sighted(look, position, finding.stitched(look.window));
+            }
+            Seen::Hint(finding) => {
+                self.state().publisher.hinted(look, &finding.stitched(look.window));
             }
             Seen::Request(request) => sighting.requests.push(request.stitched(look.window)),
             Seen::Warning(text) => self.warn(text),

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use geoloupe_core::{Entry, Event, Feature, Finder, Finding, Look, MergedFindings, Pixel, rounded};
+use geoloupe_core::{
+    Entry, Event, Feature, Finder, Finding, Look, MergedFindings, Pixel, Rect, rounded,
+};
 
 use crate::{Analyst, Scope, placing, squaring};
 
@@ -23,6 +25,15 @@ pub(crate) struct FeaturePublisher<'a> {
     unsure: HashMap<String, Feature>,
     /// The finds of both kinds whose outlines were redrawn.
     squared: HashMap<String, Finding<Pixel>>,
+    hints: Vec<Hint>,
+    hints_given: usize,
+}
+
+/// A [`Seen::Hint`](crate::Seen::Hint) that listeners have been shown.
+pub(crate) struct Hint {
+    id: String,
+    pub(crate) look: Look,
+    bounds: Rect<Pixel>,
 }
 
 impl<'a> FeaturePublisher<'a> {
@@ -35,13 +46,32 @@ impl<'a> FeaturePublisher<'a> {
             shown: HashMap::new(),
             unsure: HashMap::new(),
             squared: HashMap::new(),
+            hints: Vec::new(),
+            hints_given: 0,
         }
     }
 
     pub(crate) fn sighted(&mut self, look: Look, position: usize, finding: Finding<Pixel>) {
+        self.withdraw_hints(|hint| hint.bounds.shared_area(finding.bounds) > 0.0);
         let (entry, swallowed) = self.live.absorb(look, position, finding);
         let entry = entry.clone();
         self.replace(&swallowed, &entry);
+    }
+
+    pub(crate) fn hinted(&mut self, look: Look, finding: &Finding<Pixel>) {
+        if self.scope.counts(self.analyst, finding) {
+            self.hints_given += 1;
+            let id = format!("hint-{}-{}", look.cell, self.hints_given);
+            let feature = placing::feature(self.scope, id.clone(), finding, look.pass);
+            (self.listener)(Event::Feature(Box::new(feature)));
+            self.hints.push(Hint { id, look, bounds: finding.bounds });
+        }
+    }
+
+    pub(crate) fn withdraw_hints(&mut self, is_over: impl Fn(&Hint) -> bool) {
+        for Hint { id, .. } in self.hints.extract_if(.., |hint| is_over(hint)) {
+            (self.listener)(Event::Retract { id });
+        }
     }
 
     /// Takes in what a cell found.
@@ -84,6 +114,7 @@ impl<'a> FeaturePublisher<'a> {
 
     /// Those in the result, and those under the threshold. Both are in order of first sighting.
     pub(crate) fn into_features(mut self) -> (Vec<Feature>, Vec<Feature>) {
+        self.withdraw_hints(|_| true);
         let live = std::mem::take(&mut self.live);
         for entry in live.entries() {
             if let Some(finding) = self.clear_of_neighbours(&live, entry) {

@@ -96,6 +96,19 @@ impl Plot {
 }
 
 impl Scope {
+    /// A square of ground around a find, `context` times as long as it and at least `least_metres`.
+    pub(crate) fn surroundings(
+        &self,
+        bounds: Rect<Pixel>,
+        context: f64,
+        least_metres: f64,
+    ) -> Rect<Pixel> {
+        let scale = self.working_scale();
+        let metres =
+            ((bounds.width * scale.x).max(bounds.height * scale.y) * context).max(least_metres);
+        Rect::around(bounds.centre(), metres / scale.x, metres / scale.y).snapped()
+    }
+
     /// Refuses an area that misses the imagery.
     pub async fn new(source: Arc<dyn Source>, extent: &Extent) -> Result<Self, Refusal> {
         Ok(Self::unprobed(source, extent)?.probed().await)

@@ -1,10 +1,10 @@
 //! The loop, with an analyst that follows a script.
 #![allow(clippy::unwrap_used, reason = "helpers of tests")]
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use geoloupe_core::{Finder, Finding, Purpose, Rect, Status, Unit};
+use geoloupe_core::{Event, Finder, Finding, Purpose, Rect, Status, Unit};
 use geoloupe_imagery::Town;
 use geoloupe_search::{
     Analyst, Brief, CellBackends, Ending, Extent, Finished, ImageSpec, Outcome, Request, Scope,
@@ -83,5 +83,59 @@ async fn only_a_whole_answer_takes_an_earlier_find_back() {
     for ending in [Ending::Failed("no list".to_owned()), Ending::Truncated("cut".to_owned())] {
         let finished = run(1, 2, ending).await;
         assert_eq!((finished.features.len(), finished.report.status), (1, Status::Partial));
+    }
+}
+
+/// Hints at two places, finds a boat in the first, and then ends or is stopped.
+struct Hinting(Option<CancellationToken>);
+
+#[async_trait]
+impl Analyst for Hinting {
+    fn name(&self) -> &'static str {
+        "hinting"
+    }
+
+    fn eye(&self, _pass: u8) -> ImageSpec {
+        ImageSpec::Model(64)
+    }
+
+    async fn look(&self, _view: View, _brief: &Brief<'_>, sink: Sink<'_>) -> Outcome {
+        let boat = |x| Finding::new(Finder::Text, "boat", Rect::new(x, 0.1, 0.1, 0.1));
+        for seen in [Seen::Hint(boat(0.1)), Seen::Hint(boat(0.6)), Seen::Finding(boat(0.12))] {
+            sink(seen);
+        }
+        if let Some(stop) = &self.0 {
+            stop.cancel();
+            std::future::pending::<()>().await;
+        }
+        Outcome { is_complete: true, ..Ending::Whole.into() }
+    }
+
+    fn sweeps(&self) -> Vec<Request<Unit>> {
+        Vec::new()
+    }
+}
+
+#[tokio::test]
+async fn a_hint_is_shown_and_withdrawn_and_is_in_no_result_even_of_a_stopped_search() {
+    for is_stopped in [false, true] {
+        let cancel = CancellationToken::new();
+        let scope =
+            Scope::unprobed(Arc::new(Town::variant(Town::HOME, 0)), &Extent::Whole).unwrap();
+        let analyst = Arc::new(Hinting(is_stopped.then(|| cancel.clone())));
+        let search = Search { max_calls: 1, ..Search::new("boats".to_owned(), scope, analyst) };
+        let told = Mutex::new(Vec::new());
+        let listener = |event| match event {
+            Event::Feature(feature) => told.lock().unwrap().push(format!("+{}", feature.id)),
+            Event::Retract { id } => told.lock().unwrap().push(format!("-{id}")),
+            _ => {}
+        };
+        let plan = search.plan().unwrap();
+        let finished = search.run(&plan, &CellBackends::default(), &listener, &cancel).await;
+        assert_eq!(
+            told.into_inner().unwrap(),
+            ["+hint-0-1", "+hint-0-2", "-hint-0-1", "+1-1-1", "-hint-0-2"]
+        );
+        assert_eq!(finished.features.len(), 1);
     }
 }

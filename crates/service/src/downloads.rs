@@ -64,15 +64,15 @@ impl Service {
             Some(_) => Some(self.earlier_source_of(id, scope.source.as_ref()).await?),
             None => None,
         };
-        let files = report::files(&export, &scope, earlier.as_deref(), &timeline).await?;
         if only_html {
-            let [.., bytes] = files;
+            let page = report::page(&export, &scope, earlier.as_deref(), &timeline).await?;
             return Ok(Download {
                 name: format!("{stem}.html"),
                 media_type: "text/html; charset=utf-8",
-                bytes,
+                bytes: page.into_bytes(),
             });
         }
+        let files = report::files(&export, &scope, earlier.as_deref(), &timeline).await?;
         let bytes = blocking(|| zipped(files).map_err(Error::failed_to("zip the report"))).await?;
         Ok(Download { name: format!("{stem}.zip"), media_type: "application/zip", bytes })
     }

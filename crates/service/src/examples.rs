@@ -1,15 +1,14 @@
 //! Searches by example: ranking again by the user's verdicts, and saving the examples.
 
-use std::{collections::HashMap, num::NonZeroUsize, sync::Arc};
+use std::{num::NonZeroUsize, sync::Arc};
 
 use geoloupe_core::{
-    AnalystKind, Feature, Finder, Pixel, Rect, Review, Status,
+    AnalystKind, Feature, Finder, Rect, Review, Status,
     api::{SavedExamples, SearchInfo},
 };
-use geoloupe_detector::{ByExample, Verdicts};
 use geoloupe_engine::{Error, Job, Result, blocking};
 use geoloupe_imagery::Source;
-use geoloupe_search::Scope;
+use geoloupe_search::{Scope, Verdicts};
 use lru::LruCache;
 use parking_lot::{Mutex, MutexGuard};
 
@@ -39,37 +38,26 @@ impl Studies {
 impl Service {
     /// The finds from this confidence up, once the accepted and rejected ones are learned from.
     pub(crate) async fn ranked_by_example(&self, id: &str, threshold: f64) -> Result<Vec<Feature>> {
-        let (job, examples) = self.studied(id).await?;
+        let job = self.studied(id).await?;
+        let learner = job.search.analyst.learner().ok_or_else(not_by_example)?;
         let scope = &job.search.scope;
-        let before = self.store.features(id)?;
-        let findings = examples.rerank(verdicts(scope, &before), threshold).await?;
-        let withdrawn = self.store.withdrawn_features(id)?;
-        let placed = |feature: &'_ Feature| {
-            Some((feature.id.clone(), scope.source.grid().bounds_of(feature)?))
-        };
-        let mut earlier: Vec<(String, Rect<Pixel>)> = (before.iter().chain(&withdrawn))
-            .filter(|feature| feature.properties.source != Finder::Osm)
-            .filter_map(placed)
-            .collect();
-        let traced =
-            before.iter().chain(&withdrawn).filter(|find| find.properties.area_m2.is_some());
-        let mut outlined: HashMap<_, _> =
-            traced.map(|find| (find.id.clone(), find.clone())).collect();
+        let mut earlier = self.store.features(id)?;
+        let findings = learner.rerank(verdicts(scope, &earlier), threshold).await?;
+        earlier.extend(self.store.withdrawn_features(id)?);
+        earlier.retain(|feature| feature.properties.source != Finder::Osm);
         let mut features = Vec::new();
         for finding in findings.into_iter().filter(|finding| scope.holds(finding.point())) {
-            // A find that is listed already keeps its id, and so its review.
             let at = finding.point();
-            let bounds = finding.bounds;
-            let same = earlier
-                .iter()
-                .position(|(_, listed)| listed.holds(at) || bounds.holds(listed.centre()));
-            let id = same.map_or_else(
-                || format!("4-{:.0}-{:.0}", at.y.abs(), at.x.abs()),
-                |index| earlier.remove(index).0,
-            );
-            let mut feature = geoloupe_search::feature(scope, id, &finding, 2);
-            if let Some(traced) = outlined.remove(&feature.id) {
-                feature.take_shape_of(traced);
+            // After the ids of the three passes.
+            let new_id = format!("4-{:.0}-{:.0}", at.y.abs(), at.x.abs());
+            let mut feature = geoloupe_search::feature(scope, new_id, &finding, 2);
+            // A find that is listed already keeps its id, and so its review, and any outline.
+            if let Some(index) = earlier.iter().position(|listed| listed.coincides_with(&feature)) {
+                let listed = earlier.remove(index);
+                feature.id.clone_from(&listed.id);
+                if listed.properties.area_m2.is_some() {
+                    feature.take_shape_of(listed);
+                }
             }
             features.push(feature);
         }
@@ -91,21 +79,19 @@ impl Service {
         if let Some(saved) = self.engine.examples_replaced_by(name)?.filter(|_| !replace) {
             return Err(Error::Conflict(format!("examples are already saved as “{saved}”")));
         }
-        if self.store.search(id)?.report.analyst_kind() == Some(AnalystKind::Text) {
-            let (order, finds) = (self.order_of(id).await?, self.store.features(id)?);
-            return self
-                .engine
-                .save_examples(name, &self.engine.lesson_from_finds(order, &finds).await?);
-        }
-        let (job, examples) = self.studied(id).await?;
-        let lesson =
-            examples.lesson(verdicts(&job.search.scope, &self.store.features(id)?)).await?;
+        let finds = self.store.features(id)?;
+        let lesson = if self.store.search(id)?.report.analyst_kind() == Some(AnalystKind::Text) {
+            self.engine.lesson_from_finds(self.order_of(id).await?, &finds).await?
+        } else {
+            let job = self.studied(id).await?;
+            let learned = job.learned_examples(verdicts(&job.search.scope, &finds)).await?;
+            learned.ok_or_else(not_by_example)?
+        };
         self.engine.save_examples(name, &lesson)
     }
 
-    async fn studied(&self, id: &str) -> Result<(Arc<Job>, Arc<ByExample>)> {
+    async fn studied(&self, id: &str) -> Result<Arc<Job>> {
         let SearchInfo { report, source, .. } = self.store.search(id)?;
-        let not_by_example = || Error::refused("that is not a search by example");
         if report.analyst_kind() != Some(AnalystKind::Example) {
             return Err(not_by_example());
         }
@@ -121,10 +107,14 @@ impl Service {
             Some(job) => job,
             None => Arc::new(self.engine.prepare(self.order_of(id).await?).await?),
         };
-        self.engine.study(&job, &|_| {}).await?;
+        self.engine.get_ready(&job, &|_| {}).await?;
         self.studies.jobs().put(id.to_owned(), job.clone());
-        job.examples.clone().map(|examples| (job, examples)).ok_or_else(not_by_example)
+        Ok(job)
     }
+}
+
+fn not_by_example() -> Error {
+    Error::refused("that is not a search by example")
 }
 
 fn verdicts(scope: &Scope, features: &[Feature]) -> Verdicts {

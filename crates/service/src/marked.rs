@@ -1,9 +1,8 @@
 //! A page of a search's finds, and a picture of it with numbered marks.
 
 use geoloupe_core::{Feature, Filter, Point, Rect, Review};
-use geoloupe_engine::{Result, blocking_in_place};
+use geoloupe_engine::{Result, blocking_in_place, outlined::draw_numbers};
 use geoloupe_imagery::jpeg_data_url;
-use geoloupe_search::marks;
 
 use crate::Service;
 
@@ -27,8 +26,8 @@ impl Service {
     /// shows all that was searched.
     pub async fn marked_picture(&self, id: &str, finds: &[Feature]) -> Result<String> {
         let scope = self.scope_of(id).await?;
-        let bounds: Vec<_> = finds.iter().map(|find| scope.source.grid().bounds_of(find)).collect();
-        let corners = bounds.iter().flatten().flat_map(|bounds| {
+        let bounds = finds.iter().filter_map(|find| scope.source.grid().bounds_of(find));
+        let corners = bounds.flat_map(|bounds| {
             [
                 Point::new(bounds.x - MARGIN, bounds.y - MARGIN),
                 Point::new(bounds.right() + MARGIN, bounds.bottom() + MARGIN),
@@ -38,10 +37,7 @@ impl Service {
             .and_then(|around| around.intersection(scope.window))
             .unwrap_or(scope.window);
         let mut image = scope.source.read(window, scope.fitted(window, SIDE)).await?.image;
-        let nowhere = Rect::around(Point::new(window.x, window.y), 0.0, 0.0);
-        let boxes: Vec<_> =
-            bounds.into_iter().map(|bounds| window.relative(bounds.unwrap_or(nowhere))).collect();
-        marks::draw_boxes(&mut image, &boxes);
+        draw_numbers(&mut image, scope.source.grid(), window, finds);
         Ok(jpeg_data_url(&image)?)
     }
 }

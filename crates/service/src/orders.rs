@@ -201,9 +201,7 @@ impl Service {
                     None,
                 ))
             }
-            (None, None) => {
-                Err(Error::refused("give a `source` from GET /api/sources, or a `capture`"))
-            }
+            (None, None) => Err(Error::refused("give the id of a `source`, or a `capture`")),
         }
     }
 }

@@ -24,7 +24,7 @@ impl Service {
             }
             _ if report.before.is_some() => {
                 return Err(Error::refused(
-                    "a comparison of two dates has no threshold to move. Search again with `min_confidence`",
+                    "a comparison of two dates has no threshold to move. Search again with another least confidence",
                 ));
             }
             Some(AnalystKind::Example) => self.ranked_by_example(id, threshold).await?,
@@ -44,7 +44,7 @@ impl Service {
             find.properties.source == Finder::Example
                 || find.properties.confidence >= Some(threshold)
         });
-        if self.store.settings(id)?.is_some_and(|settings| settings.traces()) {
+        if self.store.spec(id)?.is_some_and(|spec| spec.traces()) {
             self.engine.trace(&self.scope_of(id).await?, &mut finds, &|_| {}).await?;
         }
         let references = self.references_of(id, &[]).await?;

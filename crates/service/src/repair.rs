@@ -22,13 +22,14 @@ impl Service {
             self.rejoin_image(search).await?;
         }
         if search.report.analyst_kind() == Some(AnalystKind::Example)
-            && self.store.settings(&search.id)?.is_none()
+            && self.store.spec(&search.id)?.is_none()
         {
             // It takes a copy of the examples that it named, before they are replaced or forgotten.
             let mut order = self.order_of(&search.id).await?;
             self.engine.add_saved_examples(&mut order)?;
             if order.saved_examples.is_some() {
-                self.store.set_settings(&search.id, &order.settings())?;
+                let spec = self.engine.resolve(&order, AnalystKind::Example, &order.query);
+                self.store.set_spec(&search.id, &spec)?;
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use geoloupe_core::{
     Feature, LonLat,
-    api::{Click, Edit},
+    api::{Acceptance, Accepted, Click, Edit},
     pointing::{Resolution, resolve_among},
 };
 use geoloupe_engine::{Error, Result, blocking};
@@ -55,6 +55,14 @@ impl Service {
             edits.iter().map(|(feature, _)| self.store.feature(&id, feature)).collect()
         })
         .await
+    }
+
+    /// Accepts all of these features, or none if one of them has been rejected.
+    pub async fn accept(self: Arc<Self>, id: String, acceptance: Acceptance) -> Result<Accepted> {
+        let references = self.references_of(&id, &[]).await?;
+        let Acceptance { features, revision } = acceptance;
+        let revision = blocking(move || self.store.accept(&id, &references, &features, revision));
+        Ok(Accepted { revision: revision.await? })
     }
 
     /// Edits one feature, and gives it as it then stands.

@@ -106,7 +106,7 @@ impl EventWaiter {
             let adopting = tokio::spawn(async move { service.adopt_abandoned().await });
             return adopting.await.map_err(Error::failed_to("take over a search"))?;
         };
-        // A person's edit is stored without a ring.
+        // A person's edit is stored without a notification.
         if let Ok(Err(_ended)) = tokio::time::timeout(POLL, news.changed()).await {
             self.0 = None;
         }
@@ -210,7 +210,7 @@ impl Service {
                 self.store.drop_leftovers(&id, &ids)?;
             }
         }
-        if job.examples.is_some() {
+        if job.search.analyst.learner().is_some() {
             self.studies.jobs().put(id.clone(), job.clone());
         }
         let mut report = report.clone();

@@ -24,6 +24,11 @@ impl Service {
         Ok(searches)
     }
 
+    /// One search, as it stands now.
+    pub fn search(&self, id: &str) -> Result<SearchInfo> {
+        self.store.search(id)
+    }
+
     /// The request that runs a search again. It follows up no search that has been deleted.
     pub fn request(&self, id: &str) -> Result<SearchRequest> {
         let mut request = self.store.request(id)?;
@@ -74,7 +79,7 @@ impl Service {
             report,
         };
         let position = self.image_position(&info.source, search.scope.source.as_ref());
-        self.store.add_search(&info, &request, &job.settings(), position.as_deref())?;
+        self.store.add_search(&info, &request, &job.spec, position.as_deref())?;
         self.launch(info.id.clone(), job, Some(place));
         Ok(info)
     }

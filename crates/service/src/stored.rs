@@ -33,8 +33,8 @@ impl Service {
         let mut request = self.request(id)?;
         let (order, _) = self.order(&mut request).await?;
         self.check_unmoved(id, &request.source.unwrap_or_default(), order.source.as_ref())?;
-        if let Some(settings) = self.store.settings(id)? {
-            return Ok(order.with_settings(settings));
+        if let Some(spec) = self.store.spec(id)? {
+            return Ok(spec.applied_to(order));
         }
         let thread = CellFolder::thread(&self.engine.config.data_dir, id);
         Ok(Order { thread: thread.unwrap_or(order.thread), ..order })

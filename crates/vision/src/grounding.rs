@@ -136,8 +136,9 @@ impl Frame<'_> {
             .ok_or("the model named something without saying where, so it was left out")?;
         self.profile.box_format.read(written, self.size).ok_or_else(|| {
             format!(
-                "the model gave coordinates that are off the {} scale, so they were left out. `geoloupe doctor` says which --box-format it uses",
-                self.profile.box_format
+                "the model gave coordinates that are off the {} scale, so they were left out. {}",
+                self.profile.box_format,
+                geoloupe_core::Advice::CheckBoxFormat
             )
         })
     }

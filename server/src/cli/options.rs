@@ -94,7 +94,7 @@ pub struct Options {
     /// Reach nothing but this machine
     #[arg(long, env = "GEOLOUPE_OFFLINE", value_parser = BoolishValueParser::new(), help_heading = OUTSIDE)]
     pub offline: bool,
-    /// A private host that a redirect, or the model settings of the page, may name. May be repeated
+    /// A further host that a redirect, the model settings or pasted imagery may name. May be repeated
     #[arg(
         long,
         env = "GEOLOUPE_ALLOW_HOST",

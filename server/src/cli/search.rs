@@ -10,7 +10,6 @@ use clap::Args;
 use geoloupe_core::{
     AnalystKind, Event, Filter, Pixel, Rect, Status, answer::USUAL_KWP_PER_M2, priced_calls,
 };
-use geoloupe_detector::Verdicts;
 use geoloupe_engine::{
     CheckpointKey, Ended, Engine, Error, Job, NamedRegister, Order, Result, USUAL_KNOWN_WITHIN,
     files::{read_register, read_zones},
@@ -20,6 +19,7 @@ use geoloupe_geodata::{
     Crs, ReadOptions,
     export::{Export, Format},
 };
+use geoloupe_search::Verdicts;
 use geoloupe_search::{Extent, Finished};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -144,8 +144,8 @@ pub async fn run(arguments: Arguments) -> Result<Exit> {
     arguments.outputs.write(&export, format, &job, &timeline).await?;
     ended.stored.settle();
     if let Some(name) = &arguments.save_examples {
-        let lesson = match &job.examples {
-            Some(examples) => examples.lesson(Verdicts::default()).await?,
+        let lesson = match job.learned_examples(Verdicts::default()).await? {
+            Some(learned) => learned,
             None => engine.lesson_from_finds(job.order, export.features()).await?,
         };
         let saved = engine.save_examples(name, &lesson)?;

@@ -8,7 +8,7 @@ use axum::{
 };
 use geoloupe_core::{
     Feature,
-    api::{Click, Edit, Marks, Outlined},
+    api::{Acceptance, Accepted, Click, Edit, Marks, Outlined},
     pointing::Resolution,
 };
 use serde::Deserialize;
@@ -65,6 +65,20 @@ pub(super) async fn edit_many(
     Json(edits): Json<Vec<(String, Edit)>>,
 ) -> Result<Json<Vec<Feature>>> {
     Ok(Json(service.edit(id, edits).await?))
+}
+
+/// Accepts many features quickly. If one of them has been rejected, none is changed.
+#[utoipa::path(
+    post, path = "/searches/{id}/accept",
+    request_body = Acceptance,
+    responses((status = 200, description = "They are accepted", body = Accepted)),
+)]
+pub(super) async fn accept(
+    State(service): Shared,
+    Path(id): Path<String>,
+    Json(acceptance): Json<Acceptance>,
+) -> Result<Json<Accepted>> {
+    Ok(Json(service.accept(id, acceptance).await?))
 }
 
 #[derive(Deserialize, utoipa::IntoParams)]

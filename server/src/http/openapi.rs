@@ -73,6 +73,7 @@ pub(super) fn routes() -> Router<Arc<Service>> {
         .routes(routes!(images::earlier_tile))
         .routes(routes!(checks::sample))
         .routes(routes!(checks::keep))
+        .routes(routes!(features::accept))
         .routes(routes!(features::square))
         .routes(routes!(features::resolve))
         .routes(routes!(features::outline))

@@ -5,7 +5,10 @@ use geoloupe_engine::{Error, Result};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Value, json};
 
-use super::parameters::Page;
+use super::{
+    parameters::Page,
+    wording::{explained, for_assistant},
+};
 
 /// A failure is a result too, so that the assistant can read its cause.
 pub(super) fn answer(outcome: Result<Value>) -> CallToolResult {
@@ -24,33 +27,26 @@ pub(super) fn answer_with_images(outcome: Result<(Value, Vec<String>)>) -> CallT
                 .extend(parts.map(|(media_type, data)| ContentBlock::image(data, media_type)));
             result
         }
-        Err(Error::Refused(refusal)) if refusal.suggestion.is_some() => {
-            let suggestion = refusal.suggestion.clone();
-            let error = Error::Refused(refusal).to_string();
-            CallToolResult::structured_error(
-                json!({ "error": error, "suggested_query": suggestion }),
-            )
+        Err(error) => {
+            let suggestion = if let Error::Refused(refusal) = &error {
+                refusal.suggestion.clone()
+            } else {
+                None
+            };
+            let failure = json!({ "error": explained(&error), "suggested_query": suggestion });
+            CallToolResult::structured_error(without_blanks(failure))
         }
-        Err(error) => CallToolResult::structured_error(json!({ "error": error.to_string() })),
     }
 }
 
 pub(super) fn search(info: &SearchInfo) -> Value {
     let mut search = json!({ "search": info.id, "title": info.title, "source": info.source, "created": info.created });
     let report = json!(info.report);
-    for member in [
-        "status",
-        "error",
-        "summary",
-        "reading",
-        "analyst",
-        "calls",
-        "cells",
-        "warnings",
-        "attribution",
-    ] {
+    for member in ["status", "summary", "reading", "analyst", "calls", "cells", "attribution"] {
         search[member] = report[member].clone();
     }
+    search["error"] = json!(info.report.error.as_deref().map(for_assistant));
+    search["warnings"] = info.report.warnings.iter().map(|text| for_assistant(text)).collect();
     search["share_seen"] = report["coverage"]["share"].clone();
     without_blanks(search)
 }

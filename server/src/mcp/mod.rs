@@ -4,6 +4,7 @@ mod answers;
 mod parameters;
 mod relay;
 mod session;
+mod wording;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
@@ -55,7 +56,7 @@ impl Tools {
             prompt = self.0.relay.next(), if assisted.is_some() => Some(prompt),
             _ = service.wait_for(&watch.search, Duration::from_secs(seconds.into())) => None,
         };
-        let info = service.wait_for(&watch.search, Duration::ZERO).await?;
+        let info = service.search(&watch.search)?;
         let is_running = info.report.status == geoloupe_core::Status::Running;
         Ok((answers::search(&info), prompt.filter(|_| is_running)))
     }
@@ -148,7 +149,7 @@ impl Tools {
         &self,
         Parameters(Totals { search, page }): Parameters<Totals>,
     ) -> CallToolResult {
-        let info = self.0.service.wait_for(&search, Duration::ZERO).await;
+        let info = self.0.service.search(&search);
         answer(
             info.and_then(|info| paged("totals", &info.report.totals, &page, |total| json!(total))),
         )
@@ -180,7 +181,7 @@ impl Tools {
             let edit: Edit = converted(json!({ "review": review, "category": category }))?;
             let edits = finds.into_iter().map(|find| (find, edit.clone())).collect();
             self.0.service.clone().edit(search.clone(), edits).await?;
-            Ok(answers::search(&self.0.service.wait_for(&search, Duration::ZERO).await?))
+            Ok(answers::search(&self.0.service.search(&search)?))
         };
         answer(edit.await)
     }
@@ -191,9 +192,7 @@ impl Tools {
         let Export { search, format, geometry, filter } = export;
         let write = async {
             let service = self.0.service.clone();
-            if service.wait_for(&search, Duration::ZERO).await?.report.status
-                == geoloupe_core::Status::Running
-            {
+            if service.search(&search)?.report.status == geoloupe_core::Status::Running {
                 return Err(Error::refused("the search is still running. Wait for it, or stop it"));
             }
             let (geometry, filter) =

@@ -107,10 +107,7 @@ impl Session {
         }
         let mut current = self.assisted_search.lock().await;
         if let Some(id) = current.as_deref()
-            && service
-                .wait_for(id, Duration::ZERO)
-                .await
-                .is_ok_and(|info| info.report.status == Status::Running)
+            && service.search(id).is_ok_and(|info| info.report.status == Status::Running)
         {
             return Err(Error::Conflict(format!(
                 "search {id} still needs your replies. Answer its prompts, or stop it"

@@ -126,6 +126,12 @@ impl Edit {
         }
     }
 
+    /// The edit that accepts a feature, unless someone has rejected it.
+    pub fn acceptance() -> Self {
+        let verdict = |review| EditableValues { review: Some(review), ..EditableValues::default() };
+        Self::replacing(verdict(Review::Pending), verdict(Review::Accepted))
+    }
+
     /// Why it must not be made: someone else's change, in words.
     ///
     /// An edit that has been made already is no conflict, so it is safe to send twice.

@@ -15,7 +15,9 @@ pub use edit::{Edit, EditableValues};
 pub use models::{Marks, ModelInfo, Outlined};
 pub use offers::{FileChoices, Offer, OfferRequest, Offers, TableChoices};
 pub use problem::{Problem, Remedy};
-pub use reviewing::{Assumptions, Click, Reranking, SavedExamples, ZonesInfo};
+pub use reviewing::{
+    Acceptance, Accepted, Assumptions, Click, Reranking, SavedExamples, ZonesInfo,
+};
 pub use searches::{
     AnalystChoice, Capture, Changes, Estimate, RegisterInfo, SearchInfo, SearchRequest,
 };

@@ -59,3 +59,22 @@ pub struct Click {
     #[serde(default)]
     pub hint: String,
 }
+
+/// The body of `POST /api/searches/{id}/accept`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Acceptance {
+    /// The ids of the features.
+    pub features: Vec<String>,
+    /// The revision of the search that the sender has seen.
+    pub revision: Option<u32>,
+}
+
+/// The answer to an [`Acceptance`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Accepted {
+    /// The search's revision now, if these verdicts are all that has changed since the sender's.
+    pub revision: Option<u32>,
+}

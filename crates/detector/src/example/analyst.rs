@@ -4,17 +4,18 @@ use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
 use geoloupe_core::{
-    AnalystKind, Finder, Finding, Pixel, Point, Purpose, Rect, Scale, Unit, plural,
+    AnalystKind, Event, Finder, Finding, Pixel, Purpose, Rect, Scale, Unit, plural,
 };
 use geoloupe_search::{
-    Analyst, Brief, Ending, ImageSpec, Outcome, Refusal, Request, Scope, Seen, Sink, View,
-    assumed_scale_warning,
+    Analyst, AnalystError, Brief, Ending, ImageSpec, Learner, Listener, Outcome, Refusal, Request,
+    Scope, Seen, Sink, Verdicts, View, assumed_scale_warning,
 };
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tokio::sync::OnceCell;
 
 use super::{
-    Backbone, LearnedExamples, Patches, USUAL_THRESHOLD,
+    BACKBONE_NAME, Backbone, LearnedExamples, Patches, USUAL_THRESHOLD,
     field::{Field, Key, key_at, middle_of},
     peaks::{Scorer, score_for},
     study::{Judged, Positives, Study},
@@ -32,14 +33,6 @@ const STUDY_TILES: usize = 40;
 const MOST_RANKED_TILES: usize = 216;
 /// Verdicts that are learned from, of each kind. More would be slow, and add little.
 const MOST_VERDICTS: usize = 200;
-
-/// The middles of the finds that the user has judged.
-#[derive(Clone, Debug, Default)]
-#[allow(missing_docs)]
-pub struct Verdicts {
-    pub accepted: Vec<Point<Pixel>>,
-    pub rejected: Vec<Point<Pixel>>,
-}
 
 /// All that a sweep needs, once the examples are studied.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -62,9 +55,6 @@ pub struct ByExample {
 }
 
 impl ByExample {
-    /// As a report spells it.
-    pub const NAME: &str = AnalystKind::Example.name();
-
     /// Refuses examples that are off the imagery, or too small on it. Nothing is learned yet.
     pub fn new(
         backbone: Arc<Backbone>,
@@ -256,6 +246,30 @@ impl ByExample {
 }
 
 #[async_trait]
+impl Learner for ByExample {
+    fn scorer(&self) -> Option<Value> {
+        serde_json::to_value(self.likeness()?).ok()
+    }
+
+    fn can_rerank(&self) -> bool {
+        Self::can_rerank(self)
+    }
+
+    async fn rerank(
+        &self,
+        verdicts: Verdicts,
+        threshold: f64,
+    ) -> Result<Vec<Finding<Pixel>>, AnalystError> {
+        Ok(Self::rerank(self, verdicts, threshold).await?)
+    }
+
+    async fn examples(&self, verdicts: Verdicts) -> Result<Value, AnalystError> {
+        serde_json::to_value(self.lesson(verdicts).await?)
+            .map_err(|error| AnalystError::Failed(error.to_string()))
+    }
+}
+
+#[async_trait]
 impl Analyst for ByExample {
     fn name(&self) -> &'static str {
         self.kind().name()
@@ -263,6 +277,24 @@ impl Analyst for ByExample {
 
     fn kind(&self) -> AnalystKind {
         AnalystKind::Example
+    }
+
+    fn learner(&self) -> Option<&dyn Learner> {
+        Some(self)
+    }
+
+    fn download_bytes(&self) -> u64 {
+        self.field.backbone.download_bytes()
+    }
+
+    async fn prepare(&self, listener: Listener<'_>) -> Result<(), AnalystError> {
+        let progress = |share| listener(Event::Download { name: BACKBONE_NAME.to_owned(), share });
+        self.field.backbone.load(&progress).await?;
+        // One that another machine has taught has no examples to study.
+        if self.scorer.get().is_none() {
+            self.study().await?;
+        }
+        Ok(())
     }
 
     fn eye(&self, pass: u8) -> ImageSpec {

@@ -28,8 +28,9 @@ fn fault(cause: impl std::fmt::Display) -> DetectorError {
 
 fn by_hand() -> String {
     format!(
-        "put {} from huggingface.co/{BACKBONE_NAME} in a folder, and give --example-model FOLDER",
-        DINOV2.files[0].name
+        "put {} from huggingface.co/{BACKBONE_NAME} in a folder, and {}",
+        DINOV2.files[0].name,
+        geoloupe_core::Advice::GiveExampleModel
     )
 }
 

@@ -88,7 +88,7 @@ pub(super) fn middle_of([column, row]: Key) -> Patches {
 pub(super) struct Field {
     pub(super) lattice: Lattice,
     pub(super) source: Arc<dyn Source>,
-    backbone: Arc<Backbone>,
+    pub(super) backbone: Arc<Backbone>,
     id: u64,
 }
 

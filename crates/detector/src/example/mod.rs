@@ -11,7 +11,7 @@ mod study;
 mod subject;
 mod tile;
 
-pub use analyst::{ByExample, TrainedScorer, Verdicts};
+pub use analyst::{ByExample, TrainedScorer};
 pub use backbone::{BACKBONE_NAME, Backbone};
 pub use describer::PatchDescriber;
 pub use lesson::LearnedExamples;

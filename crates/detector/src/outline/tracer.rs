@@ -1,15 +1,22 @@
 //! Outlining boxes, and what a person has clicked.
 
-use geo::{BoundingRect, MultiPolygon};
+use geo::{
+    BoundingRect, Buffer, MultiPolygon,
+    buffer::{BufferStyle, LineJoin},
+};
 use geoloupe_core::{Pixel, Point, Rect, categories::Form};
 use geoloupe_search::{Scope, tidied};
 use rstar::{AABB, RTree, primitives::GeomWithData};
 
 use super::{Mask, Outliner, Prompt, SIDE, SamView};
-use crate::{DetectorError, lattice::square_around, turns::in_turn};
+use crate::{
+    DetectorError,
+    lattice::{real_pixel, square_around},
+    turns::in_turn,
+};
 
 /// A window is this many times as wide as the box that it is opened for.
-const WINDOW_SIDES: f64 = 3.5;
+const WINDOW_SIDES: f64 = 2.2;
 /// A box under this share of a window's side waits for a closer window.
 const LEAST_SHARE: f64 = 0.09;
 /// In real pixels of the imagery. A closer window would show nothing more.
@@ -19,6 +26,8 @@ const CLICK_WINDOW: f64 = 320.0;
 /// Under either, the mask shows something other than what the box does.
 const LEAST_BOX_IOU: f64 = 0.4;
 const LEAST_QUALITY: f64 = 0.4;
+/// In SAM's cells. An outline that reaches further past its box is right, and the box too small.
+const MOST_RIM: f64 = 0.7;
 
 /// Takes the index of a box, and its outline.
 pub type Traced<'a> = &'a mut (dyn FnMut(usize, MultiPolygon) + Send);
@@ -111,17 +120,27 @@ fn in_box(
     bounds: Rect<Pixel>,
     form: Form,
 ) -> Result<Option<MultiPolygon>, DetectorError> {
-    let masks = view.masks(&Prompt { bounds: Some(bounds), ..Prompt::default() })?;
+    let [single, readings @ ..] =
+        view.masks(&Prompt { bounds: Some(bounds), ..Prompt::default() })?;
     let merit = |mask: &Mask| mask.quality + mask.bounds.iou(bounds);
     let is_plausible =
         |mask: &Mask| mask.quality >= LEAST_QUALITY && mask.bounds.iou(bounds) >= LEAST_BOX_IOU;
-    let plausible = masks.into_iter().flatten().filter(is_plausible);
-    Ok(plausible.max_by(|a, b| merit(a).total_cmp(&merit(b))).and_then(|mask| drawn(&mask, form)))
+    let plausible = readings.into_iter().flatten().filter(is_plausible);
+    let best = plausible.max_by(|a, b| merit(a).total_cmp(&merit(b)));
+    let outlined = |mask: Mask| without_rim(drawn(&mask, form)?, bounds, MOST_RIM * mask.cell()[0]);
+    Ok(single.filter(is_plausible).or(best).and_then(outlined))
 }
 
-/// The side of a real pixel of the imagery, in metres.
-fn real_pixel(scope: &Scope) -> f64 {
-    scope.finest_metres_per_pixel().unwrap_or(scope.working_scale().mean())
+/// SAM often takes in a blurred rim, which adds a fifth to a small array. The box shows how wide it is.
+fn without_rim(outline: MultiPolygon, bounds: Rect<Pixel>, most: f64) -> Option<MultiPolygon> {
+    let reach = outline.bounding_rect()?;
+    let rim = (reach.width() - bounds.width + reach.height() - bounds.height) / 4.0;
+    if rim <= 0.0 {
+        return Some(outline);
+    }
+    let style = BufferStyle::new(-rim.min(most)).line_join(LineJoin::Miter(0.5));
+    let inner = outline.buffer_with_style(style);
+    Some(if inner.0.len() == 1 { inner } else { outline })
 }
 
 fn long_side(scope: &Scope, bounds: Rect<Pixel>) -> f64 {
@@ -170,4 +189,25 @@ fn windows(scope: &Scope, boxes: &[Rect<Pixel>]) -> Vec<(Rect<Pixel>, Vec<usize>
         windows.push((window, members));
     }
     windows
+}
+
+#[cfg(test)]
+mod tests {
+    use geo::{Area, CoordsIter, wkt};
+
+    use super::*;
+
+    #[test]
+    fn an_outline_shrinks_a_little_towards_its_box_keeps_its_corners_and_never_grows() {
+        let corner =
+            wkt!(MULTIPOLYGON(((0. 0., 20. 0., 20. 10., 10. 10., 10. 20., 0. 20., 0. 0.))));
+        // The third box is the right size, but shifted.
+        for (x, side, area) in
+            [(0.5, 19.0, 261.0), (4.0, 12.0, 224.0), (3.0, 20.0, 300.0), (-5.0, 30.0, 300.0)]
+        {
+            let outline = without_rim(corner.clone(), Rect::new(x, x, side, side), 1.0).unwrap();
+            assert!((outline.unsigned_area() - area).abs() < 0.01, "{outline:?}");
+            assert_eq!(outline.coords_count(), 7);
+        }
+    }
 }

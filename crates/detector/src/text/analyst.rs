@@ -9,16 +9,17 @@ use geoloupe_core::{
     AnalystKind, Finder, Finding, Pixel, Purpose, Rect, Unit, categories::Form, plural,
 };
 use geoloupe_search::{
-    Analyst, Brief, Ending, ImageSpec, Outcome, Refusal, Request, Scope, Seen, Sink, View,
-    assumed_scale_warning,
+    Analyst, AnalystError, Brief, Ending, ImageSpec, Listener, Outcome, Refusal, Request, Scope,
+    Seen, Sink, View, assumed_scale_warning,
 };
 use tokio::sync::Semaphore;
 
 use super::{
     TextNets,
     candidate::{Candidate, probability},
+    gaps::GapWatcher,
     kinds::PlainFinder,
-    objects::Hunt,
+    objects::{Early, Hunt},
     target::{Contest, Target},
 };
 use crate::{Builtin, DetectorError, USUAL_THRESHOLD, outline::drawn, turns::give_way};
@@ -143,25 +144,26 @@ impl ByWords {
         })
     }
 
-    async fn hunt(&self, target: &Arc<Target>) -> Result<Hunt, DetectorError> {
+    async fn hunt(
+        &self,
+        target: &Arc<Target>,
+        source: Arc<GapWatcher>,
+    ) -> Result<Hunt, DetectorError> {
         let phrases =
             try_join_all(target.phrases.iter().map(|phrase| self.nets.phrase(phrase))).await?;
         let contest = Contest::new(&target.category, &phrases);
+        let mut scope = self.scope.clone();
+        scope.source = source;
         Ok(Hunt {
             nets: self.nets.clone(),
-            scope: self.scope.clone(),
+            scope,
             target: target.clone(),
             contest: Arc::new(contest),
         })
     }
 
-    async fn find(
-        &self,
-        target: &Arc<Target>,
-        view: &View,
-        sink: Sink<'_>,
-    ) -> Result<(), DetectorError> {
-        let hunt = self.hunt(target).await?;
+    async fn find(&self, hunt: &Hunt, view: &View, sink: Sink<'_>) -> Result<(), DetectorError> {
+        let target = &hunt.target;
         let focus = view.window.stitch(view.focus);
         let least = self.threshold.min(LEAST_UNSURE);
         let report = |finding: Option<Finding<Pixel>>, how: fn(Finding<Unit>) -> Seen| {
@@ -179,9 +181,15 @@ impl ByWords {
         let outlined = |candidate: &Candidate, confidence| {
             self.finding(target, drawn(&candidate.mask, target.form)?, confidence)
         };
-        let glimpse =
-            |one: &Candidate| report(outlined(one, probability(one.log_odds)), Seen::Glimpse);
-        let candidates = hunt.candidates(focus, &glimpse).await?;
+        let show = |early: Early<'_>| match early {
+            Early::Peak(bounds) => {
+                let place = Finding::new(Finder::Text, &target.category, bounds);
+                let description = "A likely place, which is being checked".to_owned();
+                sink(Seen::Hint(Finding { description, ..place }.seen_in(view.window)));
+            }
+            Early::Outline(one) => report(outlined(one, probability(one.log_odds)), Seen::Glimpse),
+        };
+        let candidates = hunt.candidates(focus, &show).await?;
         for (candidate, confidence) in hunt.judge(&candidates, focus).await? {
             report(outlined(candidate, confidence), Seen::Finding);
         }
@@ -197,6 +205,10 @@ impl Analyst for ByWords {
 
     fn kind(&self) -> AnalystKind {
         AnalystKind::Text
+    }
+
+    async fn prepare(&self, _listener: Listener<'_>) -> Result<(), AnalystError> {
+        Ok(self.nets.load().await?)
     }
 
     fn eye(&self, pass: u8) -> ImageSpec {
@@ -224,14 +236,20 @@ impl Analyst for ByWords {
             };
         };
         let _turn = self.turns.acquire().await;
-        let ending = if let Some(finder) = self.plain_finder(&target.category) {
-            async { finder.look(&self.hunt(target).await?, view, brief, sink).await }.await
-        } else {
+        let source = GapWatcher::over(self.scope.source.clone());
+        let ending = async {
+            let hunt = self.hunt(target, source.clone()).await?;
+            if let Some(finder) = self.plain_finder(&target.category) {
+                return finder.look(&hunt, view, brief, sink).await;
+            }
             let _place = give_way(brief.is_bulk).await;
-            self.find(target, &view, sink).await.map(|()| Ending::Whole)
+            self.find(&hunt, &view, sink).await.map(|()| Ending::Whole)
         };
-        match ending {
-            Ok(ending) => Outcome { is_complete: true, ..ending.into() },
+        match ending.await {
+            Ok(ending) => {
+                let missing = |gap| Ending::Truncated(format!("some imagery is missing: {gap}"));
+                Outcome { is_complete: true, ..source.gap().map_or(ending, missing).into() }
+            }
             Err(error) => Ending::Failed(error.to_string()).into(),
         }
     }

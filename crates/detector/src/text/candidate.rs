@@ -6,9 +6,12 @@ use geoloupe_search::Scope;
 
 use super::{
     field::Field,
-    target::{BEST_PIXELS, Fit, Target, real_pixel},
+    target::{BEST_PIXELS, Fit, Target},
 };
-use crate::outline::{Mask, SamView};
+use crate::{
+    lattice::real_pixel,
+    outline::{Mask, SamView},
+};
 
 const SAMPLES: usize = 80;
 /// How far from the usual the shape of a thing is taken to be, if none is usual.
@@ -25,6 +28,8 @@ const CLEAR_CELLS: f64 = 8.0;
 const TYPICAL_QUALITY: f64 = 0.7;
 const TYPICAL_PREFERENCE: f64 = 3.0;
 const SLICE_PREFERENCE: f64 = 1.5;
+/// The ground around a peak may hold several things, and must not swallow their outlines.
+const HILL_PREFERENCE: f64 = -1.5;
 /// For each doubling of the area. Any stretch of a bridge looks like a bridge.
 const STRETCH_PREFERENCE: f64 = 0.5;
 
@@ -84,17 +89,20 @@ impl Candidate {
     pub(super) fn score(&mut self, scope: &Scope, target: &Target, fields: &[Field]) {
         let measures = self.measures(scope, target, fields).into_iter().chain([1.0]);
         self.log_odds = measures.zip(WEIGHTS).map(|(measure, weight)| measure * weight).sum();
-        let length = self.mask.spread().length * self.mask.cell()[0] * scope.working_scale().x;
+        let spread = self.mask.spread();
+        let length = spread.length * self.mask.cell()[0] * scope.working_scale().x;
         self.is_oversized = length > target.length_m[1] * LENGTH_LEEWAY.exp2();
-        let is_near = |usual: f64| (self.mask.spread().elongation / usual).log2().abs() < 0.35;
+        let is_near = |usual: f64| (spread.elongation / usual).log2().abs() < 0.35;
         let is_typical = target.is_standard()
             && self.mask.quality >= TYPICAL_QUALITY
+            && self.cells_across() >= CLEAR_CELLS
             && target.elongation.is_some_and(is_near);
         self.preference = match (is_typical, self.mask.is_derived) {
             (true, false) => TYPICAL_PREFERENCE,
             (true, true) => SLICE_PREFERENCE,
             (false, _) if target.is_long() => STRETCH_PREFERENCE * self.mask.area().log2(),
-            (false, _) => 0.0,
+            (false, true) => HILL_PREFERENCE,
+            (false, false) => 0.0,
         };
     }
 

@@ -9,7 +9,11 @@ use super::{
     objects::Hunt,
     siglip::PATCH,
 };
-use crate::{DetectorError, lattice::square_around, window_cache::Window};
+use crate::{
+    DetectorError,
+    lattice::{real_pixel, square_around},
+    window_cache::Window,
+};
 
 /// A crop's side in patches, and as a multiple of the outline's long side.
 const CROP_PATCHES: u32 = 10;
@@ -129,7 +133,7 @@ impl Hunt {
     ) -> Result<f64, DetectorError> {
         let scale = self.scope.working_scale();
         let metres = CROP_CONTEXT * (bounds.width * scale.x).max(bounds.height * scale.y);
-        let metres = metres.max(48.0 * super::target::real_pixel(&self.scope));
+        let metres = metres.max(48.0 * real_pixel(&self.scope));
         let crop = square_around(&self.scope, bounds.centre(), metres);
         let size = (CROP_PATCHES * PATCH, CROP_PATCHES * PATCH).into();
         let Some(window) = Window::read(self.scope.source.as_ref(), crop, size).await? else {

@@ -4,6 +4,7 @@
 mod analyst;
 mod candidate;
 mod field;
+mod gaps;
 mod judging;
 mod kinds;
 mod objects;

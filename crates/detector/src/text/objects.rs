@@ -27,6 +27,9 @@ const VIEW_MARGIN: f64 = 0.5;
 const HINT_MARGIN: f64 = 0.2;
 /// In pixels of a level. Shorter things leave no hint on it.
 const HINT_PIXELS: f64 = 14.0;
+/// From this, a peak is shown before it is outlined.
+const SHOWN_MARGIN: f64 = 1.0;
+const MOST_PEAKS_SHOWN: usize = 5;
 
 // Log-odds.
 /// From this, an outline is worth keeping.
@@ -35,6 +38,13 @@ const LEAST: f64 = -2.5;
 const SETTLED: f64 = 0.5;
 /// From this, it is shown at once, and needs no closer look.
 const SURE: f64 = 1.2;
+
+/// SAM's own estimate, from which a mask may be cut into courts.
+const BLOCK_QUALITY: f64 = 0.87;
+/// In SAM's cells. A shorter court's direction cannot be told.
+const SHORTEST_SLICE: f64 = 14.0;
+/// Neighbours share the ground between them, so a court in a block is this much more slender.
+const IN_A_BLOCK: f64 = 1.1;
 
 const MOST_PROMPTS_A_VIEW: usize = 250;
 /// A view is left after this many prompts in a row that bring nothing new.
@@ -56,6 +66,13 @@ struct Seed {
     hill: Option<Vec<Point<Pixel>>>,
 }
 
+/// What is worth showing before the candidates are judged.
+pub(super) enum Early<'a> {
+    /// The ground around a peak of the margin.
+    Peak(Rect<Pixel>),
+    Outline(&'a Candidate),
+}
+
 /// All that is known so far.
 #[derive(Default)]
 struct Known {
@@ -65,21 +82,30 @@ struct Known {
 
 impl Hunt {
     /// The outlines in and around `focus` that may be the thing, several to an object.
-    /// `glimpse` is shown the good
-    /// ones as they come.
+    /// `show` is given the first strong peaks, and the good outlines as they come.
     pub(super) async fn candidates(
         &self,
         focus: Rect<Pixel>,
-        glimpse: &(dyn Fn(&Candidate) + Sync),
+        show: &(dyn Fn(Early<'_>) + Sync),
     ) -> Result<Vec<Candidate>, DetectorError> {
         let mut known = Known::default();
         let mut glimpsed: Vec<Rect<Pixel>> = Vec::new();
+        let mut peaks_shown = 0;
         for level in &self.target.levels {
             let lattice = Lattice::new(&self.scope, *level);
             let [x, y] = lattice.steps();
             let field = self.field(lattice, focus.grown(x, y), &known).await?;
             let views = self.seeds_by_view(&field, focus);
             known.fields.push(field);
+            if glimpsed.is_empty() && peaks_shown == 0 {
+                let seeds = views.iter().flat_map(|(_, seeds)| seeds);
+                let hills =
+                    seeds.filter(|seed| seed.margin > SHOWN_MARGIN).filter_map(Seed::ground);
+                for hill in hills.take(MOST_PEAKS_SHOWN) {
+                    peaks_shown += 1;
+                    show(Early::Peak(hill.grown(x / 2.0, y / 2.0)));
+                }
+            }
             for (window, seeds) in views {
                 if seeds.iter().all(|seed| seed.margin <= VIEW_MARGIN || known.explains(seed.at)) {
                     continue;
@@ -93,7 +119,7 @@ impl Hunt {
                 for good in known.candidates.iter().take_while(|one| one.log_odds > SURE) {
                     if !glimpsed.iter().any(|shown| shown.holds(good.mask.bounds.centre())) {
                         glimpsed.push(good.mask.bounds);
-                        glimpse(good);
+                        show(Early::Outline(good));
                     }
                 }
             }
@@ -103,8 +129,10 @@ impl Hunt {
             let Known { fields, mut candidates } = known;
             for candidate in &mut candidates {
                 candidate.score(&hunt.scope, &hunt.target, &fields);
-                let measures = candidate.measures(&hunt.scope, &hunt.target, &fields);
-                hunt.log("outline", candidate, &measures);
+                if tracing::enabled!(tracing::Level::TRACE) {
+                    let measures = candidate.measures(&hunt.scope, &hunt.target, &fields);
+                    hunt.log("outline", candidate, &measures);
+                }
             }
             candidates.retain(|candidate| candidate.log_odds >= LEAST);
             Ok(candidates)
@@ -169,7 +197,7 @@ impl Hunt {
         };
         let cell_m = mask.cell()[0] * self.scope.working_scale().x;
         let [shortest, longest] = self.target.length_m.map(|metres| metres / cell_m);
-        mask.slices(shortest..=longest * 1.15, elongation)
+        mask.slices(shortest.max(SHORTEST_SLICE)..=longest * 1.15, elongation * IN_A_BLOCK)
     }
 
     /// Asks SAM what lies at each seed, and keeps the outlines that may be the thing.
@@ -185,6 +213,11 @@ impl Hunt {
                 let prompt = Prompt { inside: vec![seed.at], ..Prompt::default() };
                 masks.extend(view.masks(&prompt)?.into_iter().flatten());
             }
+            let is_block = |mask: &&Mask| {
+                seed.margin > VIEW_MARGIN && mask.holds(seed.at) && mask.quality >= BLOCK_QUALITY
+            };
+            let slices: Vec<_> =
+                masks.iter().filter(is_block).flat_map(|mask| self.slices(mask)).collect();
             // A bridge has no edge at its ends, so its outline may be the road's part in the hill, or
             // else the hill itself.
             if let Some(hill) =
@@ -199,12 +232,6 @@ impl Hunt {
                     .collect();
                 masks.extend(view.masks(&prompt)?.into_iter().flatten().chain(parts).chain([hill]));
             }
-            let fits = |mask: &&Mask| {
-                let fits = mask.points(40).filter_map(|at| known.fields.last()?.at(at));
-                !mask.is_derived && fits.map(|fit| fit.margin - VIEW_MARGIN).sum::<f64>() > 0.0
-            };
-            let slices: Vec<_> =
-                masks.iter().filter(fits).flat_map(|mask| self.slices(mask)).collect();
             for mask in masks.into_iter().chain(slices) {
                 let mut candidate = Candidate::new(mask, view);
                 candidate.score(&self.scope, &self.target, &known.fields);
@@ -223,6 +250,13 @@ impl Hunt {
             }
         }
         Ok(())
+    }
+}
+
+impl Seed {
+    /// The box around its hill, if it is a peak.
+    fn ground(&self) -> Option<Rect<Pixel>> {
+        Rect::enclosing(self.hill.iter().flatten().copied())
     }
 }
 

@@ -10,6 +10,7 @@ use geoloupe_search::{ASSUMED_METRES_PER_PIXEL, Refusal, Scope};
 use nalgebra::DMatrix;
 
 use super::siglip::{DIMENSIONS, Embedding, PATCH};
+use crate::lattice::real_pixel;
 
 /// Imagery is enlarged at most twice, and reduced at most 64 times.
 pub(super) const LEVELS: std::ops::RangeInclusive<i8> = -6..=1;
@@ -41,10 +42,6 @@ impl Level {
     pub(super) fn patch_metres(self, scope: &Scope) -> f64 {
         self.metres_per_pixel(scope) * f64::from(PATCH)
     }
-}
-
-pub(super) fn real_pixel(scope: &Scope) -> f64 {
-    scope.finest_metres_per_pixel().unwrap_or(ASSUMED_METRES_PER_PIXEL)
 }
 
 #[derive(Clone, Debug)]

@@ -6,22 +6,39 @@ pub mod html;
 mod map;
 mod timeline;
 
-use geoloupe_core::{Feature, Point, Rect, rounded};
+use geoloupe_core::{Feature, Rect, Size, rounded};
 use geoloupe_geodata::export::Export;
 use geoloupe_imagery::{Source, jpeg};
-use geoloupe_search::{Scope, marks};
+use geoloupe_search::Scope;
+use image::RgbaImage;
 use serde_json::json;
 pub use timeline::Timeline;
 
-use crate::error::Result;
+use crate::{error::Result, outlined::draw_numbers};
 
 /// In the order in which [`files`] gives them.
 pub const FILES: [&str; 3] = ["marked.jpg", "manifest.json", "report.html"];
 /// The image's long side is the imagery's own, within these.
 const SIDES: (f64, f64) = (1024.0, 3072.0);
 
-/// The contents of the report's [`FILES`]. The image is read from the scope's imagery, and `earlier`
-/// is that of an earlier date on the same grid.
+/// The report as one HTML file. The image is read from the scope's imagery, and `earlier` is that of
+/// an earlier date on the same grid.
+pub async fn page(
+    export: &Export,
+    scope: &Scope,
+    earlier: Option<&dyn Source>,
+    timeline: &Timeline,
+) -> Result<String> {
+    document::write(export, scope, earlier, &overview(scope).await?, timeline).await
+}
+
+async fn overview(scope: &Scope) -> Result<RgbaImage> {
+    let window = scope.window;
+    let size = scope.fitted(window, window.width.max(window.height).clamp(SIDES.0, SIDES.1) as u32);
+    Ok(scope.source.read(window, size).await?.image)
+}
+
+/// The contents of the report's [`FILES`]. It takes the same as [`page`].
 pub async fn files(
     export: &Export,
     scope: &Scope,
@@ -29,14 +46,10 @@ pub async fn files(
     timeline: &Timeline,
 ) -> Result<[Vec<u8>; 3]> {
     let window = scope.window;
-    let size = scope.fitted(window, window.width.max(window.height).clamp(SIDES.0, SIDES.1) as u32);
-    let mut image = scope.source.read(window, size).await?.image;
+    let mut image = overview(scope).await?;
+    let size = Size::from(image.dimensions());
     let html = document::write(export, scope, earlier, &image, timeline).await?;
-    let nowhere = Rect::around(Point::new(window.x, window.y), 0.0, 0.0);
-    let boxes: Vec<_> = (export.features().iter())
-        .map(|feature| window.relative(scope.source.grid().bounds_of(feature).unwrap_or(nowhere)))
-        .collect();
-    marks::draw_boxes(&mut image, &boxes);
+    let boxes = draw_numbers(&mut image, scope.source.grid(), window, export.features());
     let mark = |((feature, bounds), number): ((&Feature, &Rect<_>), u32)| {
         let properties = &feature.properties;
         json!({

@@ -6,8 +6,7 @@ use image::{Rgba, RgbaImage, imageops};
 use parking_lot::Mutex;
 
 use crate::{
-    Analyst, Brief, Budget, Calls, Context, Earlier, Ending, ImageSpec, Scope, Seen, View,
-    hybrid::square_around, marks,
+    Analyst, Brief, Budget, Calls, Context, Earlier, Ending, ImageSpec, Scope, Seen, View, marks,
 };
 
 const COLUMNS: u32 = 3;
@@ -121,7 +120,7 @@ impl PairJudge<'_> {
         for (find, index) in finds.iter().zip(0_u32..) {
             let bounds: Rect<Pixel> =
                 self.scopes[1].source.grid().bounds_of(find).ok_or("a find is off the imagery")?;
-            let window = square_around(self.scopes[1], bounds, 2.2, 14.0);
+            let window = self.scopes[1].surroundings(bounds, 2.2, 14.0);
             let mut frame = Rect::<Unit>::WHOLE;
             for (scope, date) in self.scopes.iter().zip(0..) {
                 let [x, y] = [

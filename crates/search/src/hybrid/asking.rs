@@ -48,7 +48,7 @@ impl SearchRun<'_> {
             Seen::Finding(finding) => findings.lock().push(finding),
             Seen::Text(text) => (self.listener)(Event::Text { text, pass: look.pass, index }),
             Seen::Warning(text) => self.warn(text),
-            Seen::Glimpse(_) | Seen::Request(_) => {}
+            Seen::Glimpse(_) | Seen::Hint(_) | Seen::Request(_) => {}
         };
         let ending = match sheet.draw(scope).await {
             Ok(image) => {

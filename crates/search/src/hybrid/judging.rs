@@ -4,15 +4,15 @@ use std::collections::HashMap;
 
 use futures::{StreamExt, stream};
 use geoloupe_core::{
-    Advice, Entry, Event, Finder, Finding, Look, MergedFindings, Pixel, Size, counted,
+    Advice, Entry, Event, Finder, Finding, Look, MergedFindings, Pixel, Size, boxes_roughly_agree,
+    counted,
 };
 
 use super::{
     JUDGING_PASS, Judge,
     learner::{Describer, Evidence, Learner, log_odds, probability},
-    overlap,
     proposals::is_checked,
-    sheet::{MOST_PANELS, Sheet, USUAL_PANELS, square_around},
+    sheet::{MOST_PANELS, Sheet, USUAL_PANELS},
 };
 use crate::{CellBackends, CellResult, Ending, ImageSpec, looking::SearchRun};
 
@@ -216,7 +216,7 @@ impl Judging<'_, '_> {
         for batch in self.candidates.chunks(DESCRIBED_AT_ONCE) {
             let mut crops = Vec::new();
             for entry in batch {
-                let window = square_around(scope, entry.finding.bounds, 2.0, 0.0);
+                let window = scope.surroundings(entry.finding.bounds, 2.0, 0.0);
                 let patch = scope.source.read(window, size).await;
                 crops.push(patch.map_err(|error| error.to_string())?.image);
             }
@@ -290,7 +290,8 @@ impl Judging<'_, '_> {
         }
         for addition in &self.part.added {
             let bounds = addition.finding.bounds;
-            if !merged.within(bounds).any(|other| overlap(other.finding.bounds, bounds)) {
+            if !merged.within(bounds).any(|other| boxes_roughly_agree(other.finding.bounds, bounds))
+            {
                 merged.insert(addition.clone());
             }
         }

@@ -12,12 +12,10 @@ mod sheet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use geoloupe_core::{AnalystKind, Finding, Pixel, Rect, Unit};
+use geoloupe_core::{AnalystKind, Finding, Pixel, Unit};
 pub use learner::Describer;
 
-use crate::{Analyst, Brief, ImageSpec, Outcome, Request, Sink, View};
-
-pub(crate) use sheet::square_around;
+use crate::{Analyst, AnalystError, Brief, ImageSpec, Listener, Outcome, Request, Sink, View};
 
 /// The pass in which the model judges.
 const JUDGING_PASS: u8 = 3;
@@ -64,6 +62,11 @@ impl Analyst for Hybrid {
         Some(Judge { model: self.model.as_ref(), proposes })
     }
 
+    async fn prepare(&self, listener: Listener<'_>) -> Result<(), AnalystError> {
+        self.detector.prepare(listener).await?;
+        self.model.prepare(listener).await
+    }
+
     fn eye(&self, pass: u8) -> ImageSpec {
         if pass < JUDGING_PASS { self.detector.eye(pass) } else { self.model.eye(pass) }
     }
@@ -92,10 +95,4 @@ impl Analyst for Hybrid {
     fn squares(&self, category: &str) -> bool {
         self.detector.squares(category)
     }
-}
-
-/// Whether two boxes are on one object: either lies mostly in the other, and neither is far larger.
-fn overlap(a: Rect<Pixel>, b: Rect<Pixel>) -> bool {
-    let smaller = a.area().min(b.area());
-    a.shared_area(b) >= smaller * 0.6 && a.area().max(b.area()) <= smaller * 12.0
 }

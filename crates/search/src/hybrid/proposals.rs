@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use geoloupe_core::{Entry, Event, Finder, MergedFindings};
+use geoloupe_core::{Entry, Event, Finder, MergedFindings, boxes_roughly_agree};
 
-use super::{JOURNAL_NUMBER, JUDGING_PASS, overlap};
+use super::{JOURNAL_NUMBER, JUDGING_PASS};
 use crate::{
     Budget, CellBackends, CellResult, Plan, Scope, Search,
     looking::{SearchRun, State},
@@ -85,7 +85,7 @@ impl SearchRun<'_> {
         let mut added = Vec::new();
         for mut proposal in proposed.entries.iter().cloned() {
             let bounds = proposal.finding.bounds;
-            let is_same = |local: &Entry| overlap(local.finding.bounds, bounds);
+            let is_same = |local: &Entry| boxes_roughly_agree(local.finding.bounds, bounds);
             let fit = |local: &Entry| local.finding.bounds.iou(bounds);
             let same = merged.within(bounds).filter(|local| is_same(local));
             if let Some(best) = same.max_by(|a, b| fit(a).total_cmp(&fit(b)))

@@ -30,19 +30,6 @@ pub(super) struct Sheet<'a> {
     pub(super) is_whole_view: bool,
 }
 
-/// A square of ground around a find, `context` times as long as it and at least `least_metres`.
-pub(crate) fn square_around(
-    scope: &Scope,
-    bounds: Rect<Pixel>,
-    context: f64,
-    least_metres: f64,
-) -> Rect<Pixel> {
-    let scale = scope.working_scale();
-    let metres =
-        ((bounds.width * scale.x).max(bounds.height * scale.y) * context).max(least_metres);
-    Rect::around(bounds.centre(), metres / scale.x, metres / scale.y).snapped()
-}
-
 impl<'a> Sheet<'a> {
     /// A panel for each candidate, within `side` pixels.
     pub(super) fn of(scope: &Scope, marked: Vec<&'a Entry>, side: u32) -> Self {
@@ -56,7 +43,7 @@ impl<'a> Sheet<'a> {
         let panel = |(entry, index): (&&Entry, u32)| {
             let [x, y] = [index % columns, index / columns].map(|at| at * pitch + GUTTER / 2);
             Panel {
-                window: square_around(scope, entry.finding.bounds, CONTEXT, least_metres),
+                window: scope.surroundings(entry.finding.bounds, CONTEXT, least_metres),
                 place: Rect::of(size).relative(Rect::new(x.into(), y.into(), inner, inner)),
             }
         };

@@ -130,6 +130,14 @@ pub(super) fn rewrite_looks(
     Ok(())
 }
 
+/// The number and the time of a search's last event, or zeros.
+pub(super) fn last(database: &Connection, id: &str) -> Result<(i64, i64)> {
+    let mut statement = database.prepare_cached(
+        "SELECT number, milliseconds FROM events WHERE search = ? ORDER BY number DESC LIMIT 1",
+    )?;
+    Ok(statement.query_row([id], |row| row.try_into()).optional()?.unwrap_or_default())
+}
+
 /// Gives the event's number. Its time is never before that of the last event.
 fn append(
     database: &Connection,
@@ -138,11 +146,7 @@ fn append(
     event: &Event,
     feature: Option<&str>,
 ) -> Result<i64> {
-    let mut last = database.prepare_cached(
-        "SELECT number, milliseconds FROM events WHERE search = ? ORDER BY number DESC LIMIT 1",
-    )?;
-    let (number, before): (i64, i64) =
-        last.query_row([id], |row| row.try_into()).optional()?.unwrap_or_default();
+    let (number, before) = last(database, id)?;
     let (name, data) = match event {
         // It stays in the store, since a review may bring it back.
         Event::Feature(find) if find.properties.set_aside == Some(SetAside::Excluded) => {

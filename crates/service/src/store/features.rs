@@ -19,13 +19,15 @@ impl Store {
     pub fn features_json(&self, search: &str) -> Result<String> {
         let sql = "SELECT id, feature, is_edited OR NOT json_valid(feature) FROM features
             WHERE search = ?
-            AND iif(json_valid(feature), feature ->> '$.properties.set_aside', NULL) IS NOT 'excluded'
+            AND iif(instr(feature, 'excluded') AND json_valid(feature),
+                feature ->> '$.properties.set_aside', NULL) IS NOT 'excluded'
             ORDER BY rowid";
         let checked = |row: &Row| {
+            let text: String = row.get(1)?;
             if row.get(2)? {
                 json::<Feature>(row, 1)?;
             }
-            Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?))
+            Ok((row.get::<_, String>(0)?, text))
         };
         let mut rows = self.read(|database| {
             readable(database.prepare(sql)?.query_map([search], checked)?, "feature")

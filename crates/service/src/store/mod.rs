@@ -1,5 +1,6 @@
 //! Searches, events, reviews and uploads, in SQLite. Several servers may share the folder.
 
+mod accepting;
 mod events;
 mod features;
 mod resuming;
@@ -98,6 +99,8 @@ fn migrate(mut connection: Connection) -> Result<Connection> {
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON",
     )?;
+    // 32 MB, so that a review of thousands of features is written once.
+    connection.pragma_update(None, "cache_size", -32_000)?;
     let transaction = connection.transaction()?;
     if !pending.is_empty() {
         pending.iter().try_for_each(|migration| transaction.execute_batch(migration))?;

@@ -7,13 +7,14 @@ use std::{
 
 use geoloupe_core::{
     Bbox, Event, Feature, Filter, Finder, Report, Review, Status, answer,
-    api::{EditableValues, SearchRequest},
+    api::{Edit, EditableValues, SearchRequest},
     summary,
 };
-use geoloupe_engine::{Error, References, Result};
+use geoloupe_engine::{Error, References, Result, Step};
 use rusqlite::{Connection, OptionalExtension};
 
-use super::{Store, encode, events, features, json, searches, settings};
+use super::{Store, accepting, encode, events, features, json, searches, settings};
+use crate::edit;
 
 /// A result while it is being changed.
 pub struct Revision<'a> {
@@ -39,6 +40,29 @@ impl Store {
             let mut revision = Revision::begin(database, search)?;
             let result = change(&mut revision)?;
             revision.end(references, Duration::ZERO).map(|()| result)
+        })
+    }
+
+    /// Accepts features, unless one of them is rejected. Gives the search's revision afterwards, if
+    /// these verdicts are all that has changed since the revision `known`.
+    pub fn accept(
+        &self,
+        search: &str,
+        references: &References,
+        ids: &[String],
+        known: Option<u32>,
+    ) -> Result<Option<u32>> {
+        self.write(|database| {
+            let last_event = || events::last(database, search).map(|(number, _)| number as u32);
+            let mut revision = Revision::begin(database, search)?;
+            let was_current = known == Some(last_event()?);
+            let others = accepting::accept_pending(database, search, ids)?;
+            revision.has_changed = others.len() < ids.len();
+            for id in &others {
+                revision.edit(id, |feature| edit::apply(feature, &Edit::acceptance(), None))?;
+            }
+            revision.end(references, Duration::ZERO)?;
+            (was_current && others.is_empty()).then(last_event).transpose()
         })
     }
 
@@ -81,18 +105,34 @@ impl<'a> Revision<'a> {
             return Ok(());
         }
         if self.needs_recount {
-            self.select(references)?;
-            self.compare(references)?;
-            let properties = features::properties(self.database, self.search)?;
-            if self.report.inquiry.is_some() {
-                self.report.totals = answer::totals(&self.report, &properties);
-            }
-            self.report.summary = summary::restated(&self.report, &properties, &Filter::default());
+            Step::ALL.into_iter().try_for_each(|step| self.repeat(step, references))?;
         }
         if self.has_changed || self.report != self.stored_report {
             events::conclude(self.database, self.search, at, &self.report)?;
         }
         Ok(())
+    }
+
+    fn repeat(&mut self, step: Step, references: &References) -> Result<()> {
+        match step {
+            // They need the imagery, which no transaction may wait for. Ranking outlines beforehand.
+            Step::Outline
+            | Step::CompareDates
+            | Step::TakeOver
+            | Step::Colour
+            | Step::MeasureZones => Ok(()),
+            Step::Select => self.select(references),
+            Step::Match => self.compare(references),
+            Step::Summarise => {
+                let properties = features::properties(self.database, self.search)?;
+                if self.report.inquiry.is_some() {
+                    self.report.totals = answer::totals(&self.report, &properties);
+                }
+                self.report.summary =
+                    summary::restated(&self.report, &properties, &Filter::default());
+                Ok(())
+            }
+        }
     }
 
     /// Has the matches and the summary worked out again, whatever else changes.

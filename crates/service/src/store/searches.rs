@@ -4,7 +4,7 @@ use geoloupe_core::{
     Report, Status,
     api::{SearchInfo, SearchRequest},
 };
-use geoloupe_engine::{Error, Result, Settings};
+use geoloupe_engine::{Error, Result, SearchSpec};
 use rusqlite::{Connection, OptionalExtension, Row};
 
 use super::{Store, encode, json, settings};
@@ -41,7 +41,7 @@ impl Store {
         &self,
         info: &SearchInfo,
         request: &SearchRequest,
-        settings: &Settings,
+        spec: &SearchSpec,
         image_position: Option<&str>,
     ) -> Result<()> {
         let SearchInfo { id, title, created, source, bbox, report, .. } = info;
@@ -60,7 +60,7 @@ impl Store {
         );
         self.write(|database| {
             database.execute(sql, row)?;
-            settings::put(database, id, "settings", Some(&encode(settings)?))?;
+            settings::put(database, id, "settings", Some(&encode(spec)?))?;
             settings::put(database, id, "image_position", image_position)
         })
     }

@@ -1,6 +1,6 @@
 //! What a search was resolved to when it began, and what it has looked up.
 
-use geoloupe_engine::{OnTheMap, Result, Settings};
+use geoloupe_engine::{OnTheMap, Result, SearchSpec};
 use rusqlite::{Connection, OptionalExtension};
 use serde::de::DeserializeOwned;
 
@@ -8,12 +8,12 @@ use super::{Store, encode};
 
 impl Store {
     /// None for a search that format 1 stored.
-    pub fn settings(&self, search: &str) -> Result<Option<Settings>> {
+    pub fn spec(&self, search: &str) -> Result<Option<SearchSpec>> {
         self.parsed(search, "settings")
     }
 
-    pub fn set_settings(&self, search: &str, settings: &Settings) -> Result<()> {
-        self.write(|database| put(database, search, "settings", Some(&encode(settings)?)))
+    pub fn set_spec(&self, search: &str, spec: &SearchSpec) -> Result<()> {
+        self.write(|database| put(database, search, "settings", Some(&encode(spec)?)))
     }
 
     /// What OpenStreetMap had, if the search asked it.

@@ -191,8 +191,8 @@ impl Complaint {
         ["mmproj", "image input"].iter().any(|term| self.terms.contains(term))
     }
 
-    fn remedy(&self) -> &'static str {
-        match self.status {
+    fn remedy(&self) -> String {
+        let remedy = match self.status {
             Some(402) if self.terms.contains("max_tokens") => {
                 Advice::LowerTokenLimit.for_command_line()
             }
@@ -204,15 +204,16 @@ impl Complaint {
             _ if self.terms.contains("workspace") => "Use a key that is tied to a workspace",
             _ if self.is_spent() => "The account's quota or credit is spent",
             _ if self.terms.contains("context") => {
-                "Give the model a longer context, or lower --image-side"
+                return format!("Give the model a longer context, or {}", Advice::LowerImageSide);
             }
             Some(401 | 403) => "Check the API key",
             _ if self.terms.contains("api key") => "Check the API key",
             Some(404) => Advice::CheckModel.for_command_line(),
-            Some(429) => "Wait, or lower --concurrency",
+            Some(429) => return format!("Wait, or {}", Advice::LowerConcurrency),
             Some(400..=499) => "Check that the model takes images",
             _ => "Try again later",
-        }
+        };
+        remedy.to_owned()
     }
 }
 
