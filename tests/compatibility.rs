@@ -2,6 +2,8 @@
 
 #[path = "released/exports.rs"]
 mod exports;
+#[path = "released/exports_0_2.rs"]
+mod exports_0_2;
 
 use std::{fs, path::Path};
 

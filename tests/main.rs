@@ -4,6 +4,7 @@
 mod api;
 mod areas;
 mod builtin;
+mod catalogue;
 mod cells;
 mod compatibility;
 mod confidence;
@@ -17,6 +18,7 @@ mod file_forms;
 mod grounding;
 mod hybrid;
 mod known;
+mod lookups;
 mod manual;
 mod non_answers;
 mod outlines;
