@@ -30,6 +30,7 @@ const ifHovered = (then, otherwise) => [
 const smallOnTop = ["-", ["get", "area"]];
 /** @type {Expression} A small thing is filled, or it would vanish among the outlines of large ones. */
 const wash = ["interpolate", ["linear"], ["get", "area"], 0, 0.1, 1, 0.4, 40, 0.3, 90, 0.06];
+const shade = { "fill-color": DARK, "fill-opacity": 0.45 };
 const dot = {
   "circle-color": colour,
   "circle-opacity": ifReview("rejected", 0.5, 1),
@@ -53,6 +54,7 @@ const empty = { type: "geojson", data: { type: "FeatureCollection", features: []
 export const style = {
   version: 8,
   sources: {
+    "no-data": empty,
     unseen: empty,
     coverage: empty,
     zones: empty,
@@ -63,12 +65,8 @@ export const style = {
     points: { ...empty, promoteId: "key" },
   },
   layers: [
-    {
-      id: "unseen",
-      source: "unseen",
-      type: "fill",
-      paint: { "fill-color": DARK, "fill-opacity": 0.45 },
-    },
+    { id: "no-data", source: "no-data", type: "fill", paint: shade },
+    { id: "unseen", source: "unseen", type: "fill", paint: shade },
     {
       id: "coverage",
       source: "coverage",

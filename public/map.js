@@ -176,8 +176,9 @@ export class MapView {
           paint: { "raster-fade-duration": 0 },
         });
       }
-      this.#map.moveLayer(id, style.layers[0].id);
+      this.#map.moveLayer(id, "unseen");
     }
+    this.#map.moveLayer("no-data", ids.at(-1) ?? "unseen");
     this.#imagery = ids;
   }
 
@@ -193,8 +194,8 @@ export class MapView {
   /** @param {string} json */
   async updateFinds(json) {
     await this.#loaded;
-    /** @type {{remove: string[], add: [unknown[], number[] | null, GeoJSON.Geometry | null][]}} */
-    const { remove, add } = JSON.parse(json);
+    /** @type {{remove: string[], add: [unknown[], number[] | null, GeoJSON.Geometry | null][], reviewed: [string, string][]}} */
+    const { remove, add, reviewed } = JSON.parse(json);
     /** @type {GeoJSON.Feature[][]} */
     const [points, outlines] = [[], []];
     for (const [[key, colour, review, bare, area], coordinates, geometry] of add) {
@@ -203,9 +204,13 @@ export class MapView {
         points.push({ type: "Feature", properties, geometry: { type: "Point", coordinates } });
       if (geometry) outlines.push({ type: "Feature", properties, geometry });
     }
+    const update = reviewed.map(([id, value]) => ({
+      id,
+      addOrUpdateProperties: [{ key: "review", value }],
+    }));
     await Promise.all([
-      this.#geojson("points").updateData({ remove, add: points }),
-      this.#geojson("outlines").updateData({ remove, add: outlines }),
+      this.#geojson("points").updateData({ remove, add: points, update }),
+      this.#geojson("outlines").updateData({ remove, add: outlines, update }),
     ]);
     this.#swipe?.copyFinds();
   }

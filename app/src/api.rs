@@ -57,7 +57,16 @@ pub async fn post_files<T: DeserializeOwned>(path: &str, files: &[web_sys::File]
     answer(Request::post(path).body(form)).await
 }
 
+pub async fn get_text(path: &str) -> Answer<String> {
+    body(Request::get(path).build()).await
+}
+
 async fn answer<T: DeserializeOwned>(request: Result<Request, gloo_net::Error>) -> Answer<T> {
+    let text = body(request).await?;
+    parse(if text.is_empty() { "null" } else { &text })
+}
+
+async fn body(request: Result<Request, gloo_net::Error>) -> Answer<String> {
     let response = request
         .map_err(|error| problem(error.to_string()))?
         .send()
@@ -65,7 +74,7 @@ async fn answer<T: DeserializeOwned>(request: Result<Request, gloo_net::Error>) 
         .map_err(|_| unreachable())?;
     let text = response.text().await.map_err(|_| unreachable())?;
     if response.ok() {
-        parse(if text.is_empty() { "null" } else { &text })
+        Ok(text)
     } else {
         Err(Problem { status: response.status(), ..problem_in(&text) })
     }

@@ -11,6 +11,7 @@ import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
 
 const TARGET = process.env.CARGO_TARGET_DIR ?? resolve(import.meta.dirname, "../../target");
+const BINARY = process.env.GEOLOUPE_BINARY ?? join(TARGET, "debug/geoloupe");
 /** About 130 m of the sample town. */
 export const BLOCK = "#map=18.6/35/-30";
 
@@ -48,7 +49,7 @@ export const test = base.extend({
     const app = {
       async serve(flags = [], port = "0") {
         const all = ["serve", "--offline", "--port", port, "--data-dir", data, ...flags];
-        server = spawn(join(TARGET, "debug/geoloupe"), all, {
+        server = spawn(BINARY, all, {
           env: { HF_HOME: testInfo.outputPath("hf"), ...app.env },
           stdio: ["ignore", "pipe", "ignore"],
         });

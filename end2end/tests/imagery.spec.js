@@ -150,3 +150,34 @@ test("a place is found by name, and a view with no imagery says so", async ({
   await page.goBack();
   await expect(page.getByText("Synthetic imagery: a drawn town")).toBeVisible();
 });
+
+test("the world map shows where imagery is sharp, and a scene is found for a place", async ({
+  app,
+  mock,
+  page,
+}) => {
+  const scene = (id, datetime) => ({
+    type: "Feature",
+    id,
+    bbox: [-30.01, 34.99, -29.99, 35.01],
+    properties: { datetime, gsd: 0.05, license: "CC-BY-4.0" },
+    assets: { visual: { href: `${mock.url}/${id}.tif`, type: "image/tiff", roles: ["visual"] } },
+  });
+  const features = [scene("spring", "2024-04-02T00:00:00Z")];
+  mock.handle = (_request, response) =>
+    response.end(JSON.stringify({ type: "FeatureCollection", features }));
+  const tiles = `template = "${mock.url}/{z}/{x}/{y}"`;
+  app.write(
+    "catalogue.toml",
+    `[[stac]]\nname = "town"\nurl = "${mock.url}/search"\n` +
+      `[[service]]\nname = "alps"\n${tiles}\nmax_zoom = 20\nbbox = [6, 45, 11, 48]`,
+  );
+  await app.open();
+  await page.getByRole("button", { name: "Imagery…" }).click();
+  await page.getByRole("button", { name: "Find imagery here" }).click();
+  await expect(page.getByLabel("Imagery on offer")).toContainText(/2024-04-02.*0\.05.*CC-BY-4\.0/);
+  await app.expectAccessible();
+  await page.keyboard.press("Escape");
+  await page.goto(`${app.url}#map=3/40/0`);
+  await expect(page.getByText("The boxes show where the open imagery is sharp")).toBeVisible();
+});

@@ -25,6 +25,14 @@ async function timeKeys(page, key) {
   return Math.round(((await spent()) - before) * 100);
 }
 
+/** It looks more often than `expect`, whose pauses of up to a second would count. */
+const shows = (page, pattern) =>
+  page.waitForFunction(
+    (source) => new RegExp(source).test(document.querySelector(".filters")?.textContent ?? ""),
+    pattern.source,
+    { polling: 20 },
+  );
+
 test("20,000 features", async ({ app, mock, page }) => {
   const zooms = grid(10, (x, y) => ({ region: { x, y, width: 0.09, height: 0.09 } }));
   const boats = grid(15, (x, y) => ({
@@ -35,7 +43,6 @@ test("20,000 features", async ({ app, mock, page }) => {
   mock.handle = (_request, response) =>
     mock.requests.length === 1 ? reply(response, [], zooms) : reply(response, boats);
   await app.open([...mock.asModel, "--max-calls", "101"], "");
-  const legend = page.getByRole("list", { name: "Legend" });
   const timed = async (name, act) => {
     const started = performance.now();
     await act();
@@ -45,9 +52,17 @@ test("20,000 features", async ({ app, mock, page }) => {
     await app.search("boats");
     await expect(app.status).toHaveText("Complete", { timeout: 200_000 });
   });
-  await timed("reopened", async () => {
+  await timed("reopened by a reload", async () => {
     await page.reload();
-    await expect(legend).toHaveText(/^(199|200)\d\d boats/);
+    await shows(page, /(199|200)\d\d boats/);
+  });
+  await page.waitForTimeout(10_000);
+  await page.getByRole("button", { name: "Close this search" }).click();
+  await page.getByRole("button", { name: "History" }).click();
+  await page.waitForTimeout(5000);
+  await timed("reopened from the history", async () => {
+    await page.locator(".history .link").first().dispatchEvent("click");
+    await shows(page, /(199|200)\d\d boats/);
   });
   await page.waitForTimeout(10_000);
   await page.screenshot({ path: test.info().outputPath("page.png") });
@@ -55,7 +70,31 @@ test("20,000 features", async ({ app, mock, page }) => {
     `step: ${await timeKeys(page, "j")} ms, accept and step: ${await timeKeys(page, "a")} ms`,
   );
   await timed("accepted all", async () => {
-    await page.getByRole("button", { name: /^Accept \d+ shown/ }).click();
-    await expect(page.getByRole("button", { name: "Accept 0 shown" })).toBeVisible();
+    // A real click would first wait for two frames, which take long in software.
+    await page.getByRole("button", { name: /^Accept \d+ shown/ }).dispatchEvent("click");
+    await shows(page, /Accept 0 shown/);
   });
+});
+
+test("200 finds are checked in the grid", async ({ app, page }) => {
+  await app.open([], "#map=17/35/-30");
+  await app.search("buildings, trees and cars");
+  await expect(app.status).toHaveText("Complete", { timeout: 200_000 });
+  const started = performance.now();
+  await page.getByRole("button", { name: "Review many at once" }).click();
+  for (let first = 1; first < 200; first += 50) {
+    await expect(page.getByText(`${first} to ${first + 49} of`)).toBeVisible();
+    await page.waitForFunction(() =>
+      [...document.querySelectorAll(".tile img")].every((image) => image.naturalWidth > 0),
+    );
+    for (let wrong = 0; wrong < 5; wrong++)
+      await page
+        .locator(".tile")
+        .nth(wrong * 9)
+        .click();
+    await page.getByRole("button", { name: "Reject the picked, accept the rest" }).click();
+  }
+  const decided = async () => (await app.stored("review")).filter((one) => one !== "pending");
+  await expect.poll(decided).toHaveLength(200);
+  console.log(`checked 200: ${((performance.now() - started) / 1000).toFixed(1)} s`);
 });

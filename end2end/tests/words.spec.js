@@ -71,3 +71,17 @@ test("finds are outlined, and so is a missed one, from a box and a click", async
   await page.getByRole("button", { name: "Undo" }).click();
   await expect.poll(async () => (await app.stored("source")).length).toBe(count);
 });
+
+test("an outline is traced again from the imagery", async ({ app, page }) => {
+  await app.open(MODELS, GARDENS);
+  await app.search("pools");
+  await expect(app.status).toHaveText("Complete");
+  await app.rows.first().click();
+  const total = async () => (await app.stored("area_m2")).reduce((sum, area) => sum + area);
+  const found = await total();
+  await page.getByRole("button", { name: "Trace" }).click();
+  await expect.poll(total).not.toBe(found);
+  expect(Math.abs((await total()) - found)).toBeLessThan(20);
+  await app.press("u");
+  await expect.poll(total).toBeCloseTo(found, 1);
+});

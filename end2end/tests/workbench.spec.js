@@ -35,6 +35,25 @@ test("many finds are reviewed at once, and that is undone after a reload", async
   await expect.poll(async () => new Set(await app.stored("review"))).toEqual(new Set(["pending"]));
 });
 
+test("accepting all leaves out a verdict from elsewhere, and is undone", async ({
+  app,
+  mock,
+  page,
+}) => {
+  await app.openBoats(mock);
+  app.expectInConsole(/status of 409/);
+  await page.route("**/changes?*", (route) => route.fulfill({ json: { revision: 0, events: [] } }));
+  const [{ id }] = await (await page.request.get(`${app.url}/api/searches`)).json();
+  const data = { review: "rejected" };
+  await page.request.patch(`${app.url}/api/searches/${id}/features/1-1-2`, { data });
+  await button(page, "Accept 5 shown").click();
+  await expect(page.getByRole("alert")).toContainText("left out 1 of 5");
+  await expect(app.rows.filter({ hasText: "Accepted" })).toHaveCount(4);
+  await button(page, "Undo").click();
+  await expect.poll(async () => count(await app.stored("review"), "pending")).toBe(4);
+  expect(await app.stored("review")).toContain("rejected");
+});
+
 test("a lasso picks finds on the map", async ({ app, page }) => {
   await found(app, "buildings");
   await button(page, "Pick with a lasso").click();

@@ -2,7 +2,11 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use geoloupe_core::{Event, Feature, api::Problem, counted};
+use geoloupe_core::{
+    Event, Feature, Review,
+    api::{Acceptance, Accepted, Edit, Problem},
+    counted,
+};
 use gloo_net::http::Method;
 use leptos::{ev, prelude::*, task::spawn_local};
 use web_sys::js_sys::{Date, Math};
@@ -36,6 +40,11 @@ pub(super) fn added_id(key: &str) -> String {
 /// Whether the same request may succeed later. Other answers refuse it for good.
 fn may_pass(problem: &Problem) -> bool {
     !(400..500).contains(&problem.status) || [401, 408, 429].contains(&problem.status)
+}
+
+fn are_many_acceptances(edits: &[(String, Edit)]) -> bool {
+    let acceptance = Edit::acceptance();
+    edits.len() > 1 && edits.iter().all(|(_, edit)| *edit == acceptance)
 }
 
 impl State {
@@ -129,6 +138,9 @@ impl State {
         let route = format!("/api/searches/{search}/features");
         let stored = |feature: Feature| Event::Feature(Box::new(feature));
         let events: Vec<_> = match change {
+            Change::Edit(edits) if are_many_acceptances(edits) => {
+                return self.send_acceptances(search, edits).await;
+            }
             Change::Edit(edits) => {
                 let features: Vec<_> = api::send_promptly(Method::PATCH, &route, edits).await?;
                 features.into_iter().map(stored).collect()
@@ -151,6 +163,30 @@ impl State {
             self.open
                 .finds
                 .update(|finds| events.into_iter().for_each(|event| fold_finds(event, finds)));
+        }
+        Ok(())
+    }
+
+    /// The server need not send thousands of features back, since only their verdicts change.
+    async fn send_acceptances(self, search: &str, edits: &[(String, Edit)]) -> Answer<()> {
+        let known = self.open.revision.get_value().filter(|_| self.is_open(search));
+        let features = edits.iter().map(|(id, _)| id.clone()).collect();
+        let acceptance = Acceptance { features, revision: known };
+        let route = format!("/api/searches/{search}/accept");
+        let Accepted { revision } = api::send_promptly(Method::POST, &route, &acceptance).await?;
+        if !self.is_open(search) {
+            return Ok(());
+        }
+        let mut finds = self.open.finds.write();
+        for id in &acceptance.features {
+            if let Some(item) = finds.get_mut(id) {
+                let mut feature = Feature::clone(item);
+                feature.properties.review = Review::Accepted;
+                *item = feature.into();
+            }
+        }
+        if revision.is_some() && self.open.revision.get_value() == known {
+            self.open.revision.set_value(revision);
         }
         Ok(())
     }

@@ -15,7 +15,10 @@ use crate::{
 };
 
 pub async fn load_finds(id: &str) -> Answer<Finds> {
-    let features: Vec<Feature> = api::get(&format!("/api/searches/{id}/features")).await?;
+    let text = api::get_text(&format!("/api/searches/{id}/features")).await?;
+    // Growing wasm's memory once is much quicker than growing it for every few features.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(4 * text.len())));
+    let features = Feature::list_from_json(&text).map_err(|_| api::problem_in(&text))?;
     Ok(features.into_iter().map(|feature| (feature.id.clone(), feature.into())).collect())
 }
 

@@ -5,6 +5,7 @@ use leptos::{ev, html, prelude::*};
 
 use super::{
     controls::{Icon, IconButton, icons, revert_on_escape},
+    in_browser,
     list::measures,
 };
 use crate::{
@@ -34,7 +35,7 @@ pub fn Card() -> impl IntoView {
                 <For
                     each=move || selection.get()
                     key=|item| item.id.clone()
-                    children=|item| view! { <Details first=item /> }
+                    children=|item| in_browser(|| view! { <Details first=item /> }.into_any())
                 />
             </section>
         </div>
@@ -135,7 +136,12 @@ fn ShapeActions(has_outline: Memo<bool>) -> impl IntoView {
         let is_waiting =
             move || !state.saving.outbox.read().is_empty() || state.map.is_outlining.get();
         view! {
-            <button class="link" hidden=move || needs_outline && !has_outline.get() disabled=is_waiting on:click=move |_| act(state)>
+            <button
+                class="link"
+                hidden=move || needs_outline && !has_outline.get()
+                disabled=is_waiting
+                on:click=move |_| act(state)
+            >
                 {label}
             </button>
         }
@@ -146,7 +152,9 @@ fn ShapeActions(has_outline: Memo<bool>) -> impl IntoView {
             {action("Redraw", false, |state| state.use_tool(Tool::Draw))}
             {action("Square", true, State::square_selected)}
             {action("Split", true, |state| state.use_tool(Tool::Split))}
-            {move || state.can_outline().then(|| action("Trace", false, State::outline_selected_again))}
+            {move || {
+                state.can_outline().then(|| action("Trace", false, State::outline_selected_again))
+            }}
         </div>
     }
 }

@@ -23,8 +23,7 @@ pub fn ColumnsDialog() -> impl IntoView {
         let option = |name: String| view! { <option value=name.clone()>{name.clone()}</option> };
         view! {
             <label>
-                {label}
-                <select on:change=move |event| value.set(event_target_value(&event))>
+                {label} <select on:change=move |event| value.set(event_target_value(&event))>
                     <option value="">{usual}</option>
                     {move || headings.get().into_iter().map(option).collect_view()}
                 </select>
@@ -51,7 +50,9 @@ pub fn ColumnsDialog() -> impl IntoView {
                 {column("Latitude or northing", "None, or a likely column", north)}
                 {column("What names a record", "A likely column", id)}
                 <div class="pairs">
-                    <label>"Coordinate system" <input placeholder="EPSG:4326" bind:value=crs /></label>
+                    <label>
+                        "Coordinate system" <input placeholder="EPSG:4326" bind:value=crs />
+                    </label>
                     <label>"Layer or sheet" <input placeholder="All" bind:value=layer /></label>
                 </div>
                 <Fault fault />

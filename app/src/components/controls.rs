@@ -6,6 +6,8 @@ use crate::{model::wording::for_page, state::State};
 
 /// Strokes on a 20 px square.
 pub mod icons {
+    pub const PLACE: &str =
+        "M10 17.5S4.5 12.5 4.5 8a5.5 5.5 0 0 1 11 0c0 4.5-5.5 9.5-5.5 9.5ZM10 8h.01";
     pub const SEARCH: &str = "M14 8.5a5.5 5.5 0 1 1-11 0 5.5 5.5 0 0 1 11 0ZM12.5 12.5 17 17";
     pub const CLOSE: &str = "M5 5l10 10M15 5 5 15";
     pub const CHECK: &str = "M4 10.5l4 4 8-9";
@@ -138,7 +140,13 @@ pub fn sentence(text: &str) -> String {
 #[component]
 pub fn Fault(fault: RwSignal<Option<String>>) -> impl IntoView {
     move || {
-        fault.get().map(|text| view! { <p class="notice error" role="alert">{sentence(&text)}</p> })
+        fault.get().map(|text| {
+            view! {
+                <p class="notice error" role="alert">
+                    {sentence(&text)}
+                </p>
+            }
+        })
     }
 }
 

@@ -31,15 +31,26 @@ pub fn DateOptions() -> impl IntoView {
     });
     let option = move |source: SourceInfo| {
         let (id, label) = (source.id.clone(), dated(&source.name, source.date.as_deref()));
-        view! { <option value=id prop:selected=move || is_chosen(&source)>{label}</option> }
+        view! {
+            <option value=id prop:selected=move || is_chosen(&source)>
+                {label}
+            </option>
+        }
     };
     view! {
-        <details class="options" class:set=move || chosen.read().is_some() && !state.has_two_dates()>
+        <details
+            class="options"
+            class:set=move || chosen.read().is_some() && !state.has_two_dates()
+        >
             <summary>{summary}</summary>
             <label>
                 "Compare with"
-                <select on:change=move |event| state.next.draft.write().before = filled(&event_target_value(&event))>
-                    <option value="" prop:selected=move || chosen.read().is_none()>"No other date"</option>
+                <select on:change=move |event| {
+                    state.next.draft.write().before = filled(&event_target_value(&event));
+                }>
+                    <option value="" prop:selected=move || chosen.read().is_none()>
+                        "No other date"
+                    </option>
                     {move || candidates.get().into_iter().map(option).collect_view()}
                 </select>
             </label>
@@ -77,7 +88,9 @@ pub fn Swipe() -> impl IntoView {
                         step="0.002"
                         aria-label="Swipe between the dates"
                         prop:value=state.map.swipe
-                        on:input=move |event| state.map.swipe.set(event_target_value(&event).parse().unwrap_or(0.5))
+                        on:input=move |event| {
+                            state.map.swipe.set(event_target_value(&event).parse().unwrap_or(0.5));
+                        }
                     />
                 </div>
             }

@@ -35,8 +35,10 @@ pub fn DownloadOffer(remedy: Remedy, label: &'static str, then: fn(State)) -> im
         } else if is_offline.get() {
             view! {
                 <span class="quiet">
-                    {format!("{label} needs {} MB of nets, and this server is offline. Whoever runs it can fetch them with ", megabytes())}
-                    <code>"geoloupe models download"</code>"."
+                    {format!(
+                        "{label} needs {} MB of nets, and this server is offline. Whoever runs it can fetch them with ",
+                        megabytes(),
+                    )} <code>"geoloupe models download"</code>"."
                 </span>
             }
             .into_any()

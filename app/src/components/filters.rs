@@ -36,8 +36,16 @@ pub fn Filters() -> impl IntoView {
                 >
                     {move || format!("Accept {} shown", pending.get())}
                 </button>
-                <IconButton icon=icons::GRID label="Review many at once" on:click=move |_| state.dialog.set(Some(Dialog::Grid)) />
-                <IconButton icon=icons::LASSO label="Pick with a lasso" on:click=move |_| state.use_tool(Tool::Lasso) />
+                <IconButton
+                    icon=icons::GRID
+                    label="Review many at once"
+                    on:click=move |_| state.dialog.set(Some(Dialog::Grid))
+                />
+                <IconButton
+                    icon=icons::LASSO
+                    label="Pick with a lasso"
+                    on:click=move |_| state.use_tool(Tool::Lasso)
+                />
                 <IconButton
                     icon=icons::PLUS
                     label="Add a missed one"
@@ -134,7 +142,11 @@ fn ChangeLegend() -> impl IntoView {
             </li>
         }
     };
-    view! { <ul class="row wrap legend" aria-label="Changes">{Change::ALL.map(entry)}</ul> }
+    view! {
+        <ul class="row wrap legend" aria-label="Changes">
+            {Change::ALL.map(entry)}
+        </ul>
+    }
 }
 
 #[component]

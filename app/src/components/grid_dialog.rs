@@ -58,33 +58,71 @@ pub fn GridDialog() -> impl IntoView {
         wanted.set(page.get_untracked() + usize::from(!moves_up));
     };
     let tab = move |table: bool, label: &'static str| {
-        view! { <button aria-pressed=move || (is_table.get() == table).to_string() on:click=move |_| is_table.set(table)>{label}</button> }
+        view! {
+            <button
+                aria-pressed=move || (is_table.get() == table).to_string()
+                on:click=move |_| is_table.set(table)
+            >
+                {label}
+            </button>
+        }
     };
-    let last = move || ((page.get() + 1) * size).min(count.get());
     view! {
         <Modal title="Review many at once" is_wide=true>
             <div class="row wrap">
-                {tab(false, "Pictures")} {tab(true, "Table")} <span class="grow"></span> <PickedActions />
+                {tab(false, "Pictures")} {tab(true, "Table")} <span class="grow"></span>
+                <PickedActions />
             </div>
             <UnsavedNotice />
             <div class="many">
                 <Show when=move || !is_table.get() fallback=move || view! { <Table items pick /> }>
                     <div class="tiles" class:dated=size == PAIRS>
-                        <For each=move || items.get() key=Item::version children=move |item| view! { <Tile item pick /> } />
+                        <For
+                            each=move || items.get()
+                            key=Item::version
+                            children=move |item| view! { <Tile item pick /> }
+                        />
                     </div>
                 </Show>
             </div>
             <div class="row wrap">
-                <button disabled=move || page.get() == 0 on:click=move |_| wanted.set(page.get() - 1)>"Previous"</button>
-                <span role="status">{move || format!("{} to {} of {}", (page.get() * size + 1).min(last()), last(), count.get())}</span>
-                <button disabled=move || last() == count.get() on:click=move |_| wanted.set(page.get() + 1)>"Next"</button>
+                <Pager page wanted count size />
                 <span class="quiet grow">"Click the wrong ones. Shift picks a range."</span>
-                <IconButton icon=icons::UNDO label="Undo" attr:disabled=move || state.saving.undo.read().is_empty() on:click=move |_| state.undo_last() />
-                <button class="primary" disabled=move || state.saving.stalled.read().is_some() on:click=settle>
+                <IconButton
+                    icon=icons::UNDO
+                    label="Undo"
+                    attr:disabled=move || state.saving.undo.read().is_empty()
+                    on:click=move |_| state.undo_last()
+                />
+                <button
+                    class="primary"
+                    disabled=move || state.saving.stalled.read().is_some()
+                    on:click=settle
+                >
                     "Reject the picked, accept the rest"
                 </button>
             </div>
         </Modal>
+    }
+}
+
+#[component]
+fn Pager(
+    page: Memo<usize>,
+    wanted: RwSignal<usize>,
+    count: Memo<usize>,
+    size: usize,
+) -> impl IntoView {
+    let last = move || ((page.get() + 1) * size).min(count.get());
+    let first = move || (page.get() * size + 1).min(last());
+    view! {
+        <button disabled=move || page.get() == 0 on:click=move |_| wanted.set(page.get() - 1)>
+            "Previous"
+        </button>
+        <span role="status">{move || format!("{} to {} of {}", first(), last(), count.get())}</span>
+        <button disabled=move || last() == count.get() on:click=move |_| wanted.set(page.get() + 1)>
+            "Next"
+        </button>
     }
 }
 

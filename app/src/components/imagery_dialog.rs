@@ -78,9 +78,16 @@ pub fn ImageryDialog() -> impl IntoView {
     let results = move || {
         found.get().map(|Offers { offers, warnings }| {
             view! {
-                {offers.is_empty().then(|| view! { <p role="status">"No imagery was found for this view."</p> })}
-                <ul class="formats offers" aria-label="Imagery on offer">{offers.into_iter().map(entry).collect_view()}</ul>
-                {warnings.into_iter().map(|text| view! { <p class="notice">{for_page(&text)}</p> }).collect_view()}
+                {offers
+                    .is_empty()
+                    .then(|| view! { <p role="status">"No imagery was found for this view."</p> })}
+                <ul class="formats offers" aria-label="Imagery on offer">
+                    {offers.into_iter().map(entry).collect_view()}
+                </ul>
+                {warnings
+                    .into_iter()
+                    .map(|text| view! { <p class="notice">{for_page(&text)}</p> })
+                    .collect_view()}
             }
         })
     };
@@ -91,7 +98,11 @@ pub fn ImageryDialog() -> impl IntoView {
     view! {
         <Modal title="Imagery">
             <div class="stack">
-                <button class="primary" disabled=move || work.is_busy.get() || bbox.is_none() on:click=move |_| list(None)>
+                <button
+                    class="primary"
+                    disabled=move || work.is_busy.get() || bbox.is_none()
+                    on:click=move |_| list(None)
+                >
                     "Find imagery here"
                 </button>
                 <form class="row end" on:submit=submit>
@@ -101,7 +112,9 @@ pub fn ImageryDialog() -> impl IntoView {
                     </label>
                     <button disabled=work.is_busy>"List"</button>
                 </form>
-                {move || work.is_busy.get().then(|| view! { <progress aria-label="Asking"></progress> })}
+                {move || {
+                    work.is_busy.get().then(|| view! { <progress aria-label="Asking"></progress> })
+                }}
                 <Fault fault=work.fault />
                 {results}
                 <Choices work />
@@ -137,7 +150,9 @@ fn Choices(work: Work) -> impl IntoView {
         <form class="stack" on:submit=submit>
             <h3>{format!("How to read {}", source.name)}</h3>
             <div class="row end">
-                <label>"Red, green and blue bands" <input placeholder="3,2,1" bind:value=bands /></label>
+                <label>
+                    "Red, green and blue bands" <input placeholder="3,2,1" bind:value=bands />
+                </label>
                 <label>"Layer" <input placeholder="The first" bind:value=layer /></label>
                 <button disabled=work.is_busy>"Apply"</button>
             </div>

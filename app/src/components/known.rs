@@ -72,7 +72,10 @@ pub fn KnownOptions() -> impl IntoView {
                         on:change=take
                     />
                     <Show when=move || !state.register_files.read().is_empty()>
-                        <button type="button" on:click=move |_| state.dialog.set(Some(Dialog::Columns))>
+                        <button
+                            type="button"
+                            on:click=move |_| state.dialog.set(Some(Dialog::Columns))
+                        >
                             "Columns…"
                         </button>
                     </Show>

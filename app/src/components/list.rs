@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// As in `results.css`.
-const ROW_HEIGHT: i32 = 40;
+const ROW_HEIGHT: i32 = 38;
 const ROWS_KEPT: usize = 36;
 
 /// Confidence and size, as far as they are known.
@@ -61,7 +61,10 @@ pub fn Thumbnails(item: Item, #[prop(optional)] is_outlined: bool) -> impl IntoV
     let url = format!("{}&outlined={is_outlined}", thumbnail_url(state, &item));
     let earlier = untrack(|| state.has_two_dates())
         .then(|| view! { <img src=format!("{url}&before=true") alt="" loading="lazy" /> });
-    view! { {earlier} <img src=url alt="" loading="lazy" /> }
+    view! {
+        {earlier}
+        <img src=url alt="" loading="lazy" />
+    }
 }
 
 #[component]

@@ -1,8 +1,8 @@
 //! The map, kept in step with the state.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, time::Duration};
 
-use geo::{Coord, MapCoords};
+use geo::{Coord, MapCoords, MultiPolygon};
 use geojson::Geometry;
 use geoloupe_core::{
     LonLat, Point, Review,
@@ -57,13 +57,21 @@ pub fn Map() -> impl IntoView {
         let drags = matches!(tool, Tool::Rectangle | Tool::Example | Tool::Lasso);
         map.set_drawing(tool != Tool::Select, drags || (tool == Tool::Add && state.can_outline()));
     });
-    Effect::new(move |drawn: Option<HashMap<_, _>>| {
-        state
-            .map
-            .canvas
-            .get()
-            .map(|map| finds(state, &map, drawn.unwrap_or_default()))
-            .unwrap_or_default()
+    let drawn = StoredValue::new(HashMap::new());
+    let draw_finds = move || {
+        state.with_map(|map| {
+            drawn.update_value(|drawn| {
+                *drawn = untrack(|| finds(state, map, std::mem::take(drawn)));
+            });
+        });
+    };
+    Effect::new(move |_| {
+        state.map.canvas.track();
+        state.open.search_id.track();
+        state.layers.track();
+        state.open.shown.with(|_| ());
+        // After the next frame, so that the list never waits for the map.
+        request_animation_frame(move || set_timeout(draw_finds, Duration::ZERO));
     });
     view! {
         <div class="map" class:staged=move || state.is_on_stage() node_ref=container></div>
@@ -207,17 +215,16 @@ fn looks(state: State, map: &MapView) {
     let progress = state.open.progress.read();
     let area = state.open.searched_area.read().as_ref().and_then(polygons);
     map.set_overlay("regions", &drawing::regions(&progress, state.is_running()));
-    let unseen = state
-        .open
-        .search
-        .read()
-        .as_ref()
-        .filter(|_| state.map.shading.get())
-        .and_then(|search| drawing::unseen(search, &progress, area.as_ref()));
-    map.set_overlay(
-        "unseen",
-        &drawing::collection(unseen.map(|unseen| drawing::tagged(&unseen, "unseen"))),
-    );
+    let search = state.open.search.read();
+    let search = search.as_ref().filter(|_| state.map.shading.get());
+    let seen = search.and_then(|search| drawing::seen(search, &progress, area.as_ref()));
+    let overlay = |name, shape: Option<MultiPolygon>| {
+        let tagged = shape.map(|shape| drawing::tagged(&drawing::geometry(&shape), name));
+        map.set_overlay(name, &drawing::collection(tagged));
+    };
+    overlay("unseen", seen.as_ref().map(|(seen, lon)| drawing::rest_of_world(seen, *lon)));
+    // It lies under the imagery, and so shows only where that has no data.
+    overlay("no-data", seen.map(|(seen, _)| seen));
 }
 
 /// Sends only what differs from what is drawn, and gives what is drawn now, by version.
@@ -233,21 +240,32 @@ fn finds(
     let others = others.flat_map(|layer| layer.finds.values().map(|item| (&layer.id, item)));
     let others = others.filter(|(_, item)| item.properties.review != Review::Rejected);
     let mut now = HashMap::with_capacity(drawn.len());
-    let mut added = Vec::new();
+    let mut changed = Vec::new();
     for (search, item) in shown.iter().map(|item| (&open, item)).chain(others) {
         let entry = drawn.remove(&item.version()).unwrap_or_else(|| {
             let key = format!("{search}/{}", item.id);
-            added.push(drawing::find(&key, state.colour_of(&item.properties), item));
+            changed.push((key.clone(), item));
             (key, item.clone())
         });
         now.insert(item.version(), entry);
     }
-    if !added.is_empty() || !drawn.is_empty() {
-        let removed: Vec<_> = drawn.values().map(|(key, _)| key).collect();
+    let mut gone: HashMap<_, _> = drawn.into_values().collect();
+    let mut added = Vec::new();
+    let mut reviewed = Vec::new();
+    for (key, item) in changed {
+        if gone.get(&key).is_some_and(|before| drawing::are_alike_but_for_review(before, item)) {
+            gone.remove(&key);
+            reviewed.push((key, item.properties.review));
+        } else {
+            added.push(drawing::find(&key, state.colour_of(&item.properties), item));
+        }
+    }
+    if !(added.is_empty() && gone.is_empty() && reviewed.is_empty()) {
         map.update_finds(&format!(
-            r#"{{"remove":{},"add":[{}]}}"#,
-            json!(removed),
-            added.join(",")
+            r#"{{"remove":{},"add":[{}],"reviewed":{}}}"#,
+            json!(gone.keys().collect::<Vec<_>>()),
+            added.join(","),
+            serde_json::to_string(&reviewed).unwrap_or_default()
         ));
     }
     now

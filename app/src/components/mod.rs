@@ -42,6 +42,12 @@ use leptos::{ev, prelude::*};
 
 use crate::state::{Dialog, State};
 
+/// For a view that is never on the first screen. The server's build leaves out its code, which
+/// takes minutes to compile.
+fn in_browser(view: impl FnOnce() -> AnyView) -> AnyView {
+    if cfg!(feature = "hydrate") { view() } else { ().into_any() }
+}
+
 #[component]
 pub fn App() -> impl IntoView {
     let state = State::provide();
@@ -64,15 +70,17 @@ pub fn App() -> impl IntoView {
     Effect::new(move || state.note_view());
     Effect::new(move || state.remember_undo());
     let dialog = move || {
-        state.dialog.get().map(|dialog| match dialog {
-            Dialog::Model => model_dialog::ModelDialog().into_any(),
-            Dialog::Placing => placing_dialog::PlacingDialog().into_any(),
-            Dialog::Export => export_dialog::ExportDialog().into_any(),
-            Dialog::Imagery => imagery_dialog::ImageryDialog().into_any(),
-            Dialog::Columns => columns_dialog::ColumnsDialog().into_any(),
-            Dialog::Grid => grid_dialog::GridDialog().into_any(),
-            Dialog::Sample => sample_dialog::SampleDialog().into_any(),
-            Dialog::Keys => keys_dialog::KeysDialog().into_any(),
+        state.dialog.get().map(|dialog| {
+            in_browser(|| match dialog {
+                Dialog::Model => model_dialog::ModelDialog().into_any(),
+                Dialog::Placing => placing_dialog::PlacingDialog().into_any(),
+                Dialog::Export => export_dialog::ExportDialog().into_any(),
+                Dialog::Imagery => imagery_dialog::ImageryDialog().into_any(),
+                Dialog::Columns => columns_dialog::ColumnsDialog().into_any(),
+                Dialog::Grid => grid_dialog::GridDialog().into_any(),
+                Dialog::Sample => sample_dialog::SampleDialog().into_any(),
+                Dialog::Keys => keys_dialog::KeysDialog().into_any(),
+            })
         })
     };
     view! {

@@ -162,25 +162,41 @@ fn Fields(
             <label>
                 "Models on offer"
                 <select on:change=move |event| model.set(event_target_value(&event))>
-                    <option value="" disabled selected>"Choose one that takes images"</option>
-                    {names.into_iter().map(|name| view! { <option value=name.clone()>{name.clone()}</option> }).collect_view()}
+                    <option value="" disabled selected>
+                        "Choose one that takes images"
+                    </option>
+                    {names
+                        .into_iter()
+                        .map(|name| view! { <option value=name.clone()>{name.clone()}</option> })
+                        .collect_view()}
                 </select>
             </label>
         }.into_any()),
-        Err(problem) => Some(view! { <p class="notice error" role="alert">{sentence(&problem.detail)}</p> }.into_any()),
+        Err(problem) => Some(view! {
+            <p class="notice error" role="alert">
+                {sentence(&problem.detail)}
+            </p>
+        }.into_any()),
     }
     };
     view! {
         <p class="quiet">
             "Any OpenAI-compatible model that takes images. It is sent your words and images of the areas that you search."
         </p>
-        <div class="pairs">
-            <Choice label="Provider" options=providers.collect() value=Signal::derive(provider) change=Callback::new(choose) />
-            <label>
-                "Base URL"
-                <input type="url" bind:value=base_url placeholder="Empty for OpenAI, Gemini, Claude and Grok" />
-            </label>
-        </div>
+        <Choice
+            label="Provider"
+            options=providers.collect()
+            value=Signal::derive(provider)
+            change=Callback::new(choose)
+        />
+        <label>
+            "Base URL"
+            <input
+                type="url"
+                bind:value=base_url
+                placeholder="Empty for OpenAI, Gemini, Claude and Grok"
+            />
+        </label>
         <label>
             "API key"
             <input
@@ -203,7 +219,9 @@ fn Fields(
                     spellcheck="false"
                 />
             </label>
-            <button type="button" on:click=list>"List them"</button>
+            <button type="button" on:click=list>
+                "List them"
+            </button>
         </div>
         {listing}
     }

@@ -51,21 +51,50 @@ pub fn OptionFields(options: RwSignal<ModelOptions>) -> impl IntoView {
         <details class="options">
             <summary>"Budget, limits and prices"</summary>
             <div class="pairs">
-                <Number label="Budget, in calls a search" usual="20" value=saved.max_calls.map(f64::from)
-                    change=move |number| options.write().max_calls = whole(number) />
-                <Number label="Time limit, in seconds of silence" usual="120" value=saved.model_timeout
-                    change=move |number| options.write().model_timeout = number />
-                <Number label="Tokens a reply" usual="By the model's name" value=saved.max_tokens.map(f64::from)
-                    change=move |number| options.write().max_tokens = whole(number) />
-                <Choice label="Thinking" options=EFFORTS.to_vec()
+                <Number
+                    label="Budget, in calls a search"
+                    usual="20"
+                    value=saved.max_calls.map(f64::from)
+                    change=move |number| options.write().max_calls = whole(number)
+                />
+                <Number
+                    label="Time limit, in seconds of silence"
+                    usual="120"
+                    value=saved.model_timeout
+                    change=move |number| options.write().model_timeout = number
+                />
+                <Number
+                    label="Tokens a reply"
+                    usual="By the model's name"
+                    value=saved.max_tokens.map(f64::from)
+                    change=move |number| options.write().max_tokens = whole(number)
+                />
+                <Choice
+                    label="Thinking"
+                    options=EFFORTS.to_vec()
                     value=Signal::derive(move || options.read().reasoning_effort)
-                    change=Callback::new(move |effort| options.write().reasoning_effort = effort) />
-                <Number label="$ for a million tokens in" usual="3 is assumed" step="any" value=prices.get_value()[0]
-                    change=move |price| set_price(0, price) />
-                <Number label="$ for a million tokens out" usual="15 is assumed" step="any" value=prices.get_value()[1]
-                    change=move |price| set_price(1, price) />
-                <Choice label="Box format" options=BOX_FORMATS.to_vec() value=Signal::derive(box_format)
-                    change=Callback::new(set_box_format) />
+                    change=Callback::new(move |effort| options.write().reasoning_effort = effort)
+                />
+                <Number
+                    label="$ for a million tokens in"
+                    usual="3 is assumed"
+                    step="any"
+                    value=prices.get_value()[0]
+                    change=move |price| set_price(0, price)
+                />
+                <Number
+                    label="$ for a million tokens out"
+                    usual="15 is assumed"
+                    step="any"
+                    value=prices.get_value()[1]
+                    change=move |price| set_price(1, price)
+                />
+                <Choice
+                    label="Box format"
+                    options=BOX_FORMATS.to_vec()
+                    value=Signal::derive(box_format)
+                    change=Callback::new(set_box_format)
+                />
             </div>
         </details>
     }
@@ -82,8 +111,14 @@ fn Number(
     view! {
         <label>
             {label}
-            <input type="number" min="0" step=step placeholder=usual value=value
-                on:input=move |event| change(event_target_value(&event).parse().ok()) />
+            <input
+                type="number"
+                min="0"
+                step=step
+                placeholder=usual
+                value=value
+                on:input=move |event| change(event_target_value(&event).parse().ok())
+            />
         </label>
     }
 }

@@ -4,6 +4,7 @@ use super::{
     controls::{IconButton, icons},
     filters::Filters,
     history::History,
+    in_browser,
     list::List,
     notices::Notices,
     passes::Passes,
@@ -34,20 +35,23 @@ pub fn Panel() -> impl IntoView {
             </button>
         }
     };
-    let body = move || match tab.get() {
-        None => Welcome().into_any(),
-        Some(Tab::Results) => view! {
+    let contents = |tab| match tab {
+        Tab::Results => view! {
             <SearchStatus />
             <Filters />
             <List />
         }
         .into_any(),
-        Some(Tab::Passes) => view! {
+        Tab::Passes => view! {
             <SearchStatus />
             <Passes />
         }
         .into_any(),
-        Some(Tab::History) => History().into_any(),
+        Tab::History => History().into_any(),
+    };
+    let body = move || match tab.get() {
+        None => Welcome().into_any(),
+        Some(tab) => in_browser(|| contents(tab)),
     };
     view! {
         <section

@@ -14,7 +14,11 @@ pub fn PickedActions(#[prop(optional)] can_merge: bool) -> impl IntoView {
     let category = RwSignal::new(String::new());
     let verdict = move |review, label: &'static str| {
         let decide = move |_| state.edit_picked(&Edit { review: Some(review), ..Edit::default() });
-        view! { <button type="button" disabled=is_idle on:click=decide>{label}</button> }
+        view! {
+            <button type="button" disabled=is_idle on:click=decide>
+                {label}
+            </button>
+        }
     };
     let recategorise = move |event: SubmitEvent| {
         event.prevent_default();
@@ -24,7 +28,11 @@ pub fn PickedActions(#[prop(optional)] can_merge: bool) -> impl IntoView {
     };
     let merge = can_merge.then(|| {
         view! {
-            <button type="button" disabled=move || is_idle() || count.get() < 2 || state.is_on_stage() on:click=move |_| state.merge_picked()>
+            <button
+                type="button"
+                disabled=move || is_idle() || count.get() < 2 || state.is_on_stage()
+                on:click=move |_| state.merge_picked()
+            >
                 "Merge"
             </button>
         }
@@ -37,7 +45,12 @@ pub fn PickedActions(#[prop(optional)] can_merge: bool) -> impl IntoView {
             {merge}
             <input aria-label="New category" placeholder="New category" bind:value=category />
             <button disabled=move || is_idle() || category.read().trim().is_empty()>"Set"</button>
-            <button type="button" class="link" disabled=is_idle on:click=move |_| state.open.picked.write().clear()>
+            <button
+                type="button"
+                class="link"
+                disabled=is_idle
+                on:click=move |_| state.open.picked.write().clear()
+            >
                 "Clear"
             </button>
         </form>

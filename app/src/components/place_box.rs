@@ -1,6 +1,7 @@
 use geoloupe_core::api::Place;
 use leptos::{ev::SubmitEvent, prelude::*};
 
+use super::controls::{Icon, icons};
 use crate::{
     api::{self, problem},
     model::coordinates,
@@ -59,6 +60,7 @@ pub fn PlaceBox() -> impl IntoView {
     };
     view! {
         <form class="place" role="search" aria-label="Go to a place" on:submit=submit>
+            <Icon path=icons::PLACE />
             <input
                 id="place"
                 class="float"
@@ -68,7 +70,11 @@ pub fn PlaceBox() -> impl IntoView {
                 aria-label="Place, coordinates or maps link"
                 placeholder="Go to a place or coordinates"
                 bind:value=text
-                on:keydown=move |event| if event.key() == "Escape" { places.set(Vec::new()) }
+                on:keydown=move |event| {
+                    if event.key() == "Escape" {
+                        places.set(Vec::new());
+                    }
+                }
                 on:input=move |_| places.set(Vec::new())
             />
             <Show when=move || !places.read().is_empty()>

@@ -67,39 +67,46 @@ pub fn SampleDialog() -> impl IntoView {
         patch.set(None);
         draw();
     };
-    let body = move || {
-        match (sample.get(), patch.get(), stored.get()) {
+    let body = move || match (sample.get(), patch.get(), stored.get()) {
         (Some(sample), None, _) => view! {
             <Finds ids=sample.finds wrong />
-            <div class="row"><button class="primary" on:click=move |_| patch.set(Some(0))>"Next: what was missed"</button></div>
-        }.into_any(),
+            <div class="row">
+                <button class="primary" on:click=move |_| patch.set(Some(0))>
+                    "Next: what was missed"
+                </button>
+            </div>
+        }
+        .into_any(),
         (Some(sample), Some(index), _) => {
-            let title = state.open.search.get_untracked().unwrap_or_default().report.query;
-            let is_last = index + 1 == sample.patches.len();
-            let [x, y, width, height] = sample.patches[index];
-            let url = format!("/api/searches/{}/crop?x={x}&y={y}&width={width}&height={height}&outlined=true", search.get_value());
-            view! {
-                <p>{format!("Patch {} of {}. Click whatever “{title}” should have found here: it has no outline, and its middle is in the picture.", index + 1, sample.patches.len())}</p>
-                <Patch url index misses />
-                <div class="row">
-                    <button on:click=move |_| patch.set(index.checked_sub(1))>"Back"</button>
-                    <button on:click=move |_| misses.write().push((index, [50.0; 2]))>"One is missed"</button>
-                    <button on:click=move |_| misses.write().retain(|(patch, _)| *patch != index)>"Clear this patch"</button>
-                    <button class="primary" autofocus on:click=move |_| if is_last { finish() } else { patch.set(Some(index + 1)) }>
-                        {if is_last { "Finish" } else { "Next patch" }}
-                    </button>
-                </div>
-            }.into_any()
+            view! { <MissesStep patches=sample.patches index patch misses finish /> }.into_any()
         }
         (None, _, Some(check)) => view! {
-            <dl class="keys figures">{check.figures().map(|(name, figure)| view! { <dt>{name}</dt><dd>{figure}</dd> })}</dl>
+            <dl class="keys figures">
+                {check
+                    .figures()
+                    .map(|(name, figure)| {
+                        view! {
+                            <dt>{name}</dt>
+                            <dd>{figure}</dd>
+                        }
+                    })}
+            </dl>
             <p class="quiet">{check.method()} " It goes into the report."</p>
-            <div class="row"><button on:click=again>"Check another sample"</button></div>
-        }.into_any(),
-        (None, ..) => fault.read().is_none().then(|| view! { <p>"Drawing a sample…"</p> }).into_any(),
-    }
+            <div class="row">
+                <button on:click=again>"Check another sample"</button>
+            </div>
+        }
+        .into_any(),
+        (None, ..) => {
+            fault.read().is_none().then(|| view! { <p>"Drawing a sample…"</p> }).into_any()
+        }
     };
-    view! { <Modal title="Check a sample" is_wide=true><Fault fault />{body}</Modal> }
+    view! {
+        <Modal title="Check a sample" is_wide=true>
+            <Fault fault />
+            {body}
+        </Modal>
+    }
 }
 
 #[component]
@@ -117,14 +124,63 @@ fn Finds(ids: Vec<String>, wrong: RwSignal<HashSet<String>>) -> impl IntoView {
             }
         };
         Some(view! {
-            <button class="tile" aria-label=name aria-pressed=move || wrong.read().contains(&id.get_value()).to_string() on:click=toggle>
+            <button
+                class="tile"
+                aria-label=name
+                aria-pressed=move || wrong.read().contains(&id.get_value()).to_string()
+                on:click=toggle
+            >
                 <Thumbnails item is_outlined=true />
             </button>
         })
     };
     view! {
         <p>{lead}</p>
-        <div class="many"><div class="tiles large" class:dated=untrack(|| state.has_two_dates())>{ids.into_iter().map(tile).collect_view()}</div></div>
+        <div class="many">
+            <div class="tiles large" class:dated=untrack(|| state.has_two_dates())>
+                {ids.into_iter().map(tile).collect_view()}
+            </div>
+        </div>
+    }
+}
+
+/// Asks what was missed on the patch at `index`. Its buttons move on by setting `patch`.
+#[component]
+fn MissesStep(
+    patches: Vec<[f64; 4]>,
+    index: usize,
+    patch: RwSignal<Option<usize>>,
+    misses: RwSignal<Vec<(usize, [f64; 2])>>,
+    finish: impl Fn() + 'static,
+) -> impl IntoView {
+    let search = State::get().open.search.get_untracked().unwrap_or_default();
+    let is_last = index + 1 == patches.len();
+    let [x, y, width, height] = patches[index];
+    let url = format!(
+        "/api/searches/{}/crop?x={x}&y={y}&width={width}&height={height}&outlined=true",
+        search.id
+    );
+    let lead = format!(
+        "Patch {} of {}. Click whatever “{}” should have found here: it has no outline, and its \
+         middle is in the picture.",
+        index + 1,
+        patches.len(),
+        search.report.query,
+    );
+    let add_miss = move |_| misses.write().push((index, [50.0; 2]));
+    let clear = move |_| misses.write().retain(|(patch, _)| *patch != index);
+    let next = move |_| if is_last { finish() } else { patch.set(Some(index + 1)) };
+    view! {
+        <p>{lead}</p>
+        <Patch url index misses />
+        <div class="row">
+            <button on:click=move |_| patch.set(index.checked_sub(1))>"Back"</button>
+            <button on:click=add_miss>"One is missed"</button>
+            <button on:click=clear>"Clear this patch"</button>
+            <button class="primary" autofocus on:click=next>
+                {if is_last { "Finish" } else { "Next patch" }}
+            </button>
+        </div>
     }
 }
 
@@ -146,5 +202,14 @@ fn Patch(url: String, index: usize, misses: RwSignal<Vec<(usize, [f64; 2])>>) ->
         let here = misses.get().into_iter().filter(|(patch, _)| *patch == index);
         here.map(|(_, [x, y])| view! { <span style:left=format!("{x}%") style:top=format!("{y}%")></span> }).collect_view()
     };
-    view! { <div class="patch"><img src=url alt="A patch of the searched ground, with its finds outlined" on:click=mark />{marks}</div> }
+    view! {
+        <div class="patch">
+            <img
+                src=url
+                alt="A patch of the searched ground, with its finds outlined"
+                on:click=mark
+            />
+            {marks}
+        </div>
+    }
 }

@@ -46,6 +46,7 @@ pub fn SearchStatus() -> impl IntoView {
     let state = State::get();
     let search = Memo::new(move |_| state.open.search.get().unwrap_or_default());
     let status = Memo::new(move |_| search.read().report.status);
+    let title = move || search.read().title.clone();
     let has_examples = Memo::new(move |_| {
         // A follow-up that only narrowed such finds made no pass, and has no examples of its own.
         matches!(
@@ -77,7 +78,7 @@ pub fn SearchStatus() -> impl IntoView {
     view! {
         <div class="status">
             <div class="row">
-                <h2>{move || search.read().title.clone()}</h2>
+                <h2 title=title>{title}</h2>
                 {move || view! { <Badge status=status.get() /> }}
                 <IconButton icon=icons::CLOSE label="Close this search" on:click=close />
             </div>
@@ -143,7 +144,13 @@ fn summary_view(summary: &str, is_answer: bool) -> AnyView {
         return view! { <p>{summary.to_owned()}</p> }.into_any();
     }
     let (lead, rest) = summary.split_at(summary.find(". ").map_or(summary.len(), |end| end + 2));
-    view! { <p class="answer"><strong>{lead.to_owned()}</strong>{rest.to_owned()}</p> }.into_any()
+    view! {
+        <p class="answer">
+            <strong>{lead.to_owned()}</strong>
+            {rest.to_owned()}
+        </p>
+    }
+    .into_any()
 }
 
 /// The button that finishes what a search has left undone, with its cost.
@@ -170,7 +177,11 @@ fn the_rest(search: StoredValue<SearchInfo>) -> Option<impl IntoView + use<>> {
         Some(_) => state.resume(search.get_value().id, budget),
         None => state.rerun(search.get_value(), None, Some(budget)),
     };
-    Some(view! { <button class="primary" on:click=finish>{label}</button> })
+    Some(view! {
+        <button class="primary" on:click=finish>
+            {label}
+        </button>
+    })
 }
 
 #[component]
@@ -241,9 +252,10 @@ fn Ended(search: SearchInfo) -> impl IntoView {
                 }
             })}
         <p class="quiet">
-            {facts.join(" · ")} " "
-            <Show when=move || !state.open.finds.read().is_empty()>
-                <button class="link" on:click=move |_| state.dialog.set(Some(Dialog::Sample))>{check_label.clone()}</button>
+            {facts.join(" · ")} " " <Show when=move || !state.open.finds.read().is_empty()>
+                <button class="link" on:click=move |_| state.dialog.set(Some(Dialog::Sample))>
+                    {check_label.clone()}
+                </button>
             </Show>
         </p>
         {scene}

@@ -17,7 +17,13 @@ pub fn Table(items: Memo<Vec<Item>>, pick: Callback<(String, bool)>) -> impl Int
             chosen => (chosen == down).then_some("descending"),
         };
         let turn = move |_| sort.set(if sort.get() == up { down } else { up });
-        view! { <th aria-sort=order><button class="plain" on:click=turn>{label}</button></th> }
+        view! {
+            <th aria-sort=order>
+                <button class="plain" on:click=turn>
+                    {label}
+                </button>
+            </th>
+        }
     };
     let row = move |item: Item| {
         let find = item.properties.clone();
@@ -31,7 +37,9 @@ pub fn Table(items: Memo<Vec<Item>>, pick: Callback<(String, bool)>) -> impl Int
                         <input
                             type="checkbox"
                             prop:checked=move || state.open.picked.read().contains(&id.get_value())
-                            on:click=move |event: MouseEvent| pick.run((id.get_value(), event.shift_key()))
+                            on:click=move |event: MouseEvent| {
+                                pick.run((id.get_value(), event.shift_key()));
+                            }
                         />
                         {find.name}
                     </label>

@@ -48,7 +48,11 @@ pub fn Toolbar() -> impl IntoView {
                     {tool(Tool::Rectangle, icons::RECTANGLE, "Draw a rectangle to search")}
                     {tool(Tool::Polygon, icons::POLYGON, "Draw a polygon to search")}
                     {tool(Tool::Example, icons::EXAMPLE, "Mark an example to find more of")}
-                    <IconButton icon=icons::LAYERS label="Imagery…" on:click=move |_| state.dialog.set(Some(Dialog::Imagery)) />
+                    <IconButton
+                        icon=icons::LAYERS
+                        label="Imagery…"
+                        on:click=move |_| state.dialog.set(Some(Dialog::Imagery))
+                    />
                     <IconButton
                         icon=icons::UPLOAD
                         label="Open imagery or an area file"
@@ -116,9 +120,20 @@ fn LayerLegend() -> impl IntoView {
         let others = layers.iter().filter(|layer| Some(&layer.id) != open.as_ref());
         let totals = listing::totals(others.flat_map(|layer| layer.finds.values()));
         let entry = |(category, total): (String, listing::Total)| {
-            view! { <li class="row"><Dot colour=state.colour(&category) />{geoloupe_core::counted(total.count, &category)}</li> }
+            view! {
+                <li class="row">
+                    <Dot colour=state.colour(&category) />
+                    {geoloupe_core::counted(total.count, &category)}
+                </li>
+            }
         };
-        (!totals.is_empty()).then(|| view! { <ul class="float layers" aria-label="Other searches">{totals.into_iter().map(entry).collect_view()}</ul> })
+        (!totals.is_empty()).then(|| {
+            view! {
+                <ul class="float layers" aria-label="Other searches">
+                    {totals.into_iter().map(entry).collect_view()}
+                </ul>
+            }
+        })
     }
 }
 
@@ -154,7 +169,9 @@ fn Resolution() -> impl IntoView {
     view! {
         <p class="resolution">
             <span>{text}</span>
-            <Show when=move || upload().is_some_and(|id| id.starts_with("upload-")) && !state.is_on_stage()>
+            <Show when=move || {
+                upload().is_some_and(|id| id.starts_with("upload-")) && !state.is_on_stage()
+            }>
                 <button class="link" on:click=move |_| state.dialog.set(Some(Dialog::Placing))>
                     "Correct its place"
                 </button>

@@ -74,30 +74,37 @@ pub fn Welcome() -> impl IntoView {
         <div class="welcome">
             <div class="row wrap">
                 {examples}
-                <button class="chip" on:click=move |_| state.submit_words(QUESTION.to_owned())>{QUESTION}</button>
-                <button class="chip" on:click=move |_| show_change(state)>"What is new in the sample town?"</button>
+                <button class="chip" on:click=move |_| state.submit_words(QUESTION.to_owned())>
+                    {QUESTION}
+                </button> <button class="chip" on:click=move |_| show_change(state)>
+                    "What is new in the sample town?"
+                </button>
             </div>
             <Saved />
             <details class="options">
-            <summary>"How it works, and what leaves this machine"</summary>
-            <div class="welcome">
-            <h3>"Show it an example"</h3>
-            <p>
-                "Draw a box around one to three tanks, boats or anything else, and get the rest. It needs no key."
-            </p>
-            <button on:click=move |_| state.use_tool(Tool::Example)>"Mark an example"</button>
-            <h3>"Who looks"</h3>
-            <p>{who}</p>
-            <button on:click=move |_| {
-                state.dialog.set(Some(Dialog::Model));
-            }>{move || if has_model() { "Change the model" } else { "Connect a model" }}</button>
-            <h3>"Your own imagery"</h3>
-            <p>
-                "Drop a GeoTIFF or a screenshot on the map. Drop a GeoJSON, KML, GeoPackage or Shapefile to search only there."
-            </p>
-            <h3>"What leaves this machine"</h3>
-            <p>{leaves}</p>
-            </div>
+                <summary>"How it works, and what leaves this machine"</summary>
+                <div class="welcome">
+                    <h3>"Show it an example"</h3>
+                    <p>
+                        "Draw a box around one to three tanks, boats or anything else, and get the rest. It needs no key."
+                    </p>
+                    <button on:click=move |_| {
+                        state.use_tool(Tool::Example);
+                    }>"Mark an example"</button>
+                    <h3>"Who looks"</h3>
+                    <p>{who}</p>
+                    <button on:click=move |_| {
+                        state.dialog.set(Some(Dialog::Model));
+                    }>
+                        {move || if has_model() { "Change the model" } else { "Connect a model" }}
+                    </button>
+                    <h3>"Your own imagery"</h3>
+                    <p>
+                        "Drop a GeoTIFF or a screenshot on the map. Drop a GeoJSON, KML, GeoPackage or Shapefile to search only there."
+                    </p>
+                    <h3>"What leaves this machine"</h3>
+                    <p>{leaves}</p>
+                </div>
             </details>
         </div>
     }

@@ -37,19 +37,28 @@ pub fn ZoneOptions() -> impl IntoView {
         let info =
             info.as_ref().filter(|info| info.fields.len() > usize::from(info.field.is_some()))?;
         let option = |name: &String| {
-            view! { <option value=name.clone() selected=info.field.as_ref() == Some(name)>{name.clone()}</option> }
+            view! {
+                <option value=name.clone() selected=info.field.as_ref() == Some(name)>
+                    {name.clone()}
+                </option>
+            }
         };
-        let numbered = info
-            .field
-            .is_none()
-            .then(|| view! { <option selected disabled>"Their numbers"</option> });
+        let numbered = info.field.is_none().then(|| {
+            view! {
+                <option selected disabled>
+                    "Their numbers"
+                </option>
+            }
+        });
         let pick = move |event| {
             state.attempt(state.take_zones(files.clone(), Some(event_target_value(&event))));
         };
         Some(view! {
             <label>
                 "Name them by"
-                <select on:change=pick>{numbered}{info.fields.iter().map(option).collect_view()}</select>
+                <select on:change=pick>
+                    {numbered}{info.fields.iter().map(option).collect_view()}
+                </select>
             </label>
         })
     };
@@ -64,7 +73,14 @@ pub fn ZoneOptions() -> impl IntoView {
                     >
                         "Open zones…"
                     </button>
-                    <input type="file" multiple hidden aria-label="Zones" node_ref=picker on:change=take />
+                    <input
+                        type="file"
+                        multiple
+                        hidden
+                        aria-label="Zones"
+                        node_ref=picker
+                        on:change=take
+                    />
                     <Show when=move || zones.read().is_some()>
                         <button type="button" on:click=move |_| zones.set(None)>
                             "Remove the zones"
@@ -123,7 +139,10 @@ pub fn ZoneTable() -> impl IntoView {
             <div class="zones" tabindex="0" role="region" aria-label="Totals by zone">
                 <table>
                     <thead>
-                        <tr><th>"Zone"</th>{columns.into_iter().map(heading).collect_view()}</tr>
+                        <tr>
+                            <th>"Zone"</th>
+                            {columns.into_iter().map(heading).collect_view()}
+                        </tr>
                     </thead>
                     <tbody>{rows}</tbody>
                 </table>

@@ -69,6 +69,15 @@ pub fn find(key: &str, colour: &str, feature: &Feature) -> String {
     serde_json::to_string(&(tags, spot(feature), outline)).unwrap_or_default()
 }
 
+/// Whether [`find`] would give the same for both, if they had the same verdict.
+pub fn are_alike_but_for_review(a: &Feature, b: &Feature) -> bool {
+    let (ours, theirs) = (&a.properties, &b.properties);
+    (&ours.category, ours.change, ours.area_m2, ours.pixel_box)
+        == (&theirs.category, theirs.change, theirs.area_m2, theirs.pixel_box)
+        && a.geometry == b.geometry
+        && a.outline == b.outline
+}
+
 pub fn footprint(region: &RegionProgress) -> Polygon {
     polygon(&region.footprint.unwrap_or_else(|| on_stage(region.window.into())))
 }
@@ -95,12 +104,12 @@ pub fn regions(progress: &Progress, is_running: bool) -> String {
     }))
 }
 
-/// All the ground that no look has covered.
-pub fn unseen(
+/// The ground that the looks have covered, and a longitude near it.
+pub fn seen(
     search: &SearchInfo,
     progress: &Progress,
     area: Option<&MultiPolygon>,
-) -> Option<Geometry> {
+) -> Option<(MultiPolygon, f64)> {
     let (first, ..) = looks(progress).next()?;
     // A detector's first pass only plans.
     let first_look = if search.report.analyst_kind() == Some(AnalystKind::Vision) { 1 } else { 2 };
@@ -114,7 +123,10 @@ pub fn unseen(
     if let Some(area) = area {
         seen = seen.intersection(area);
     }
-    let lon = first.exterior().0.first()?.x;
-    let world = geo::Rect::new((lon - 170.0, -85.0), (lon + 170.0, 85.0)).to_polygon();
-    Some(geometry(&world.difference(&seen)))
+    Some((seen, first.exterior().0.first()?.x))
+}
+
+/// All the ground around a longitude, but for this.
+pub fn rest_of_world(ground: &MultiPolygon, lon: f64) -> MultiPolygon {
+    geo::Rect::new((lon - 170.0, -85.0), (lon + 170.0, 85.0)).to_polygon().difference(ground)
 }

@@ -18,5 +18,26 @@ pub fn for_page(message: &str) -> String {
         Advice::ChooseLayer => "To use one alone, choose it by name",
         Advice::PickColumns => "Pick the columns",
         Advice::GiveEarlierDate => "Choose the earlier imagery under “Compare with”",
+        Advice::GiveBudget => "Set the budget in the model settings to",
+        Advice::LetExamplesChoose => "Choose “Automatic” under “Who looks”, or clear the examples",
+        Advice::GiveArea => "draw one",
+        Advice::LowerImageSide => "have the server send smaller images",
+        Advice::LowerConcurrency => "have the server send fewer requests at once",
+        Advice::CheckBoxFormat => "“Test” in the model settings says which box format it uses",
+        Advice::AllowHost => "Ask whoever runs it to allow",
+        Advice::TrustHost => "Whoever runs this server can allow it",
+        Advice::GiveExampleModel => "have the server use that folder",
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_advice_names_a_flag_on_the_page() {
+        for advice in Advice::ALL {
+            assert!(!for_page(&advice.to_string()).contains("--"), "{advice}");
+        }
+    }
 }
