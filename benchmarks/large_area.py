@@ -1,19 +1,24 @@
-"""Solar panels on 1 km² and on 10 km², and a small search and tiles beside a large search.
+"""A search of 1 km² and of 10 km², the same through two workers, and a small search beside it.
 
-Usage: large_area.py IMAGE. A square of IMAGE is repeated to 10 km², with GDAL's tools.
+Usage: large_area.py IMAGE [WORDS METRES_PER_PIXEL]. It seeks solar panels at 0.2 m/px unless told.
+A square of IMAGE is repeated to 10 km², with GDAL's tools. The workers need nats-server.
 """
 
 import json
 import math
+import socket
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from harness import BINARY, serving, timed
+from harness import BINARY, ENVIRONMENT, serving, timed
 
-METRES_PER_PIXEL = 0.2
+WORDS, RESOLUTION = sys.argv[2:] or ("solar panels", "0.2")
+METRES_PER_PIXEL = float(RESOLUTION)
 SQUARE = 1024
 
 
@@ -42,6 +47,33 @@ def repeated(square: Path, km2: int) -> Path:
     return image
 
 
+@contextmanager
+def two_workers(image: Path) -> Iterator[str]:
+    """The flag that reaches them."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    flag = f"--nats=nats://127.0.0.1:{port}"
+    broker = ["nats-server", "-js", "-a=127.0.0.1", f"-p={port}", f"-sd={image.parent}"]
+    worker = [BINARY, "worker", flag, f"--imagery={image}"]
+    processes = []
+    try:
+        for command in (broker, worker, worker):
+            processes.append(subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.DEVNULL))
+            time.sleep(1)
+        yield flag
+    finally:
+        for process in reversed(processes):
+            process.terminate()
+            process.wait()
+
+
+def search(image: Path, *flags: str) -> tuple[float, float, list[object]]:
+    """Seconds, peak megabytes and the features."""
+    result = image.with_suffix(".geojson")
+    figures = timed([BINARY, "search", WORDS, "--imagery", image, "-o", result, *flags])
+    return *figures, json.loads(result.read_text())["features"]
+
+
 def beside_a_large_search(image: Path) -> None:
     small: dict[str, object] = {
         "query": "solar panels",
@@ -50,28 +82,31 @@ def beside_a_large_search(image: Path) -> None:
     }
     with serving("--imagery", str(image)) as server:
         alone = min(server.search(small)[1] for _ in range(2))
-        server.call("/api/searches", {"query": "solar panels", "source": image.stem})
+        server.call("/api/searches", {"query": WORDS, "source": image.stem})
         time.sleep(2)
         busy = server.search(small)[1]
         tiles = f"/api/sources/{image.stem}/tiles/18"
         slowest = max(server.seconds_for(f"{tiles}/{131073 + n}/131080") for n in range(10))
-    print(f"a 200 m view: {alone:.1f} s alone, {busy:.1f} s beside it; a tile: {slowest:.2f} s")
+    print(f"solar panels on 1,000 px: {alone:.1f} s alone, {busy:.1f} s beside it")
+    print(f"slowest tile beside it: {slowest:.2f} s")
 
 
 def main(source: str, scratch: Path) -> None:
     square = scratch / "square.tif"
     width, height = json.loads(subprocess.check_output(["gdalinfo", "-json", source]))["size"]
-    side = min(width, height, round(SQUARE * 1.6))
+    side = min(width, height, round(SQUARE * (1 if sys.argv[2:] else 1.6)))
     window = map(str, ((width - side) // 2, (height - side) // 2, side, side))
     size = ["-outsize", str(SQUARE), str(SQUARE), "-r", "average"]
     subprocess.run(["gdal_translate", "-q", "-srcwin", *window, *size, source, square], check=True)
-    figures = []
     for km2 in (1, 10):
         image = repeated(square, km2)
-        figures.append(timed([BINARY, "search", "solar panels", "--imagery", image]))
-        print(f"{km2} km²: {figures[-1][0]:.1f} s, {figures[-1][1]:.0f} MB", flush=True)
-    slower, larger = (ten / one for one, ten in zip(*figures, strict=True))
-    print(f"{slower:.1f} times as long, in {larger:.2f} times the memory")
+        seconds, megabytes, features = search(image)
+        print(f"{km2} km²: {seconds:.1f} s, {megabytes:.0f} MB, {len(features)} finds", flush=True)
+        if km2 == 1:
+            with two_workers(image) as flag:
+                seconds, _, shared = search(image, flag)
+            verdict = "the same" if shared == features else "other"
+            print(f"through two workers: {seconds:.1f} s, and {verdict} features", flush=True)
     beside_a_large_search(image)
 
 
