@@ -10,7 +10,7 @@ from .atlas import Atlas
 from .device import DEVICE
 from .photometric import vary
 from .places import Places
-from .planes import KNOWN, TRUTH
+from .planes import KNOWN, SEAMS, TRUTH
 from .spec import TREE, Head
 from .stage import Stage
 from .targets import centres_target, mask_target
@@ -84,7 +84,8 @@ class Batches:
     def _target(self, head: Head, planes: Tensor, frames: Frames) -> Tensor:
         known = planes[:, KNOWN[head.category], None].float()
         if head.kind == "mask":
-            return mask_target(planes[:, TRUTH[head.category]].float().contiguous(), known)
+            seams = planes[:, SEAMS[head.category], None] if head.category in SEAMS else 0.0
+            return mask_target(planes[:, TRUTH[head.category]].float().contiguous(), known, seams)
         objects = self._objects[head.category][frames.tiles]
         apart = (objects[..., :2] - frames.middles[:, None]).abs().amax(2)
         nearest = apart.topk(min(MOST_OBJECTS, apart.shape[1]), largest=False).indices

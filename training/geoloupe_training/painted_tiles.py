@@ -12,7 +12,7 @@ from .sources import DRAWN, PAINTED
 from .spec import POOL, SOLAR
 from .tiles import Tile
 
-TILES = 1500
+TILES = 2500
 GSD_M = 0.2
 COARSEST_GROUND_M = 0.3
 

@@ -4,15 +4,17 @@ import cv2
 import numpy as np
 
 from .arrays import Plane
-from .raster import coverage
+from .raster import coverage, seams
 from .spec import BUILDING, POOL, SOLAR, TREE, TURBINE, VEHICLE
 from .tiles import Labels, Tile
 
 COUNT = 16
-"""Red, green and blue come first. The last planes are spare: 16 bytes are fetched fastest."""
+"""Red, green and blue come first. One plane is spare: 16 bytes are fetched fastest."""
 TRUTH = {SOLAR: slice(3, 4), POOL: slice(4, 5), BUILDING: slice(5, 7)}
 """The masks. A second plane holds each object's core, which keeps neighbours apart."""
-KNOWN = {SOLAR: 7, POOL: 8, BUILDING: 9, VEHICLE: 10, TREE: 11, TURBINE: 12}
+SEAMS = {SOLAR: 7, BUILDING: 8}
+"""Where two objects touch, or nearly do."""
+KNOWN = {SOLAR: 9, POOL: 10, BUILDING: 11, VEHICLE: 12, TREE: 13, TURBINE: 14}
 """Where a category's labels can be trusted."""
 
 APART_FROM = {
@@ -24,7 +26,8 @@ APART_FROM = {
 }
 """A set that outlines one category also says where these others are not."""
 
-CORE_INSET_M = 0.7
+SEAM_REACH_M = {SOLAR: 0.6, BUILDING: 1.0}
+CORE_INSET_M = 0.5
 SPOT_MARGIN_PX = 2
 
 
@@ -38,9 +41,12 @@ def planes_of(tile: Tile) -> Plane:
         planes[KNOWN[category]] = _known(labels, objects)
         if category in TRUTH:
             planes[TRUTH[category].start] = objects
+        if category in SEAMS:
+            reach_px = SEAM_REACH_M[category] / tile.gsd_m
+            planes[SEAMS[category]] = seams(labels.objects, shape, reach_px)
         if category == BUILDING:
-            cores = coverage(labels.objects, shape, CORE_INSET_M / tile.gsd_m)
-            planes[TRUTH[category].start + 1] = cores
+            shrunk = coverage(labels.objects, shape, CORE_INSET_M / tile.gsd_m)
+            planes[TRUTH[category].start + 1] = np.minimum(shrunk, 255 - planes[SEAMS[category]])
     for category, others in APART_FROM.items():
         for other in others:
             planes[KNOWN[category]] = np.maximum(

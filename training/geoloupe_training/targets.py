@@ -11,17 +11,17 @@ SIZE_UNIT_PX = 16.0
 
 SMALL_OBJECT_PX = 400.0
 """Masks under this area weigh more, since a missed object costs the same whatever its size."""
+SEAM_WEIGHT = 3.0
+"""One wrong pixel in the seam between two objects joins them."""
 
 
-def mask_target(truth: Tensor, known: Tensor) -> Tensor:
+def mask_target(truth: Tensor, known: Tensor, seams: Tensor | float) -> Tensor:
     """The masks, then one weight."""
     cells = functional.avg_pool2d(truth[:, :1], STRIDE)
     area = functional.avg_pool2d(cells, 9, 1, 4) * (9 * STRIDE) ** 2
     is_near = functional.max_pool2d(cells, 3, 1, 1) > 0.4
     emphasis = torch.where(is_near, (SMALL_OBJECT_PX / (area + 1)).sqrt().clamp(1, 3), 1)
-    # One wrong pixel in the rim between two cores joins two objects.
-    rim = (truth[:, :1] - truth[:, -1:]).clamp(min=0)
-    emphasis = functional.interpolate(emphasis, scale_factor=STRIDE) + 1.5 * rim
+    emphasis = functional.interpolate(emphasis, scale_factor=STRIDE) + SEAM_WEIGHT * seams
     return torch.cat([truth, known * emphasis], 1)
 
 
