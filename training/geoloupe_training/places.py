@@ -11,8 +11,9 @@ from .atlas import Atlas
 from .device import DEVICE
 from .stage import Feed
 
-MISTAKEN_WEIGHT = 6.0
-FORGETTING = 0.7
+MISTAKEN_WEIGHT = 25.0
+"""There are tens of thousands of places, so with less a mistake is seldom seen again."""
+FORGETTING = 0.6
 """What is left of a place's extra weight after each visit without a mistake."""
 
 
