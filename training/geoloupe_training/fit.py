@@ -29,7 +29,6 @@ def fit(network: Network, batches: Batches, checkpoint: Path, minutes: float | N
     torch.set_flush_denormal(True)
     network.train()
     network.stem.eval()
-    network.stages[0].eval()
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.95), use_buffers=True)
     optimiser = _optimiser(network)
     started, step, progress, recent = time.monotonic(), 0, 0.0, []

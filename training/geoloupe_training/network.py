@@ -27,9 +27,8 @@ class Network(nn.Module):
         resnet = timm.create_model(BACKBONE, pretrained=True)
         self.stem = nn.Sequential(resnet.conv1, resnet.bn1, resnet.act1, resnet.maxpool)
         self.stages = nn.ModuleList([resnet.layer1, resnet.layer2, resnet.layer3])
-        # Filters for edges and textures need no tuning, and their gradients take a third of a step.
+        # Filters for edges and colours need no tuning, and their gradients are slow.
         self.stem.requires_grad_(False)
-        self.stages[0].requires_grad_(False)
         self.laterals = nn.ModuleList(nn.Conv2d(c, PYRAMID_WIDTH, 1) for c in (64, 128, 256))
         self.middle = _block(PYRAMID_WIDTH, PYRAMID_WIDTH)
         self.last = _block(PYRAMID_WIDTH, spec.width)
