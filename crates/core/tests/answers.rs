@@ -110,6 +110,22 @@ fn ids(finds: &[Feature], set_aside: Option<SetAside>) -> String {
     "The largest of the 2 buildings that have no solar panels covers 100 m²."
 )]
 #[case(
+    "does the biggest building have solar?",
+    "villa",
+    "Yes, the largest of 3 buildings has solar panels: 50 m², about 10 kWp."
+)]
+#[case(
+    "does the biggest building have a pool?",
+    "",
+    "No, the largest of 3 buildings is not one that has swimming pools."
+)]
+#[case(
+    "how many of the 2 smallest houses have a pool?",
+    "cottage",
+    "1 of the 2 smallest of 3 buildings has swimming pools: 32 m²."
+)]
+#[case("is the largest car red?", "", "None can be ranked, since there are 0 vehicles.")]
+#[case(
     "total solar panel area",
     "south north field",
     "Found 3 solar arrays: 150 m², about 30 kWp."

@@ -27,7 +27,7 @@ pub(super) struct Selection {
     pub(super) all: Vec<usize>,
     /// How many of those have the colour and the size, whatever their relations.
     pub(super) described: usize,
-    /// How many of those meet all conditions but a rank.
+    /// How many of those meet the conditions before any rank.
     pub(super) eligible: usize,
     /// Those in the result, in the order of any rank.
     pub(super) chosen: Vec<usize>,
@@ -100,25 +100,10 @@ impl Selector<'_> {
 
     fn select(&mut self, subject: &Subject) -> Selection {
         let all = self.standing(|category| subject.covers(category));
-        let mut chosen = all.clone();
-        let mut held: HashMap<usize, Vec<usize>> = HashMap::new();
-        for condition in &subject.conditions {
-            let Condition::Related { relation, any_of, is_negated } = condition else { continue };
-            let mut linked = BTreeSet::new();
-            for other in any_of {
-                for (index, others) in self.link(subject, &all, *relation, other) {
-                    linked.insert(index);
-                    held.entry(index)
-                        .or_default()
-                        .extend(others.iter().filter(|_| *relation == Relation::Has));
-                }
-            }
-            chosen.retain(|index| linked.contains(index) != *is_negated);
-        }
         let median_m2 = median(all.iter().filter_map(|index| self.ground[*index].area_m2));
-        for condition in &subject.conditions {
-            chosen.retain(|index| self.meets(*index, condition, median_m2));
-        }
+        let mut held: HashMap<usize, Vec<usize>> = HashMap::new();
+        let (ranked, asked) = subject.split_at_rank();
+        let mut chosen = self.meeting(subject, ranked, &all, median_m2, &mut held);
         let eligible = chosen.len();
         let is_described = |index: &&usize| {
             subject
@@ -128,7 +113,7 @@ impl Selector<'_> {
                 .all(|one| self.meets(**index, one, median_m2))
         };
         let described = all.iter().filter(is_described).count();
-        if let Some(Condition::Rank { count, extreme }) = subject.conditions.last() {
+        if let Some(Condition::Rank { count, extreme }) = ranked.last() {
             let sign = if *extreme == Extreme::Largest { -1.0 } else { 1.0 };
             let key =
                 |index: &usize| self.ground[*index].area_m2.map_or(f64::MAX, |area| area * sign);
@@ -137,6 +122,11 @@ impl Selector<'_> {
             for (index, rank) in chosen.iter().zip(1..) {
                 self.features[*index].properties.rank = Some(rank);
             }
+        }
+        if !asked.is_empty() {
+            let meeting =
+                BTreeSet::from_iter(self.meeting(subject, asked, &all, median_m2, &mut held));
+            chosen.retain(|index| meeting.contains(index));
         }
         let uses_median = subject.conditions.iter().any(|one| matches!(one, Condition::Half(_)));
         Selection {
@@ -148,6 +138,35 @@ impl Selector<'_> {
             eligible,
             chosen,
         }
+    }
+
+    /// Those of `all` that meet these conditions, ranks aside. `held` gains what each one has.
+    fn meeting(
+        &mut self,
+        subject: &Subject,
+        conditions: &[Condition],
+        all: &[usize],
+        median_m2: Option<f64>,
+        held: &mut HashMap<usize, Vec<usize>>,
+    ) -> Vec<usize> {
+        let mut chosen = all.to_vec();
+        for condition in conditions {
+            let Condition::Related { relation, any_of, is_negated } = condition else { continue };
+            let mut linked = BTreeSet::new();
+            for other in any_of {
+                for (index, others) in self.link(subject, all, *relation, other) {
+                    linked.insert(index);
+                    held.entry(index)
+                        .or_default()
+                        .extend(others.iter().filter(|_| *relation == Relation::Has));
+                }
+            }
+            chosen.retain(|index| linked.contains(index) != *is_negated);
+        }
+        for condition in conditions {
+            chosen.retain(|index| self.meets(*index, condition, median_m2));
+        }
+        chosen
     }
 
     /// What a person added passes wherever it lacks the measure.

@@ -92,6 +92,9 @@ impl Part<'_> {
             measures(&self.held)
         };
         let measured = measured.map(|text| format!(": {text}")).unwrap_or_default();
+        if let Some(answer) = self.about_ranked(&measured) {
+            return answer;
+        }
         if let ([Condition::Rank { extreme, .. }], [first, rest @ ..]) =
             (&ranks[..], &self.selection.areas[..])
         {
@@ -129,6 +132,32 @@ impl Part<'_> {
             percent(count as f64 / whole as f64),
             predicates(asked, count)
         )
+    }
+
+    /// `3 of the 10 largest of 361 buildings have solar panels.`, or a yes or a no about one.
+    fn about_ranked(&self, measured: &str) -> Option<String> {
+        let ([given @ .., Condition::Rank { count, extreme }], asked @ [_, ..]) =
+            self.subject.split_at_rank()
+        else {
+            return None;
+        };
+        let among = self.those_that(self.selection.eligible, &Vec::from_iter(given));
+        let asked = Vec::from_iter(asked);
+        let extreme = extreme.adjective();
+        let ranked = self.selection.eligible.min(*count);
+        Some(match (ranked, self.chosen.len()) {
+            (0, _) => {
+                format!("None can be ranked, since there are {}.", among.trim_start_matches("the "))
+            }
+            (1, 0) => {
+                format!("No, the {extreme} of {among} is not one that {}.", predicates(&asked, 1))
+            }
+            (1, _) => format!("Yes, the {extreme} of {among} {}{measured}.", predicates(&asked, 1)),
+            (_, chosen) => format!(
+                "{chosen} of the {ranked} {extreme} of {among} {}{measured}.",
+                predicates(&asked, chosen)
+            ),
+        })
     }
 
     /// `the 80 buildings that are red`, or with no conditions `80 buildings`.
@@ -243,14 +272,10 @@ fn predicates(conditions: &[&Condition], count: usize) -> String {
     listed(&conditions.iter().map(|one| predicate(one, count == 1)).collect::<Vec<_>>(), "and")
 }
 
-/// `have solar panels`, `is larger than 50 m²`.
 fn predicate(condition: &Condition, is_one: bool) -> String {
-    let [have, are] = if is_one { ["has", "is"] } else { ["have", "are"] };
-    let text = condition.to_string();
-    match text.split_once(' ') {
-        Some(("with", others)) => format!("{have} {others}"),
-        Some(("without", others)) => format!("{have} no {others}"),
-        _ if matches!(condition, Condition::Power(_)) => format!("{have} a peak power {text}"),
-        _ => format!("{are} {text}"),
+    match condition {
+        Condition::Power(_) if is_one => format!("has a peak power {condition}"),
+        Condition::Power(_) => format!("have a peak power {condition}"),
+        _ => condition.predicate(is_one),
     }
 }

@@ -10,10 +10,15 @@ impl Question {
             edited.sums.clone_from(&follow_up.sums);
         }
         for subject in &mut edited.subjects {
+            let (ranked, asked) = subject.split_at_rank();
+            let first = if asked.is_empty() { Vec::new() } else { ranked.to_vec() };
             for new in follow_up.conditions() {
                 subject.conditions.retain(|old| !new.replaces(old));
             }
             follow_up.conditions().for_each(|new| subject.add(new.clone()));
+            if first.last().is_some_and(|rank| subject.conditions.contains(rank)) {
+                subject.apply_first(&first);
+            }
         }
         edited
     }

@@ -66,7 +66,7 @@ pub enum Condition {
     Power(Limit),
     /// It stands in a relation to one of these other things, or to none of them.
     Related { relation: Relation, any_of: Vec<Subject>, is_negated: bool },
-    /// It is among the largest or smallest of those that meet the other conditions.
+    /// It is among the largest or smallest of those that meet the conditions before it.
     Rank { count: usize, extreme: Extreme },
 }
 
@@ -187,6 +187,16 @@ impl Subject {
     /// The things that its conditions name.
     pub fn others(&self) -> impl Iterator<Item = &Self> {
         self.conditions.iter().flat_map(Condition::others)
+    }
+
+    /// Its conditions up to and with any rank, and those that are then asked of the ranked things.
+    pub(crate) fn split_at_rank(&self) -> (&[Condition], &[Condition]) {
+        let rank = self.conditions.iter().position(|one| matches!(one, Condition::Rank { .. }));
+        self.conditions.split_at(rank.map_or(self.conditions.len(), |at| at + 1))
+    }
+
+    fn apply_first(&mut self, first: &[Condition]) {
+        self.conditions.sort_by_key(|condition| !first.contains(condition));
     }
 
     fn is(&self, category: &str) -> bool {

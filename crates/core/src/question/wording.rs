@@ -70,7 +70,8 @@ impl Subject {
         let noun =
             |category: &str| if is_one { category.replace('_', " ") } else { plural(category) };
         let mut parts = vec![self.category.as_deref().map_or(unnamed, noun)];
-        for condition in &self.conditions {
+        let (ranked, asked) = self.split_at_rank();
+        for condition in ranked {
             match condition {
                 Condition::Colour { is_negated: true, .. } => {
                     parts.push(format!("that are {condition}"));
@@ -84,7 +85,25 @@ impl Subject {
                 _ => parts.push(condition.to_string()),
             }
         }
+        if !asked.is_empty() {
+            let asked: Vec<_> = asked.iter().map(|one| one.predicate(is_one)).collect();
+            parts.insert(0, if is_one { "whether" } else { "which of" }.to_owned());
+            parts.push(asked.join(" and "));
+        }
         parts.join(" ")
+    }
+}
+
+impl Condition {
+    /// `have solar panels`, `is larger than 50 m²`.
+    pub(crate) fn predicate(&self, is_one: bool) -> String {
+        let [have, are] = if is_one { ["has", "is"] } else { ["have", "are"] };
+        let text = self.to_string();
+        match text.split_once(' ') {
+            Some(("with", others)) => format!("{have} {others}"),
+            Some(("without", others)) => format!("{have} no {others}"),
+            _ => format!("{are} {text}"),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod ending;
+mod ranked;
 mod relations;
 
 use super::{
@@ -61,8 +62,19 @@ impl Reading {
     pub fn of(text: &str, earlier: Option<&Question>, vocabulary: &Vocabulary) -> Self {
         let query = Query::read(text, vocabulary);
         let tokens = tokens(&query.terms);
+        let mut reading = Self::of_tokens(&tokens, earlier);
+        if let Some(part) = ranked::ranked_part(&tokens) {
+            let ranked = Self::of_tokens(part, earlier).question.subjects;
+            for (subject, ranked) in reading.question.subjects.iter_mut().zip(ranked) {
+                subject.apply_first(&ranked.conditions);
+            }
+        }
+        reading
+    }
+
+    fn of_tokens(tokens: &[Token], earlier: Option<&Question>) -> Self {
         let mut reader =
-            Reader { rest: &tokens, has_earlier: earlier.is_some(), ..Reader::default() };
+            Reader { rest: tokens, has_earlier: earlier.is_some(), ..Reader::default() };
         while let Some((token, rest)) = reader.rest.split_first() {
             reader.rest = rest;
             reader.take(token);
