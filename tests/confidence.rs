@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use crate::support::{assert_has, binary::Sandbox, features, server::Server};
 
-const BBOX: [f64; 4] = [-30.0012, 34.9992, -29.9988, 35.0008];
+/// Large enough to hold a few unsure finds, which are rare in the drawn town.
+const BBOX: [f64; 4] = [-30.0016, 34.999, -29.9984, 35.001];
 
 fn request(min_confidence: Option<f64>) -> Value {
     json!({

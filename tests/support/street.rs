@@ -42,7 +42,10 @@ pub fn assert_same_finds(result: &Value, plain: &Value) {
     let (found, expected) = (places(result), places(plain));
     assert!(expected.len() >= 3 && found.len() == expected.len(), "{found:?} for {expected:?}");
     for place in expected.into_iter().map(LonLat::from) {
-        let is_near = |[lon, lat]: &[f64; 2]| (lon - place.lon).hypot(lat - place.lat) < 5e-6;
+        // The bottom edge leaves a sliver of one array, whose length changes with any resampling.
+        let above_edge_m = place.lat * METRES_A_DEGREE - (CORNER[1] - STEP * f64::from(SIDE));
+        let reach = if above_edge_m < 1.0 { 1e-5 } else { 5e-6 };
+        let is_near = |[lon, lat]: &[f64; 2]| (lon - place.lon).hypot(lat - place.lat) < reach;
         assert!(found.iter().any(is_near), "nothing at {place:?}: {found:?}");
     }
 }

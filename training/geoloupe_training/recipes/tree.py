@@ -5,7 +5,7 @@ from ..spec import TREE, NetSpec
 from ..stage import Feed, Stage
 from .heads import TREES
 
-NET = NetSpec("tree", gsd_m=0.5, heads=(TREES,))
+NET = NetSpec("tree", gsd_m=0.45, heads=(TREES,))
 
 FEEDS = (
     Feed(sources.NAIP_TREES, 58, TREE, on_objects=0.65),
@@ -19,4 +19,4 @@ FEEDS = (
     Feed(sources.DRAWN, 4, TREE, on_objects=0.8),
 )
 
-STAGE = Stage(NET, FEEDS, steps=3000, learning_rate=1e-3, finest_m=0.4)
+STAGE = Stage(NET, FEEDS, steps=6000, learning_rate=1e-3, finest_m=0.36)
