@@ -19,7 +19,7 @@ def coverage(polygons: Sequence[Polygon], shape: Sequence[int], inset_px: float 
     if not polygons:
         return np.zeros((height, width), np.uint8)
     fine = np.zeros((height * OVERSAMPLE, width * OVERSAMPLE), np.uint8)
-    rings = [np.round(p * OVERSAMPLE - 0.5).astype(np.int32) for p in polygons]
+    rings = [_fine_ring(polygon) for polygon in polygons]
     for ring in rings:
         cv2.fillPoly(fine, [ring], (255,))
     if inset_px:
@@ -29,7 +29,7 @@ def coverage(polygons: Sequence[Polygon], shape: Sequence[int], inset_px: float 
         on_border = ((edges < OVERSAMPLE).all(1) | (edges >= far - OVERSAMPLE - 1).all(1)).any(1)
         thickness = round(2 * inset_px * OVERSAMPLE)
         cv2.polylines(fine, list(edges[~on_border]), False, (0,), thickness)
-    return np.asarray(cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA))
+    return _reduced(fine)
 
 
 def seams(polygons: Sequence[Polygon], shape: Sequence[int], reach_px: float) -> Plane:
@@ -40,7 +40,7 @@ def seams(polygons: Sequence[Polygon], shape: Sequence[int], reach_px: float) ->
     counts, taken = np.zeros((2, height * OVERSAMPLE, width * OVERSAMPLE), np.uint8)
     reach = round(reach_px * OVERSAMPLE)
     for polygon in sorted(polygons, key=lambda p: -cv2.contourArea(p.astype(np.float32))):
-        ring = np.round(polygon * OVERSAMPLE - 0.5).astype(np.int32)
+        ring = _fine_ring(polygon)
         low, high = (ring.min(0) - reach).clip(0), (ring.max(0) + reach + 1).clip(0)
         window = np.s_[low[1] : high[1], low[0] : high[0]]
         if not counts[window].size:
@@ -50,7 +50,16 @@ def seams(polygons: Sequence[Polygon], shape: Sequence[int], reach_px: float) ->
         taken[window] |= filled
         if not is_repeated:
             counts[window] += cv2.polylines(filled, [ring - low], True, (1,), 2 * reach)
-    fine = (counts > 1).astype(np.uint8) * 255
+    return _reduced((counts > 1).astype(np.uint8) * 255)
+
+
+def _fine_ring(polygon: Polygon) -> Plane:
+    ring: Plane = np.round(polygon * OVERSAMPLE - 0.5).astype(np.int32)
+    return ring
+
+
+def _reduced(fine: Plane) -> Plane:
+    height, width = (side // OVERSAMPLE for side in fine.shape)
     return np.asarray(cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA))
 
 
