@@ -27,6 +27,8 @@ APART_FROM = {
 """A set that outlines one category also says where these others are not."""
 
 SEAM_REACH_M = {SOLAR: 0.6, BUILDING: 1.0}
+ARRAY_GAP_M = 0.6
+"""Touching arrays are parted by this much, or a mask could never tell them apart."""
 CORE_INSET_M = 0.5
 SPOT_MARGIN_PX = 2
 
@@ -44,6 +46,9 @@ def planes_of(tile: Tile) -> Plane:
         if category in SEAMS:
             reach_px = SEAM_REACH_M[category] / tile.gsd_m
             planes[SEAMS[category]] = seams(labels.objects, shape, reach_px)
+        if category == SOLAR:
+            gaps = seams(labels.objects, shape, ARRAY_GAP_M / 2 / tile.gsd_m)
+            planes[TRUTH[category].start] = np.minimum(objects, 255 - gaps)
         if category == BUILDING:
             shrunk = coverage(labels.objects, shape, CORE_INSET_M / tile.gsd_m)
             planes[TRUTH[category].start + 1] = np.minimum(shrunk, 255 - planes[SEAMS[category]])

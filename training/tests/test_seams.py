@@ -31,6 +31,13 @@ def test_the_cores_of_touching_roofs_are_further_apart_than_from_open_ground() -
     assert columns(cores) == [*range(6, 16), *range(24, 34)]
 
 
+def test_touching_arrays_are_parted_and_keep_their_outer_edges() -> None:
+    labels = {SOLAR: Labels([corners(4, 2, 20, 18), corners(20, 2, 36, 18)])}
+    tile = Tile("set", "a.png", np.zeros((*SHAPE, 3), np.uint8), 0.3, "group", labels)
+    panels = planes.planes_of(tile)[..., planes.TRUTH[SOLAR].start]
+    assert columns(panels) == [*range(4, 19), *range(21, 36)]
+
+
 def test_painted_panels_are_labelled_by_array_and_not_by_module() -> None:
     whole_arrays = []
     for seed in range(30):
