@@ -9,6 +9,8 @@ from . import model_labels, sources
 from .box_outlines import write_outlines
 from .coco import read_set
 from .corrections import correct
+from .crowded_tiles import crowded_tiles
+from .fitted_tiles import fitted_tiles
 from .painted_tiles import painted_tiles
 from .resample import no_finer_than
 from .scenes import SCENE_GSD_M, read_scene
@@ -17,6 +19,11 @@ from .splits import Part
 from .tiles import Tile
 
 BOXES_ONLY = {sources.KOREA: SOLAR, sources.ESTONIA: BUILDING}
+MADE_FROM_OTHERS = {
+    sources.PAINTED: painted_tiles,
+    sources.CROWDED: crowded_tiles,
+    sources.FITTED: fitted_tiles,
+}
 COARSEST_ROOFTOPS_M = 0.5
 """Jiangsu's coarser tiles outline whole farms, where the other sets outline each row."""
 
@@ -42,10 +49,11 @@ class Library:
         """Crops are cut without antialiasing, so finer tiles are reduced to `finest_m` here."""
         wanted = set(names) - {self.left_out}
         with ThreadPoolExecutor() as pool:
-            sets = pool.map(self._labelled, sorted(wanted - {sources.PAINTED}))
+            sets = pool.map(self._labelled, sorted(wanted - MADE_FROM_OTHERS.keys()))
             tiles = [tile for tiles in sets for tile in tiles]
             tiles = list(pool.map(lambda tile: no_finer_than(tile, finest_m), tiles))
-        return tiles + (painted_tiles(tiles) if sources.PAINTED in wanted else [])
+        makers = [make for source, make in MADE_FROM_OTHERS.items() if source in wanted]
+        return tiles + [tile for make in makers for tile in make(tiles)]
 
     def _labelled(self, source: str) -> list[Tile]:
         tiles = self.tiles(source, "train")

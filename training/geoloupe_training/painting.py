@@ -45,7 +45,7 @@ class Canvas:
         small = cv2.resize(self.pixels, (SIZE, SIZE), interpolation=cv2.INTER_AREA)
         soft = cv2.GaussianBlur(small.astype(np.float32), (0, 0), self.rng.uniform(0.45, 0.9))
         alpha = soft[..., 3] / 255
-        light = 1 + mottle * _clouds(self.rng, 48) + 0.08 * _clouds(self.rng, 6)
+        light = 1 + mottle * clouds(self.rng, 48) + 0.08 * clouds(self.rng, 6)
         grain = self.rng.normal(0, 1.5, (SIZE, SIZE, 1))
         return soft[..., :3] * (light / np.maximum(alpha, 0.01))[..., None] + grain, alpha
 
@@ -74,19 +74,19 @@ def paint(tile: Tile, rng: Random) -> None:
     image, alpha = canvas.finish(mottle)
     reach = round(canvas.height_m / tile.gsd_m)
     shadow = np.roll(alpha, rng.integers(-reach, reach + 1, 2), (0, 1)) * rng.uniform(0.2, 0.9)
-    tile.image = _blend(tile.image, np.full_like(tile.image, SHADE), shadow)
+    tile.image = blend(tile.image, np.full_like(tile.image, SHADE), shadow)
     _lay_over(tile, image, alpha * opacity)
     tile.labels[SOLAR].objects.extend(objects)
 
 
-def _blend(under: Image, over: Image, alpha: Plane) -> Image:
+def blend(under: Image, over: Image, alpha: Plane) -> Image:
     mixed: Image = under + (over.astype(np.float32) - under) * alpha[..., None]
     return mixed.clip(0, 255).astype(np.uint8)
 
 
 def _lay_over(tile: Tile, image: Image, alpha: Plane) -> None:
     """Hidden objects are dropped, and half-hidden ones become doubtful."""
-    tile.image = _blend(tile.image, image, alpha)
+    tile.image = blend(tile.image, image, alpha)
     for name, known in tile.labels.items():
         hidden = [(shape, _share_under(shape, alpha)) for shape in known.objects]
         objects = [shape for shape, share in hidden if share < 0.2]
@@ -100,7 +100,7 @@ def _share_under(shape: Polygon, alpha: Plane) -> float:
     return float(alpha[y, x].mean())
 
 
-def _clouds(rng: Random, cells: int) -> Plane:
+def clouds(rng: Random, cells: int) -> Plane:
     noise = rng.standard_normal((cells, cells), np.float32)
     return np.asarray(cv2.resize(noise, (SIZE, SIZE), interpolation=cv2.INTER_CUBIC))
 
@@ -193,5 +193,5 @@ def _blossom(tile: Tile, rng: Random) -> None:
     objects = [shape for known in tile.labels.values() for shape in known.objects]
     foliage *= 1 - coverage(objects, foliage.shape) / 255
     tint = np.array([rng.uniform(0.95, 1.15), 0.95, rng.uniform(1, 1.2)]) * rng.uniform(1, 1.7)
-    petals = green * (1 + 0.12 * _clouds(rng, 96))
-    tile.image = _blend(tile.image, petals[..., None] * tint, foliage)
+    petals = green * (1 + 0.12 * clouds(rng, 96))
+    tile.image = blend(tile.image, petals[..., None] * tint, foliage)
