@@ -64,8 +64,9 @@ async fn an_accepted_find_stays_when_the_threshold_passes_it() {
 #[tokio::test]
 async fn the_flag_sets_the_threshold_and_a_percentage_is_refused() {
     let sandbox = Sandbox::new();
-    let line =
-        |least| format!("search trees {} --min-confidence {least}", crate::support::town::BLOCK);
+    let bbox = BBOX.map(|degrees| degrees.to_string()).join(",");
+    let search = format!("search 'trees and buildings' --imagery sample --bbox {bbox}");
+    let line = |least| format!("{search} --min-confidence {least}");
     let result = sandbox.run(&line("0.1")).await.json(0);
     let confidences =
         features(&result).iter().map(|find| find["properties"]["confidence"].as_f64());

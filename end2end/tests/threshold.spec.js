@@ -7,13 +7,13 @@ test("the slider shows more and fewer of the detector's finds, with no new searc
   page,
 }) => {
   await app.open();
-  await app.search("trees");
+  await app.search("vehicles");
   await expect(app.status).toHaveText("Complete");
   const count = async () => (await app.stored("review")).length;
   const slide = async (value) => {
     await Promise.all([page.waitForResponse(/rerank/), page.getByLabel("Threshold").fill(value)]);
     const now = await count();
-    await expect(page.locator(".status")).toContainText(now ? `Found ${now} tree` : "Nothing");
+    await expect(page.locator(".status")).toContainText(now ? `Found ${now} vehicle` : "Nothing");
     return now;
   };
   const usual = await count();
