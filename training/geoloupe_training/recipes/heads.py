@@ -11,8 +11,16 @@ POOLS = Head(
 )
 VEHICLES = Head(VEHICLE, "centres", THRESHOLD, max_gsd_m=0.5, loss_weight=0.5, vagueness_m=0.6)
 BUILDINGS = Head(
-    BUILDING, "mask", THRESHOLD, max_gsd_m=0.8, min_area_m2=5.0, squared=True, has_cores=True
+    BUILDING,
+    "mask",
+    THRESHOLD,
+    max_gsd_m=0.8,
+    mask_threshold=0.3,
+    min_area_m2=5.0,
+    squared=True,
+    has_cores=True,
 )
+"""With a mask threshold of 0.5, a roof that the net is unsure of falls into pieces."""
 TREES = Head(TREE, "centres", THRESHOLD, max_gsd_m=1.0, vagueness_m=1.8)
 TURBINES = Head(TURBINE, "centres", 0.7, max_gsd_m=2.0, vagueness_m=5.0)
 """Its net is that of 0.1, and this threshold is that version's, calibrated."""

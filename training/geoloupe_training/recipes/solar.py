@@ -34,7 +34,8 @@ FEEDS = (
     Feed(sources.MERCED, 3, SOLAR, on_objects=0.05, on_decoys=0.15),
     Feed(sources.ESTONIA, 1, SOLAR, on_objects=0.3, on_decoys=0.3),
     Feed(sources.ESTONIA_COAST, 0.7, SOLAR, on_objects=0.05, on_decoys=0.2),
-    Feed(sources.PAINTED, 7, SOLAR, on_objects=0.2),
+    Feed(sources.PAINTED, 6, SOLAR, on_objects=0.2),
+    Feed(sources.FITTED, 8, SOLAR, on_objects=0.75, on_decoys=0.2),
     Feed(sources.DRAWN, 1.5, SOLAR, on_objects=0.8),
     Feed(sources.CANNES, 7, POOL, on_objects=0.85),
     Feed(sources.CALIFORNIA, 1, POOL, on_objects=0.8, on_decoys=0.1),
@@ -42,11 +43,15 @@ FEEDS = (
     Feed(sources.PARDUBICE_SUBURB, 0.5, POOL, on_objects=0.7, on_decoys=0.2),
     Feed(sources.MERCED, 0.5, POOL, on_objects=0.4, on_decoys=0.4),
     Feed(sources.DRAWN, 0.7, POOL, on_objects=0.9),
-    Feed(sources.ESTONIA, 9, VEHICLE, on_objects=0.8, on_decoys=0.03),
+    Feed(sources.ESTONIA, 10, VEHICLE, on_objects=0.8, on_decoys=0.03),
     Feed(sources.CARS, 3, VEHICLE, on_objects=0.85),
     Feed(sources.NAMIE, 2.5, VEHICLE, on_objects=0.7, on_decoys=0.2),
-    Feed(sources.MERCED, 0.7, VEHICLE, on_objects=0.9),
+    Feed(sources.MERCED, 1.2, VEHICLE, on_objects=0.8),
+    Feed(sources.INRIA, 0.8, VEHICLE, on_objects=0.6),
+    Feed(sources.KOREA, 0.5, VEHICLE, on_objects=0.6),
+    Feed(sources.UK, 0.5, VEHICLE, on_objects=0.6),
+    Feed(sources.SOUTH_TYROL, 0.4, VEHICLE, on_objects=0.6),
     Feed(sources.DRAWN, 0.8, VEHICLE, on_objects=0.7),
 )
 
-STAGE = Stage(NET, FEEDS, steps=40000, learning_rate=1e-3)
+STAGE = Stage(NET, FEEDS, steps=52000, learning_rate=1e-3)

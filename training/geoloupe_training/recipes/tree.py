@@ -19,4 +19,4 @@ FEEDS = (
     Feed(sources.DRAWN, 4, TREE, on_objects=0.8),
 )
 
-STAGE = Stage(NET, FEEDS, steps=6000, learning_rate=1e-3, finest_m=0.36)
+STAGE = Stage(NET, FEEDS, steps=8000, learning_rate=1e-3, finest_m=0.36)
