@@ -9,8 +9,9 @@ import cv2
 import numpy as np
 
 from . import sources
+from .affine import moved, turn
 from .arrays import Image, Plane, Random
-from .cutouts import Cutout, cutouts, turn
+from .cutouts import Cutout, stocks_by_source
 from .painting import SHADE, SIZE, blend, clouds
 from .raster import coverage
 from .spec import BUILDING
@@ -40,12 +41,8 @@ SHEET_COLOURS = np.array(
 
 def crowded_tiles(tiles: Sequence[Tile]) -> list[Tile]:
     rng = np.random.default_rng(0)
-    by_source: dict[str, list[Cutout]] = {}
-    for tile in tiles:
-        if BUILDING in tile.labels and tile.source not in LOOSE_OUTLINES:
-            found = cutouts(tile, tile.labels[BUILDING].objects, GSD_M, ROOF_AREAS_M2)
-            by_source.setdefault(tile.source, []).extend(found)
-    stocks = [roofs for roofs in by_source.values() if roofs]
+    outlined = (tile for tile in tiles if tile.source not in LOOSE_OUTLINES)
+    stocks = stocks_by_source(outlined, BUILDING, GSD_M, ROOF_AREAS_M2)
     shares = np.sqrt([len(roofs) for roofs in stocks])
     grounds = squares(tiles, sources.CROWDED, (BUILDING,), GSD_M, TILES)
     for ground in grounds:
@@ -63,7 +60,7 @@ def crowd(tile: Tile, roofs: Sequence[Cutout], rng: Random) -> None:
     # With few colours, neighbours are often alike.
     palette = rng.permutation(SHEET_COLOURS)[: rng.integers(2, 7)]
     for roof, matrix in _rows(roofs, rng):
-        outline = roof.outline_at(matrix)
+        outline = moved(roof.outline, matrix)
         if (outline.max(0) < 2).any() or (outline.min(0) > SIZE - 2).any():
             continue
         alpha = coverage([outline], taken.shape) / np.float32(255)

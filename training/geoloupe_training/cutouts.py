@@ -1,11 +1,12 @@
 """Cuts labelled things out of their imagery, so that they can be laid on other ground."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from .affine import from_centres, moved
 from .arrays import Image, Plane, Polygon
 from .painting import SIZE
 from .tiles import Tile
@@ -21,15 +22,11 @@ class Cutout:
     image: Image
     outline: Polygon
 
-    def outline_at(self, matrix: Plane) -> Polygon:
-        outline: Polygon = self.outline @ matrix[:, :2].T + matrix[:, 2]
-        return outline
-
     def image_at(self, matrix: Plane) -> Image:
         """Fills a tile of `SIZE`: past its bounds, its edge is repeated."""
-        moved = _from_centres(matrix)
+        matrix = from_centres(matrix)
         return np.asarray(
-            cv2.warpAffine(self.image, moved, (SIZE, SIZE), borderMode=cv2.BORDER_REPLICATE)
+            cv2.warpAffine(self.image, matrix, (SIZE, SIZE), borderMode=cv2.BORDER_REPLICATE)
         )
 
 
@@ -46,18 +43,21 @@ def cutouts(
         is_sized = areas_m2[0] <= area * tile.gsd_m**2 <= areas_m2[1]
         if is_whole and is_sized and area >= LEAST_FILL * np.prod(sides):
             matrix = np.asarray(cv2.getRotationMatrix2D(middle, degrees, factor))
-            upright = outline @ matrix[:, :2].T + matrix[:, 2]
+            upright = moved(outline, matrix)
             matrix[:, 2] -= upright.min(0)
             upright -= upright.min(0)
             bounds = np.ceil(upright.max(0)).astype(int).tolist()
-            image = cv2.warpAffine(tile.image, _from_centres(matrix), bounds, flags=cv2.INTER_CUBIC)
+            image = cv2.warpAffine(tile.image, from_centres(matrix), bounds, flags=cv2.INTER_CUBIC)
             yield Cutout(np.asarray(image), upright)
 
 
-def turn(angle: float) -> Plane:
-    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-
-
-def _from_centres(matrix: Plane) -> Plane:
-    """OpenCV counts from pixel centres, and labels from pixel corners."""
-    return np.column_stack([matrix[:, :2], matrix[:, 2] + matrix[:, :2].sum(1) / 2 - 0.5])
+def stocks_by_source(
+    tiles: Iterable[Tile], category: str, gsd_m: float, areas_m2: tuple[float, float]
+) -> list[list[Cutout]]:
+    """A category's cutouts, in one list for each source that has any."""
+    by_source: dict[str, list[Cutout]] = {}
+    for tile in tiles:
+        if category in tile.labels:
+            found = cutouts(tile, tile.labels[category].objects, gsd_m, areas_m2)
+            by_source.setdefault(tile.source, []).extend(found)
+    return [stock for stock in by_source.values() if stock]

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from . import sources
+from .affine import moved, turn
 from .arrays import Plane, Polygon, Random
-from .cutouts import Cutout, cutouts, turn
+from .cutouts import Cutout, cutouts, stocks_by_source
 from .painting import blend
 from .raster import coverage
 from .spec import BUILDING, POOL, SOLAR
@@ -28,11 +29,7 @@ DARKEST_DECOY = 120
 def fitted_tiles(tiles: Sequence[Tile]) -> list[Tile]:
     rng = np.random.default_rng(0)
     real = [t for t in tiles if SOLAR in t.labels and t.source != sources.DRAWN]
-    by_source: dict[str, list[Cutout]] = {}
-    for tile in real:
-        found = cutouts(tile, tile.labels[SOLAR].objects, GSD_M, ARRAY_AREAS_M2)
-        by_source.setdefault(tile.source, []).extend(found)
-    stocks = [arrays for arrays in by_source.values() if arrays]
+    stocks = stocks_by_source(real, SOLAR, GSD_M, ARRAY_AREAS_M2)
     shares = np.cbrt([len(arrays) for arrays in stocks])
     roofed = [t for t in real if BUILDING in t.labels and t.labels[BUILDING].objects]
     bare = [
@@ -65,7 +62,7 @@ def fit_out(tile: Tile, arrays: Sequence[Cutout], bare: Sequence[Cutout], rng: R
             if is_decoy := rng.random() < DECOY_SHARE:
                 piece = _in_roofing(piece, bare[int(rng.integers(len(bare)))])
             matrix = _along(roof, piece, rng.choice(np.argwhere(room))[::-1], rng)
-            outline = piece.outline_at(matrix)
+            outline = moved(piece.outline, matrix)
             alpha = coverage([outline], shape) / np.float32(255)
             if alpha[~room].sum() > 0.03 * alpha.sum():
                 continue

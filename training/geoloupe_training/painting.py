@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from .affine import turn
 from .arrays import Image, Plane, Polygon, Random, Vector
 from .boxes import corners
 from .raster import coverage, outlines
@@ -26,8 +27,7 @@ class Canvas:
         self.height_m = 0.4
         """Of the tallest thing drawn, which sets the length of the shadow."""
         angle = rng.uniform(0, 2 * np.pi)
-        turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-        self.linear = turn * [1, rng.uniform(0.8, 1)] * rng.uniform(0.8, 1.25) / gsd_m
+        self.linear = turn(angle) * [1, rng.uniform(0.8, 1)] * rng.uniform(0.8, 1.25) / gsd_m
         self.origin = rng.uniform(0.2, 0.8, 2) * SIZE
         self.pixels = np.zeros((SIZE * OVERSAMPLE, SIZE * OVERSAMPLE, 4), np.uint8)
 

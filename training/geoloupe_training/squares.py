@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from .affine import from_centres
 from .arrays import Random
 from .painting import SIZE
 from .sources import DRAWN
@@ -32,9 +33,9 @@ def _square(tile: Tile, source: str, categories: Sequence[str], gsd_m: float, rn
     side = SIZE * gsd_m / tile.gsd_m
     corner = rng.random(2) * (np.array(tile.image.shape[1::-1]) - side)
     matrix = np.column_stack([np.eye(2), -corner]) * SIZE / side
-    # OpenCV counts from pixel centres, and labels from pixel corners.
-    from_centres = matrix + np.array([0, 0, (SIZE / side - 1) / 2])
-    image = cv2.warpAffine(tile.image, from_centres, (SIZE, SIZE), borderMode=cv2.BORDER_REFLECT)
+    image = cv2.warpAffine(
+        tile.image, from_centres(matrix), (SIZE, SIZE), borderMode=cv2.BORDER_REFLECT
+    )
     window = np.concatenate([corner, corner + side])
     labels = {
         category: known.warped(matrix, window)

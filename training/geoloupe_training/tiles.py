@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from .affine import moved
 from .arrays import Boxes, Image, Plane, Polygon, Vector
 from .boxes import bounds
 
@@ -37,7 +38,7 @@ class Labels:
             near: Vector = np.ones(len(shapes), bool)
             if window is not None:
                 near &= ((boxes[:, 2:] > window[:2]) & (boxes[:, :2] < window[2:])).all(1)
-            parts.append([shapes[i] @ matrix[:, :2].T + matrix[:, 2] for i in np.flatnonzero(near)])
+            parts.append([moved(shapes[i], matrix) for i in np.flatnonzero(near)])
         return Labels(parts[0], parts[1], parts[2], self.is_partial)
 
 
