@@ -170,10 +170,11 @@ impl Analyst for Builtin {
         let _place = give_way(brief.is_bulk).await;
         for (net, heads) in nets {
             let image = image.clone();
-            let detected = match in_turn(move || detect(&net, heads, &image, is_second)).await {
-                Ok(detected) => detected,
-                Err(error) => return Ending::Failed(error.to_string()).into(),
-            };
+            let detected =
+                match in_turn(move || detect(&net, heads, &image, focus, is_second)).await {
+                    Ok(detected) => detected,
+                    Err(error) => return Ending::Failed(error.to_string()).into(),
+                };
             for detection in detected {
                 let threshold = self.threshold_of(detection.head());
                 // A search cuts by one threshold a category, which a stricter net's finds would pass.

@@ -4,7 +4,7 @@ use geoloupe_core::{Finder, Finding, Pixel, Point, Rect};
 use geoloupe_imagery::Patch;
 use image::RgbaImage;
 
-use crate::net::Maps;
+use crate::maps::Maps;
 
 const SAME_IOU: f64 = 0.5;
 const TWIN_IOU: f64 = 0.3;

@@ -7,8 +7,9 @@ use image::RgbaImage;
 use crate::{
     DetectorError, centres,
     manifest::{Head, Kind},
+    maps::Maps,
     masks,
-    net::{Maps, Network},
+    net::Network,
 };
 
 /// A peak's height moves more with the window's position than a mask's mean does.
@@ -36,10 +37,13 @@ pub(crate) fn detect(
     net: &Network,
     heads: Vec<Head>,
     image: &RgbaImage,
+    focus: Rect<Unit>,
     both_ways: bool,
 ) -> Result<Vec<Detection>, DetectorError> {
-    let straight = net.run(image, &heads, false)?;
-    let mut turned = if both_ways { net.run(image, &heads, true)? } else { Vec::new() }.into_iter();
+    let whole = Rect::of(image.dimensions().into());
+    let run = |turned| net.run(image, &heads, whole.stitch(focus), turned);
+    let straight = run(false)?;
+    let mut turned = if both_ways { run(true)? } else { Vec::new() }.into_iter();
     let detection = |(head, mut maps): (Head, Maps)| {
         let turned = turned.next();
         if head.kind == Kind::Centres {
@@ -56,10 +60,8 @@ pub(crate) fn detect(
         if let Some(turned) = turned {
             maps.average_with_turned(&turned);
         }
-        let mut objects =
-            masks::objects(&maps, image, &head, head.min_area_m2 / net.spec.gsd_m.powi(2));
+        let mut objects = masks::objects(&maps, image, &head, net.spec.gsd_m);
         let margin = head.box_margin_m / net.spec.gsd_m;
-        let whole = Rect::of(image.dimensions().into());
         for Finding { bounds, .. } in &mut objects {
             *bounds = bounds.grown(margin, margin).intersection(whole).unwrap_or(*bounds);
         }

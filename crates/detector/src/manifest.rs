@@ -20,6 +20,15 @@ pub(crate) struct NetSpec {
     /// The resolution that it was trained at.
     pub(crate) gsd_m: f64,
     pub(crate) heads: Vec<Head>,
+    pub(crate) screen: Option<Screen>,
+}
+
+/// A faster net with the same input, whose mask says where to run the slower one.
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Screen {
+    file: String,
+    /// The probability from which a pixel passes.
+    threshold: f32,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -36,6 +45,7 @@ pub(crate) struct Head {
     pub(crate) mask_threshold: f32,
     #[serde(default)]
     pub(crate) min_area_m2: f64,
+    pub(crate) split: Option<Split>,
     /// How far a mask's box reaches past its outline.
     #[serde(default)]
     pub(crate) box_margin_m: f64,
@@ -52,6 +62,14 @@ pub(crate) struct Head {
     /// Other words for the category.
     #[serde(default)]
     pub(crate) synonyms: Vec<String>,
+}
+
+/// An object in a mask is divided between its surest parts, if several are large.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct Split {
+    /// The probability from which a pixel belongs to such a part.
+    pub(crate) threshold: f32,
+    pub(crate) min_area_m2: f64,
 }
 
 /// A logistic fit of how often a find is right.
@@ -87,11 +105,19 @@ fn half() -> f32 {
 }
 
 impl NetSpec {
+    /// Its screen, as a net of its own.
+    pub(crate) fn of_screen(&self) -> Option<Self> {
+        let Screen { file, threshold } = self.screen.clone()?;
+        let head = Head { output: None, mask_threshold: threshold, ..self.heads.first()?.clone() };
+        Some(Self { file, gsd_m: self.gsd_m, heads: vec![head], screen: None })
+    }
+
     /// The settings that decide what is found. Members that 0.1 lacked are left out while unused,
     /// so that a search that it began with the same net can be resumed.
     pub(crate) fn fingerprint(&self) -> String {
         format!("{} {:?}", self.gsd_m, self.heads)
             .replace(" f1_by_gsd: [], calibration: None, squared: false,", "")
+            .replace(" split: None,", "")
     }
 }
 
@@ -112,9 +138,17 @@ impl Manifest {
                     net.gsd_m
                 )));
             }
+            if net.screen.is_some() && !matches!(net.heads[..], [Head { kind: Kind::Mask, .. }]) {
+                return Err(refuse(format!(
+                    "{} has a screen, so it must have just one head, a mask",
+                    net.file
+                )));
+            }
+            let of_screen = net.screen.as_ref().map_or(1.0, |screen| screen.threshold);
             for head in &mut net.heads {
                 head.category = category_name(&head.category);
-                if [head.threshold, head.mask_threshold]
+                let of_split = head.split.map_or(1.0, |split| split.threshold);
+                if [head.threshold, head.mask_threshold, of_screen, of_split]
                     .iter()
                     .any(|value| *value <= 0.0 || *value > 1.0)
                 {
@@ -140,6 +174,24 @@ mod tests {
             Manifest::parse("a.json", text.as_bytes()).unwrap().nets[0].fingerprint(),
             r#"0.5 [Head { category: "tank", output: None, kind: Mask, threshold: 0.5, mask_threshold: 0.5, min_area_m2: 0.0, box_margin_m: 0.0, max_gsd_m: None, synonyms: [] }]"#
         );
+    }
+
+    #[rstest::rstest]
+    #[case("centres", 0.1, 0.9, "must have just one head, a mask")]
+    #[case("mask", 0.0, 0.9, "must be above 0")]
+    #[case("mask", 0.1, 90.0, "must be above 0")]
+    fn a_screen_or_a_split_that_cannot_work_is_refused(
+        #[case] kind: &str,
+        #[case] screen: f64,
+        #[case] split: f64,
+        #[case] cause: &str,
+    ) {
+        let text = serde_json::json!({ "nets": [{
+            "file": "a", "gsd_m": 0.5, "screen": { "file": "b", "threshold": screen },
+            "heads": [{ "category": "tank", "kind": kind, "split": { "threshold": split, "min_area_m2": 9 } }],
+        }] });
+        let error = Manifest::parse("a.json", text.to_string().as_bytes()).err().unwrap();
+        assert!(error.to_string().contains(cause), "{error}");
     }
 
     /// Training fits the calibration with its own code, whose test has the same figures.

@@ -2,19 +2,17 @@
 
 use std::{path::PathBuf, sync::OnceLock};
 
-use geoloupe_imagery::{Patch, digest};
+use geoloupe_core::{Pixel, Rect};
+use geoloupe_imagery::digest;
 use image::RgbaImage;
 use rten::{Dimension, Model, Value};
 
 use crate::{
     DetectorError,
     manifest::{Head, Kind, NetSpec},
+    maps::Maps,
+    screen::{mask_at_places, places},
 };
-
-/// The sides of an input are multiples of this.
-const ALIGNMENT: usize = 32;
-/// What the net is shown where there is no imagery. Black would look like a solar panel.
-const NO_DATA: f32 = 0.45;
 
 pub(crate) enum Graph {
     Embedded(&'static [u8]),
@@ -24,42 +22,24 @@ pub(crate) enum Graph {
 pub(crate) struct Network {
     pub(crate) spec: NetSpec,
     graph: Graph,
+    screen: Option<Box<Network>>,
     model: OnceLock<Result<Model, DetectorError>>,
 }
 
-/// One output, as channels of rows. It may reach past the image, into the padding.
-pub(crate) struct Maps {
-    pub(crate) channels: usize,
-    pub(crate) width: usize,
-    pub(crate) height: usize,
-    /// Image pixels to each cell.
-    pub(crate) stride: usize,
-    pub(crate) values: Vec<f32>,
-}
-
-impl Maps {
-    pub(crate) fn at(&self, channel: usize, x: usize, y: usize) -> f32 {
-        self.values[(channel * self.height + y) * self.width + x]
-    }
-
-    /// Becomes the mean of itself and of the masks from the same input turned half round.
-    pub(crate) fn average_with_turned(&mut self, turned: &Self) {
-        let plane = self.width * self.height;
-        for (values, other) in self.values.chunks_mut(plane).zip(turned.values.chunks(plane)) {
-            for (value, other) in values.iter_mut().zip(other.iter().rev()) {
-                *value = value.midpoint(*other);
-            }
-        }
-    }
-}
-
 impl Network {
-    pub(crate) fn new(graph: Graph, spec: NetSpec) -> Self {
-        Self { spec, graph, model: OnceLock::new() }
+    /// `graph_of` finds a file that the manifest names.
+    pub(crate) fn new(
+        spec: NetSpec,
+        graph_of: &impl Fn(&str) -> Result<Graph, DetectorError>,
+    ) -> Result<Self, DetectorError> {
+        let screen = spec.of_screen().map(|spec| Self::new(spec, graph_of).map(Box::new));
+        let (graph, screen) = (graph_of(&spec.file)?, screen.transpose()?);
+        Ok(Self { spec, graph, screen, model: OnceLock::new() })
     }
 
     pub(crate) fn digest(&self) -> String {
-        let settings = self.spec.fingerprint();
+        let mut settings = self.spec.fingerprint();
+        settings.extend(self.screen.as_ref().map(|screen| screen.digest()));
         match &self.graph {
             Graph::Embedded(bytes) => digest([settings.as_bytes(), bytes]),
             Graph::File(path) => {
@@ -69,25 +49,40 @@ impl Network {
     }
 
     pub(crate) fn check(&self) -> Result<(), DetectorError> {
-        self.run(&RgbaImage::new(64, 64), &self.spec.heads, false).map(drop)
+        self.infer(Maps::of_image(&RgbaImage::new(64, 64)), &self.spec.heads)?;
+        self.screen.as_ref().map_or(Ok(()), |screen| screen.check())
     }
 
     /// The maps of these heads, in order. `turned` turns the padded input half round.
+    ///
+    /// A net with a screen leaves out the objects that do not reach into `focus`.
     pub(crate) fn run(
         &self,
         image: &RgbaImage,
         heads: &[Head],
+        mut focus: Rect<Pixel>,
         turned: bool,
     ) -> Result<Vec<Maps>, DetectorError> {
-        let model = self.model.get_or_init(|| self.load()).as_ref().map_err(Clone::clone)?;
-        let [width, height] =
-            [image.width(), image.height()].map(|side| (side as usize).next_multiple_of(ALIGNMENT));
-        let mut planes = to_planes(image, width, height);
+        let mut input = Maps::of_image(image);
         if turned {
-            planes.chunks_mut(width * height).for_each(<[f32]>::reverse);
+            input.turn_half_round();
+            let whole = input.bounds();
+            (focus.x, focus.y) = (whole.width - focus.right(), whole.height - focus.bottom());
         }
+        let (Some(screen), [head]) = (&self.screen, heads) else {
+            return self.infer(input, heads);
+        };
+        let screened = screen.infer(input.clone(), &screen.spec.heads)?.remove(0);
+        let places = places(&screened, screen.spec.heads[0].mask_threshold, focus);
+        let net = |crop| Ok(self.infer(crop, heads)?.remove(0));
+        Ok(vec![mask_at_places(&input, &places, head.mask_threshold, net)?])
+    }
+
+    fn infer(&self, input: Maps, heads: &[Head]) -> Result<Vec<Maps>, DetectorError> {
+        let model = self.model.get_or_init(|| self.load()).as_ref().map_err(Clone::clone)?;
+        let Maps { width, height, values, .. } = input;
         let input =
-            Value::from_shape([1, 3, height, width], planes).map_err(|error| self.fault(error))?;
+            Value::from_shape([1, 3, height, width], values).map_err(|error| self.fault(error))?;
         let output_of = |head: &Head| match &head.output {
             Some(name) => model
                 .find_node(name)
@@ -147,25 +142,4 @@ impl Network {
     fn fault(&self, cause: impl std::fmt::Display) -> DetectorError {
         DetectorError::Net { name: self.spec.file.clone(), cause: cause.to_string() }
     }
-}
-
-/// Red, green and blue planes from 0 to 1, mirrored past the image's right and bottom.
-fn to_planes(image: &RgbaImage, width: usize, height: usize) -> Vec<f32> {
-    let mirrored = |index: usize, side: u32| {
-        let (side, folded) = (side as usize, index % (2 * side as usize));
-        if folded < side { folded } else { 2 * side - 1 - folded }
-    };
-    let pixels = image.as_chunks::<4>().0;
-    let columns: Vec<_> = (0..width).map(|x| mirrored(x, image.width())).collect();
-    let mut planes = Vec::with_capacity(3 * width * height);
-    for band in 0..3 {
-        for y in 0..height {
-            let row = &pixels[mirrored(y, image.height()) * image.width() as usize..];
-            let value = |pixel: [u8; 4]| {
-                if pixel[3] < Patch::VALID { NO_DATA } else { f32::from(pixel[band]) / 255.0 }
-            };
-            planes.extend(columns.iter().map(|x| value(row[*x])));
-        }
-    }
-    planes
 }

@@ -37,8 +37,8 @@ impl Weights {
                 .ok_or_else(missing)
         };
         let nets = Manifest::parse("manifest.json", file("manifest.json")?)?.nets.into_iter();
-        let nets =
-            nets.map(|spec| Ok(Arc::new(Network::new(Graph::Embedded(file(&spec.file)?), spec))));
+        let graph_of = |name: &str| file(name).map(Graph::Embedded);
+        let nets = nets.map(|spec| Network::new(spec, &graph_of).map(Arc::new));
         Ok(Self { nets: nets.collect::<Result<_, _>>()?, digest: OnceLock::new() })
     }
 
@@ -55,7 +55,7 @@ impl Weights {
         };
         let mut nets = Vec::new();
         for spec in Manifest::parse(&name, &fs::read(&manifest).map_err(unreadable)?)?.nets {
-            let net = Network::new(Graph::File(manifest.with_file_name(&spec.file)), spec);
+            let net = Network::new(spec, &|file| Ok(Graph::File(manifest.with_file_name(file))))?;
             net.check()?;
             nets.push(Arc::new(net));
         }

@@ -1,0 +1,100 @@
+//! What goes into a net and what comes out: planes of numbers over an image.
+
+use geoloupe_core::{Pixel, Rect};
+use geoloupe_imagery::Patch;
+use image::RgbaImage;
+
+/// The sides of an input are multiples of this.
+pub(crate) const ALIGNMENT: usize = 32;
+/// What the net is shown where there is no imagery. Black would look like a solar panel.
+const NO_DATA: f32 = 0.45;
+
+/// Channels of rows. They may reach past the image, into the padding.
+#[derive(Clone)]
+pub(crate) struct Maps {
+    pub(crate) channels: usize,
+    pub(crate) width: usize,
+    pub(crate) height: usize,
+    /// Image pixels to each cell.
+    pub(crate) stride: usize,
+    pub(crate) values: Vec<f32>,
+}
+
+impl Maps {
+    pub(crate) fn zeros(width: usize, height: usize) -> Self {
+        Self { channels: 1, width, height, stride: 1, values: vec![0.0; width * height] }
+    }
+
+    /// A net's input: red, green and blue from 0 to 1, mirrored past the image's right and bottom.
+    pub(crate) fn of_image(image: &RgbaImage) -> Self {
+        let [width, height] =
+            [image.width(), image.height()].map(|side| (side as usize).next_multiple_of(ALIGNMENT));
+        let mirrored = |index: usize, side: u32| {
+            let (side, folded) = (side as usize, index % (2 * side as usize));
+            if folded < side { folded } else { 2 * side - 1 - folded }
+        };
+        let pixels = image.as_chunks::<4>().0;
+        let columns: Vec<_> = (0..width).map(|x| mirrored(x, image.width())).collect();
+        let mut values = Vec::with_capacity(3 * width * height);
+        for band in 0..3 {
+            for y in 0..height {
+                let row = &pixels[mirrored(y, image.height()) * image.width() as usize..];
+                let value = |pixel: [u8; 4]| {
+                    if pixel[3] < Patch::VALID { NO_DATA } else { f32::from(pixel[band]) / 255.0 }
+                };
+                values.extend(columns.iter().map(|x| value(row[*x])));
+            }
+        }
+        Self { channels: 3, width, height, stride: 1, values }
+    }
+
+    pub(crate) fn at(&self, channel: usize, x: usize, y: usize) -> f32 {
+        self.values[self.index(channel, x, y)]
+    }
+
+    fn index(&self, channel: usize, x: usize, y: usize) -> usize {
+        (channel * self.height + y) * self.width + x
+    }
+
+    pub(crate) fn bounds(&self) -> Rect<Pixel> {
+        Rect::new(0.0, 0.0, self.width as f64, self.height as f64)
+    }
+
+    pub(crate) fn turn_half_round(&mut self) {
+        self.values.chunks_mut(self.width * self.height).for_each(<[f32]>::reverse);
+    }
+
+    /// Becomes the mean of itself and of the masks from the same input turned half round.
+    pub(crate) fn average_with_turned(&mut self, turned: &Self) {
+        let plane = self.width * self.height;
+        for (values, other) in self.values.chunks_mut(plane).zip(turned.values.chunks(plane)) {
+            for (value, other) in values.iter_mut().zip(other.iter().rev()) {
+                *value = value.midpoint(*other);
+            }
+        }
+    }
+
+    /// The cells of a part, which must be whole and inside.
+    pub(crate) fn cropped(&self, part: Rect<Pixel>) -> Self {
+        let [left, top, width, height] = part.to_array().map(|value| value as usize);
+        let mut values = Vec::with_capacity(self.channels * width * height);
+        for channel in 0..self.channels {
+            for y in top..top + height {
+                values.extend_from_slice(&self.values[self.index(channel, left, y)..][..width]);
+            }
+        }
+        Self { width, height, values, ..*self }
+    }
+
+    /// Lays `part` with its top-left cell here. The higher value wins, so no earlier mask is cut.
+    pub(crate) fn paste(&mut self, part: &Self, left: usize, top: usize) {
+        self.channels = self.channels.max(part.channels);
+        self.values.resize(self.channels * self.width * self.height, 0.0);
+        for (row, values) in part.values.chunks(part.width).enumerate() {
+            let start = self.index(row / part.height, left, top + row % part.height);
+            for (held, value) in self.values[start..].iter_mut().zip(values) {
+                *held = held.max(*value);
+            }
+        }
+    }
+}
