@@ -1,4 +1,7 @@
-"""Our sweep beside GeoDeep, both running our solar net on the same scene, turn and turn about.
+"""Our sweep beside GeoDeep, on the same scene, turn and turn about.
+
+GeoDeep runs our main solar net, which is as large as that of 0.1. We run it with and without its
+screen.
 
 Usage, from a venv with geodeep, scipy and onnx: geodeep_race.py IMAGE UTM_EPSG
 """
@@ -79,13 +82,13 @@ def main(image: str, epsg: str, folder: Path) -> None:
     peer: list[str | Path] = [Path(sys.executable).with_name("geodeep"), scene, net]
     commands = {
         "geoloupe": [*search, "--geometry", "outline", "-o", folder / "shipped.geojson"],
+        "with no screen": [*search, "--geometry", "outline", "-o", ours, "--weights", manifest],
         "GeoDeep": [*peer, "--classes", "solar_panel", "--max-threads", "2", "--output", theirs],
     }
     rounds = [[timed(command) for command in commands.values()] for _ in range(RUNS)]
     for name, runs in zip(commands, zip(*rounds, strict=True), strict=True):
         seconds, megabytes = (statistics.median(figures) for figures in zip(*runs, strict=True))
         print(f"{name}: {seconds:.2f} s, {megabytes:.0f} MB")
-    timed([*search, "--geometry", "outline", "-o", ours, "--weights", manifest])
     both = [int.from_bytes(mask(outlines, scene)) for outlines in (ours, theirs)]
     print(f"mask IoU {(both[0] & both[1]).bit_count() / (both[0] | both[1]).bit_count():.3f}")
 

@@ -126,6 +126,27 @@ async fn a_users_own_net_runs_from_its_manifest() {
 }
 
 #[tokio::test]
+async fn a_screen_decides_where_a_users_net_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("main.onnx", include_bytes!("../crates/detector/weights/solar.onnx"));
+    sandbox.write("panels.onnx", include_bytes!("../crates/detector/weights/solar_screen.onnx"));
+    sandbox.write("pools.onnx", include_bytes!("../crates/detector/weights/pools_vehicles.onnx"));
+    let search = async |screen: Option<&str>| {
+        let screen = screen.map(|file| json!({ "file": file, "threshold": 0.3 }));
+        let heads = [json!({ "category": "solar_panel", "kind": "mask", "threshold": 0.85 })];
+        let net = json!({ "file": "main.onnx", "gsd_m": 0.2, "heads": heads, "screen": screen });
+        sandbox.write("nets.json", json!({ "nets": [net] }).to_string());
+        sandbox.run(&format!("search solar {BLOCK} --weights nets.json")).await
+    };
+    let count = async |screen| features(&search(screen).await.json(0)).len();
+    let all = count(None).await;
+    assert!(all > 0);
+    assert_eq!(count(Some("panels.onnx")).await, all);
+    assert_eq!(count(Some("pools.onnx")).await, 0);
+    search(Some("absent.onnx")).await.assert_fails(2, "absent.onnx");
+}
+
+#[tokio::test]
 async fn two_nets_for_one_category_each_run_at_their_own_resolution() {
     let sandbox = Sandbox::new();
     sandbox.write("solar.onnx", include_bytes!("../crates/detector/weights/solar.onnx"));

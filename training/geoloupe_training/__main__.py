@@ -12,12 +12,13 @@ import torch
 from .atlas import Atlas
 from .batches import Batches
 from .calibrate import calibrated
+from .evaluate import Searcher
 from .export import export
 from .fit import fit
 from .library import Library
 from .manifest import manifest
 from .network import Network
-from .recipes import STAGES
+from .recipes import SEARCHING, STAGES
 from .stage import Stage
 from .start import read_weights, unfold_norms
 
@@ -44,11 +45,15 @@ def parse_arguments() -> argparse.Namespace:
 def trained(library: Library, stage: Stage, start: Path | None, minutes: float | None) -> Network:
     network, checkpoint = Network(stage.net), library.work / f"{stage.net.name}.pt"
     if not checkpoint.exists():
+        stage = replace(stage, feeds=tuple(f for f in stage.feeds if f.source != library.left_out))
         tiles = library.training((feed.source for feed in stage.feeds), stage.finest_m)
-        batches = Batches(stage, Atlas([tile for tile in tiles if stage.is_fed(tile)]))
-        if start:
+        categories = [head.category for head in stage.net.trained_heads]
+        batches = Batches(stage, Atlas([tile for tile in tiles if stage.is_fed(tile)], categories))
+        if start and (start / stage.net.file).exists():
             read_weights(network, start / stage.net.file)
             unfold_norms(network, torch.cat([batches.draw().images for _ in range(8)]))
+        else:
+            log.info("%s starts from ImageNet", stage.net.name)
         fit(network, batches, checkpoint, minutes)
     network.load_state_dict(torch.load(checkpoint, map_location="cpu"))
     return network
@@ -63,7 +68,7 @@ def main() -> None:
     library = Library(arguments.data, arguments.drawn, arguments.work, arguments.leave_out)
     library.work.mkdir(parents=True, exist_ok=True)
     arguments.out.mkdir(parents=True, exist_ok=True)
-    nets = []
+    exported = {}
     for name, stage in STAGES.items():
         path = arguments.out / stage.net.file
         if name in arguments.net:
@@ -71,10 +76,13 @@ def main() -> None:
         else:
             shutil.copyfile(arguments.start / stage.net.file, path)
         # Calibrated as exported, since that rounds the weights.
-        network = Network(stage.net)
-        read_weights(network, path)
-        heads = tuple(calibrated(network, head, library) for head in stage.net.heads)
-        nets.append(replace(stage.net, heads=heads))
+        exported[path.name] = Network(stage.net)
+        read_weights(exported[path.name], path)
+    nets = []
+    for net in (stage.net for stage in SEARCHING.values()):
+        searcher = Searcher(exported[net.file], exported[net.screen.file] if net.screen else None)
+        heads = tuple(calibrated(searcher, head, library) for head in net.heads)
+        nets.append(replace(net, heads=heads))
     (arguments.out / "manifest.json").write_text(manifest(nets))
 
 

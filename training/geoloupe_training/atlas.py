@@ -1,6 +1,6 @@
 """All the training tiles in one tensor, so that a whole batch is cut from it in one step."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -15,6 +15,9 @@ from .sources import NAIP_TREES
 from .spec import TREE
 from .tiles import Labels, Tile
 
+WORD_BYTES = 8
+"""A pixel's planes are fetched as whole words, which is fastest."""
+
 
 def _objects(tile: Tile, category: str) -> Plane:
     boxes = tile.labels.get(category, Labels()).boxes
@@ -25,8 +28,9 @@ def _objects(tile: Tile, category: str) -> Plane:
 
 
 class Atlas:
-    def __init__(self, tiles: Sequence[Tile]) -> None:
-        self.tiles = tiles
+    def __init__(self, tiles: Sequence[Tile], categories: Collection[str]) -> None:
+        """It keeps only the planes that `categories` need."""
+        self.tiles, self._kept = tiles, planes.needed_for(categories)
         self.objects = {name: [_objects(t, name) for t in self.tiles] for name in planes.KNOWN}
         """For each category and tile: x, y, width and height (0 if unknown)."""
         sizes = np.array([tile.image.shape[1::-1] for tile in self.tiles])
@@ -34,13 +38,20 @@ class Atlas:
         self.sizes = torch.tensor(sizes, device=DEVICE)
         self.starts = torch.tensor(self._starts, device=DEVICE)
         self.gsd_m = torch.tensor([tile.gsd_m for tile in self.tiles], device=DEVICE).float()
-        self.pixels = torch.empty(self._starts[-1], planes.COUNT, dtype=torch.uint8, device=DEVICE)
+        depth = len(self._kept) + -len(self._kept) % WORD_BYTES
+        self.pixels = torch.zeros(self._starts[-1], depth, dtype=torch.uint8, device=DEVICE)
         with ThreadPoolExecutor() as pool:
             list(pool.map(self._fill, range(len(self.tiles))))
 
     def _fill(self, index: int) -> None:
-        values = torch.from_numpy(planes.planes_of(self.tiles[index]))
-        self.pixels[self._starts[index] : self._starts[index + 1]] = values.flatten(0, 1)
+        values = torch.from_numpy(planes.planes_of(self.tiles[index])[..., self._kept])
+        rows = slice(self._starts[index], self._starts[index + 1])
+        self.pixels[rows, : len(self._kept)] = values.flatten(0, 1)
+
+    def pick(self, sampled: Tensor, wanted: int | slice) -> Tensor:
+        """Some planes of a sample, by their numbers in `planes`."""
+        numbers = [wanted] if isinstance(wanted, int) else range(planes.COUNT)[wanted]
+        return sampled[:, [self._kept.index(number) for number in numbers]].float()
 
     def decoys(self, category: str, index: int) -> Polygon:
         shapes = self.tiles[index].labels.get(category, Labels()).decoys
@@ -65,7 +76,8 @@ class Atlas:
 
         values = row(near[..., 1]).lerp_(row(far[..., 1]), shares[..., 1:]).div_(255)
         inside = ((positions >= 0) & (positions < sizes)).all(-1, keepdim=True)
-        values[..., min(planes.KNOWN.values()) :] *= inside
+        first_known = sum(number < min(planes.KNOWN.values()) for number in self._kept)
+        values[..., first_known:] *= inside
         return values.permute(0, 3, 1, 2)
 
 

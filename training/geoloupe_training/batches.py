@@ -44,6 +44,7 @@ class Batches:
         steps = torch.arange(stage.crop_px, device=DEVICE) + 0.5 - stage.crop_px / 2
         self._across, self._down = steps[:, None], steps[:, None, None]
         boxed = [head.category for head in stage.net.trained_heads if head.kind == "centres"]
+        self._sample = torch.compile(atlas.sample)
         self._objects = {category: self._padded(category) for category in boxed}
 
     def draw(self) -> Batch:
@@ -51,7 +52,7 @@ class Batches:
         frames = self._frames(places)
         axes, middles = frames.axes[:, None, None], frames.middles[:, None, None]
         positions = middles + axes[..., 0] * self._across + axes[..., 1] * self._down
-        planes = self.atlas.sample(frames.tiles, positions)
+        planes = self._sample(frames.tiles, positions)
         targets = [self._target(head, planes, frames) for head in self.stage.net.trained_heads]
         return Batch(places, vary(planes[:, :3].float().contiguous()), targets)
 
@@ -82,10 +83,11 @@ class Batches:
         return Frames(tiles, middles.clamp(margin, sizes - margin), axes, is_upright)
 
     def _target(self, head: Head, planes: Tensor, frames: Frames) -> Tensor:
-        known = planes[:, KNOWN[head.category], None].float()
+        known = self.atlas.pick(planes, KNOWN[head.category])
         if head.kind == "mask":
-            seams = planes[:, SEAMS[head.category], None] if head.category in SEAMS else 0.0
-            return mask_target(planes[:, TRUTH[head.category]].float().contiguous(), known, seams)
+            seams = self.atlas.pick(planes, SEAMS[head.category]) if head.category in SEAMS else 0.0
+            truth = self.atlas.pick(planes, TRUTH[head.category]).contiguous()
+            return mask_target(truth, known, seams)
         objects = self._objects[head.category][frames.tiles]
         apart = (objects[..., :2] - frames.middles[:, None]).abs().amax(2)
         nearest = apart.topk(min(MOST_OBJECTS, apart.shape[1]), largest=False).indices

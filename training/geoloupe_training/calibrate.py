@@ -7,10 +7,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import optimize
 
-from .evaluate import SETS, Searched, describe, search, tally
+from .evaluate import SETS, Searched, Searcher, describe, search, tally
 from .library import Library
 from .matching import verdicts
-from .network import Network
 from .resample import resize
 from .spec import Calibration, Head
 from .tiles import Tile
@@ -22,20 +21,20 @@ SHRINKAGE = 0.002
 """Keeps the fit finite on a set where the net makes no mistake."""
 
 
-def calibrated(network: Network, head: Head, library: Library) -> Head:
+def calibrated(searcher: Searcher, head: Head, library: Library) -> Head:
     names = [name for name in SETS[head.category] if name != library.left_out]
-    sets = {name: library.tiles(name, "validation") for name in names}
-    searched = {name: search(network, head, tiles) for name, tiles in sets.items()}
+    sets = {name: library.validation(name, head.category) for name in names}
+    searched = {name: search(searcher, head, tiles) for name, tiles in sets.items()}
     head = replace(head, calibration=_fit(head, searched.values()))
     for name, some in searched.items():
         log.info("%s, %s, %s", head.category, name, describe(tally(head, some), head.threshold))
     if library.left_out in SETS[head.category]:
-        unseen = search(network, head, library.tiles(library.left_out, "train"))
+        unseen = search(searcher, head, library.tiles(library.left_out, "train"))
         log.info("%s, left out, %s", head.category, describe(tally(head, unseen), head.threshold))
 
-    sharpest = max(network.spec.gsd_m, min(tiles[0].gsd_m for tiles in sets.values()))
+    sharpest = max(searcher.network.spec.gsd_m, min(tiles[0].gsd_m for tiles in sets.values()))
     levels = [sharpest, *(m for m in COARSE_LEVELS_M if sharpest < m <= head.max_gsd_m)]
-    figures = tuple((m, _mean_f1(network, head, sets.values(), m)) for m in levels)
+    figures = tuple((m, _mean_f1(searcher, head, sets.values(), m)) for m in levels)
     return replace(head, f1_by_gsd=figures if len(figures) > 1 else ())
 
 
@@ -60,12 +59,12 @@ def _fit(head: Head, sets: Iterable[Sequence[Searched]]) -> Calibration:
     return Calibration(*fit.x.round(3).tolist())
 
 
-def _mean_f1(network: Network, head: Head, sets: Iterable[list[Tile]], gsd_m: float) -> float:
+def _mean_f1(searcher: Searcher, head: Head, sets: Iterable[list[Tile]], gsd_m: float) -> float:
     """With the imagery reduced to `gsd_m`. Labels keep their pixels, so that all still count."""
 
     def coarsened(tile: Tile) -> Tile:
         small = resize(tile.image, min(1, tile.gsd_m / gsd_m))
         return replace(tile, image=resize(small, tile.image.shape[0] / small.shape[0]))
 
-    tallies = [tally(head, search(network, head, [coarsened(t) for t in tiles])) for tiles in sets]
+    tallies = [tally(head, search(searcher, head, [coarsened(t) for t in tiles])) for tiles in sets]
     return round(float(np.mean([outcome.score(head.threshold).f1 for outcome in tallies])), 2)

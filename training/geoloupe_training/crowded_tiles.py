@@ -11,8 +11,8 @@ import numpy as np
 from . import sources
 from .affine import moved, turn
 from .arrays import Image, Plane, Random
+from .canvas import SHADE, SIZE, blend, clouds
 from .cutouts import Cutout, stocks_by_source
-from .painting import SHADE, SIZE, blend, clouds
 from .raster import coverage
 from .spec import BUILDING
 from .squares import squares

@@ -8,7 +8,7 @@ import numpy as np
 
 from .affine import from_centres, moved
 from .arrays import Image, Plane, Polygon
-from .painting import SIZE
+from .canvas import SIZE
 from .tiles import Tile
 
 LEAST_FILL = 0.8

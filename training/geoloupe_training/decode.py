@@ -14,6 +14,7 @@ LOWEST_CENTRE = 0.1
 """No threshold under this is ever tried."""
 SUPPRESSION_IOU = 0.5
 LARGEST_FITTED_M2 = 100.0
+LEAST_PASSED_PX = 12
 
 
 @dataclass
@@ -38,7 +39,7 @@ def decode(head: Head, output: Plane, gsd_m: float) -> Found:
     """Every candidate, whatever its confidence, in the net's input pixels."""
     if head.kind == "centres":
         return _centres(output, gsd_m)
-    owners = components(head, output)
+    owners = components(head, output, gsd_m)
     areas = np.bincount(owners.ravel())[1:]
     scores = np.bincount(owners.ravel(), output[0].ravel())[1:] / np.maximum(areas, 1)
     spans = ndimage.find_objects(owners)
@@ -48,12 +49,29 @@ def decode(head: Head, output: Plane, gsd_m: float) -> Found:
     return Found(boxes[large], scores[large], areas[large] * gsd_m**2)
 
 
-def components(head: Head, output: Plane) -> Plane:
+def screened(head: Head, output: Plane, passed: Plane) -> Plane:
+    """Without the objects that a screen did not pass. The app also keeps their near neighbours."""
+    owners, count = ndimage.label(output[0] >= head.mask_threshold)
+    is_kept = np.bincount(owners[passed], minlength=count + 1) >= LEAST_PASSED_PX
+    kept: Plane = output * is_kept[owners]
+    return kept
+
+
+def components(head: Head, output: Plane, gsd_m: float) -> Plane:
     """Each pixel's object number, or 0."""
     allowed = output[0] >= head.mask_threshold
-    owners: Plane = ndimage.label(allowed & (output[-1] >= head.mask_threshold))[0]
-    if len(output) == 1:
-        return owners
+    if head.split is None:
+        return _grown(allowed & (output[-1] >= head.mask_threshold), allowed)
+    sure = ndimage.label(allowed & (output[-1] >= head.split.threshold))[0]
+    is_large = np.bincount(sure.ravel()) * gsd_m**2 >= head.split.min_area_m2
+    owners = _grown((sure > 0) & is_large[sure], allowed)
+    others = ndimage.label(allowed & (owners == 0))[0]
+    return np.where(others > 0, others + owners.max(), owners)
+
+
+def _grown(cores: Plane, allowed: Plane) -> Plane:
+    """Numbers the cores, and grows them all at the same pace."""
+    owners: Plane = ndimage.label(cores)[0]
     cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
     while True:
         neighbour = cv2.dilate(owners.astype(np.float32), cross)

@@ -10,7 +10,7 @@ import torch
 from . import sources
 from .arrays import Boxes, Plane
 from .boxes import iou
-from .decode import Found, decode
+from .decode import Found, decode, screened
 from .matching import Tally, affinity
 from .network import Network
 from .spec import BUILDING, POOL, SOLAR, TREE, TURBINE, VEHICLE, Head
@@ -18,7 +18,7 @@ from .sweep import sweep
 from .tiles import Labels, Tile
 
 SETS = {
-    SOLAR: (sources.CALIFORNIA, sources.SOUTH_TYROL, sources.KOREA, sources.UK),
+    SOLAR: (sources.CALIFORNIA, sources.SOUTH_TYROL, sources.KOREA, sources.UK, sources.BERN),
     POOL: (sources.CANNES,),
     VEHICLE: (sources.CARS, sources.ESTONIA),
     BUILDING: (sources.SOUTH_TYROL, sources.UK, sources.INRIA, sources.OAM),
@@ -39,14 +39,30 @@ class Searched:
     affinities: Plane
 
 
-def search(network: Network, head: Head, tiles: Sequence[Tile]) -> list[Searched]:
-    net_gsd_m, searched = network.spec.gsd_m, []
+@dataclass(frozen=True)
+class Searcher:
+    network: Network
+    screen: Network | None = None
+
+    def outputs(self, head: Head, images: torch.Tensor, gsd_m: float) -> Sequence[Plane]:
+        def swept(network: Network) -> list[Plane]:
+            factor = gsd_m / network.spec.gsd_m
+            parts = [sweep(network, p, factor)[head.category] for p in images.split(IMAGES_AT_ONCE)]
+            return list(torch.cat(parts).cpu().numpy())
+
+        outputs, screen = swept(self.network), self.network.spec.screen
+        if screen is None or self.screen is None:
+            return outputs
+        pairs = zip(outputs, swept(self.screen), strict=True)
+        return [screened(head, output, seen[0] >= screen.threshold) for output, seen in pairs]
+
+
+def search(searcher: Searcher, head: Head, tiles: Sequence[Tile]) -> list[Searched]:
+    net_gsd_m, searched = searcher.network.spec.gsd_m, []
     for (_, gsd_m), same in groupby(tiles, lambda tile: (tile.image.shape, tile.gsd_m)):
         run = list(same)
         images = torch.from_numpy(np.stack([tile.image for tile in run]))
-        parts = images.split(IMAGES_AT_ONCE)
-        outputs = torch.cat([sweep(network, p, gsd_m / net_gsd_m)[head.category] for p in parts])
-        for tile, output in zip(run, outputs.cpu().numpy(), strict=True):
+        for tile, output in zip(run, searcher.outputs(head, images, gsd_m), strict=True):
             found = decode(head, output, net_gsd_m)
             found.boxes = tile.clipped(found.boxes * net_gsd_m / gsd_m)
             truth = tile.clipped(tile.labels.get(head.category, Labels()).boxes)

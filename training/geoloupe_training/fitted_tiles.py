@@ -8,8 +8,8 @@ import numpy as np
 from . import sources
 from .affine import moved, turn
 from .arrays import Plane, Polygon, Random
+from .canvas import blend
 from .cutouts import Cutout, cutouts, stocks_by_source
-from .painting import blend
 from .raster import coverage
 from .spec import BUILDING, POOL, SOLAR
 from .squares import squares

@@ -45,6 +45,13 @@ class Library:
         tiles = read_set(self.data / "labelled" / source, part, source)
         return [t for t in tiles if source != sources.JIANGSU or t.gsd_m < COARSEST_ROOFTOPS_M]
 
+    def validation(self, source: str, category: str) -> list[Tile]:
+        """With the published labels, or with the model-made ones if none were published."""
+        tiles = self.tiles(source, "validation")
+        if not any(category in tile.labels for tile in tiles):
+            model_labels.overlay(model_labels.FOLDER / f"{category}.json", tiles)
+        return [tile for tile in tiles if category in tile.labels]
+
     def training(self, names: Iterable[str], finest_m: float) -> list[Tile]:
         """Crops are cut without antialiasing, so finer tiles are reduced to `finest_m` here."""
         wanted = set(names) - {self.left_out}

@@ -8,11 +8,12 @@ from .spec import Head, NetSpec
 
 
 def manifest(nets: Sequence[NetSpec]) -> str:
-    entries = [
-        {"file": net.file, "gsd_m": net.gsd_m, "heads": [_head(h) for h in net.heads]}
-        for net in nets
-    ]
-    return json.dumps({"nets": entries}, indent=2) + "\n"
+    return json.dumps({"nets": [_net(net) for net in nets]}, indent=2) + "\n"
+
+
+def _net(net: NetSpec) -> dict[str, object]:
+    entry = {"file": net.file, "gsd_m": net.gsd_m, "heads": [_head(head) for head in net.heads]}
+    return entry | ({"screen": asdict(net.screen)} if net.screen else {})
 
 
 def _head(head: Head) -> dict[str, object]:
@@ -25,6 +26,8 @@ def _head(head: Head) -> dict[str, object]:
     }
     if head.kind == "mask":
         entry |= {"mask_threshold": head.mask_threshold, "min_area_m2": head.min_area_m2}
+    if head.split:
+        entry["split"] = asdict(head.split)
     if head.box_margin_m:
         entry["box_margin_m"] = head.box_margin_m
     if head.squared:

@@ -1,16 +1,14 @@
-"""ResNet-18 up to its third stage, a slim feature pyramid, and one 1x1 convolution a head."""
+"""A backbone, a slim feature pyramid, and one 1x1 convolution a head."""
 
-import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .backbones import pretrained
 from .device import DEVICE
 from .spec import STRIDE, NetSpec
 from .targets import SIZE_UNIT_PX
 
-BACKBONE = "resnet18.a1_in1k"
-PYRAMID_WIDTH = 64
 RARE_LOGIT = -4.0
 """Heads start by saying no, so that the background does not swamp the first steps."""
 
@@ -24,18 +22,21 @@ class Network(nn.Module):
     def __init__(self, spec: NetSpec) -> None:
         super().__init__()
         self.spec = spec
-        resnet = timm.create_model(BACKBONE, pretrained=True)
-        self.stem = nn.Sequential(resnet.conv1, resnet.bn1, resnet.act1, resnet.maxpool)
-        self.stages = nn.ModuleList([resnet.layer1, resnet.layer2, resnet.layer3])
+        backbone = pretrained(spec.shape.backbone, len(spec.shape.pyramid))
+        self.stem, self.stages = backbone.stem, nn.ModuleList(backbone.stages)
         # Filters for edges and colours need no tuning, and their gradients are slow.
         self.stem.requires_grad_(False)
-        self.laterals = nn.ModuleList(nn.Conv2d(c, PYRAMID_WIDTH, 1) for c in (64, 128, 256))
-        self.middle = _block(PYRAMID_WIDTH, PYRAMID_WIDTH)
-        self.last = _block(PYRAMID_WIDTH, spec.width)
+        widths = spec.shape.pyramid
+        self.laterals = nn.ModuleList(
+            nn.Conv2d(channels, width, 1)
+            for channels, width in zip(backbone.channels, widths, strict=True)
+        )
+        self.middle = _block(widths[1], widths[0])
+        self.last = _block(widths[0], spec.shape.width)
         self.heads = nn.ModuleDict()
         for head in spec.trained_heads:
             is_mask = head.kind == "mask"
-            layer = nn.Conv2d(spec.width, head.channels * (STRIDE**2 if is_mask else 1), 1)
+            layer = nn.Conv2d(spec.shape.width, head.channels * (STRIDE**2 if is_mask else 1), 1)
             nn.init.normal_(layer.weight, std=0.01)
             nn.init.zeros_(layer.bias)
             nn.init.constant_(layer.bias if is_mask else layer.bias[:1], RARE_LOGIT)
@@ -51,8 +52,11 @@ class Network(nn.Module):
         for stage, lateral in zip(self.stages, self.laterals, strict=True):
             features = stage(features)
             levels.append(lateral(features))
-        features = self.middle(levels[1] + functional.interpolate(levels[2], scale_factor=2.0))
-        features = self.last(levels[0] + functional.interpolate(features, scale_factor=2.0))
+        features = levels.pop()
+        while len(levels) > 1:
+            features = levels.pop() + functional.interpolate(features, scale_factor=2.0)
+        features = functional.interpolate(self.middle(features), scale_factor=2.0)
+        features = self.last(levels[0] + features)
         outputs = []
         for head in self.spec.trained_heads:
             output = self.heads[head.category](features)

@@ -68,5 +68,7 @@ def _coarsened(images: Tensor) -> Tensor:
 
 def _resharpened(images: Tensor) -> Tensor:
     """Mixing a blurred copy in softens, and taking it away sharpens."""
-    soft = functional.avg_pool2d(images, 3, 1, 1, count_include_pad=False)
+    soft = functional.pad(images, (1, 1, 1, 1), mode="replicate")
+    soft = soft[..., :-2] + soft[..., 1:-1] + soft[..., 2:]
+    soft = (soft[..., :-2, :] + soft[..., 1:-1, :] + soft[..., 2:, :]) / 9
     return images + _some(images, 0.5) * _uniform(images, -1.8, 1) * (soft - images)

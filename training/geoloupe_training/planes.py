@@ -1,5 +1,7 @@
 """A tile and its labels as byte planes, which are turned and scaled together."""
 
+from collections.abc import Collection
+
 import cv2
 import numpy as np
 
@@ -8,8 +10,8 @@ from .raster import coverage, seams
 from .spec import BUILDING, POOL, SOLAR, TREE, TURBINE, VEHICLE
 from .tiles import Labels, Tile
 
-COUNT = 16
-"""Red, green and blue come first. One plane is spare: 16 bytes are fetched fastest."""
+COUNT = 15
+"""Red, green and blue come first."""
 TRUTH = {SOLAR: slice(3, 4), POOL: slice(4, 5), BUILDING: slice(5, 7)}
 """The masks. A second plane holds each object's core, which keeps neighbours apart."""
 SEAMS = {SOLAR: 7, BUILDING: 8}
@@ -31,6 +33,13 @@ ARRAY_GAP_M = 0.6
 """Touching arrays are parted by this much, or a mask could never tell them apart."""
 CORE_INSET_M = 0.5
 SPOT_MARGIN_PX = 2
+
+
+def needed_for(categories: Collection[str]) -> list[int]:
+    """The planes that these categories are learned from, in order."""
+    masks = [i for c in categories if c in TRUTH for i in range(COUNT)[TRUTH[c]]]
+    others = [table[c] for table in (SEAMS, KNOWN) for c in categories if c in table]
+    return [0, 1, 2, *sorted(masks + others)]
 
 
 def planes_of(tile: Tile) -> Plane:

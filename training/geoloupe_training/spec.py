@@ -31,6 +31,14 @@ class Calibration:
 
 
 @dataclass(frozen=True)
+class Split:
+    """An object is divided between its surest parts, if several are this large."""
+
+    threshold: float
+    min_area_m2: float
+
+
+@dataclass(frozen=True)
 class Head:
     category: str
     kind: Literal["mask", "centres"]
@@ -38,6 +46,7 @@ class Head:
     max_gsd_m: float
     mask_threshold: float = 0.5
     min_area_m2: float = 0.0
+    split: Split | None = None
     box_margin_m: float = 0.0
     """How far a mask's box reaches past its outline."""
     squared: bool = False
@@ -63,14 +72,32 @@ class Head:
 
 
 @dataclass(frozen=True)
+class Shape:
+    backbone: str = "resnet18.a1_in1k"
+    """Its name in `timm`."""
+    pyramid: tuple[int, ...] = (64, 64, 64)
+    """The channels at stride 4, 8 and so on. All but the first must be equal."""
+    width: int = 48
+    """Channels that the heads share."""
+
+
+@dataclass(frozen=True)
+class Screen:
+    """A faster net, whose mask says where the app runs a slower one."""
+
+    file: str
+    threshold: float
+
+
+@dataclass(frozen=True)
 class NetSpec:
     name: str
     gsd_m: float
     heads: tuple[Head, ...]
-    width: int = 48
-    """Channels that the heads share."""
+    shape: Shape = Shape()
     auxiliary: tuple[Head, ...] = ()
     """Heads that are trained for what they teach the others, and are not exported."""
+    screen: Screen | None = None
 
     @property
     def file(self) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from .affine import from_centres
 from .arrays import Random
-from .painting import SIZE
+from .canvas import SIZE
 from .sources import DRAWN
 from .tiles import Tile
 

@@ -9,23 +9,33 @@ from torch import Tensor, nn
 
 from .network import Network
 
+HEADS = "heads."
 KERNEL_SPREAD = 0.1
 """Batch norm hides a kernel's scale, but that scale decides how far a step moves it."""
 
 
 @torch.no_grad()
 def read_weights(network: Network, path: Path) -> None:
-    """Afterwards the network answers as the file does. Its batch norms only add a bias."""
-    convolutions = [module for module in network.modules() if isinstance(module, nn.Conv2d)]
+    """Afterwards the network answers as the file does. Its batch norms only add a bias.
+
+    A head or a channel that the file lacks stays as it was.
+    """
+    modules = (module for name, module in network.named_modules() if not name.startswith(HEADS))
+    convolutions = [module for module in modules if isinstance(module, nn.Conv2d)]
     called: list[nn.Conv2d] = []
     hooks = [c.register_forward_pre_hook(lambda c, _: called.append(c)) for c in convolutions]
     network.eval().logits(torch.zeros(1, 3, 32, 32, device=network.mean.device))
     for hook in hooks:
         hook.remove()
     norms = _norms(network)
-    # Auxiliary heads are called last, and are not in the file.
-    exported = called[: len(called) - len(network.spec.auxiliary)]
-    for layer, (kernel, bias) in zip(exported, _convolutions(path), strict=True):
+    stored = _convolutions(path)
+    for category, layer in network.heads.items():
+        for values, given in zip(
+            layer.parameters(), stored.get(f"{HEADS}{category}.weight", ()), strict=False
+        ):
+            values[: len(given)] = given
+    shared = [values for name, values in stored.items() if not name.startswith(HEADS)]
+    for layer, (kernel, bias) in zip(called, shared, strict=True):
         layer.weight.copy_(kernel)
         if norm := norms.get(layer):
             norm.reset_parameters()
@@ -66,7 +76,8 @@ def _norms(network: Network) -> dict[nn.Conv2d, nn.BatchNorm2d]:
     return norms
 
 
-def _convolutions(path: Path) -> list[tuple[Tensor, Tensor]]:
+def _convolutions(path: Path) -> dict[str, tuple[Tensor, Tensor]]:
+    """Each kernel and bias by the kernel's name, in the order of their use."""
     graph = onnx.load(path).graph
     values = {t.name: torch.tensor(numpy_helper.to_array(t)) for t in graph.initializer}
     for node in graph.node:
@@ -74,4 +85,4 @@ def _convolutions(path: Path) -> list[tuple[Tensor, Tensor]]:
             levels, scales = (values[name] for name in node.input)
             values[node.output[0]] = levels * scales[:, None, None, None]
     nodes = (node for node in graph.node if node.op_type == "Conv")
-    return [(values[node.input[1]], values[node.input[2]]) for node in nodes]
+    return {node.input[1]: (values[node.input[1]], values[node.input[2]]) for node in nodes}

@@ -3,10 +3,10 @@ import numpy as np
 from geoloupe_training import sources
 from geoloupe_training.affine import turn
 from geoloupe_training.boxes import corners
+from geoloupe_training.canvas import SIZE
 from geoloupe_training.crowded_tiles import crowd
 from geoloupe_training.cutouts import Cutout, cutouts
 from geoloupe_training.fitted_tiles import fit_out
-from geoloupe_training.painting import SIZE
 from geoloupe_training.raster import coverage
 from geoloupe_training.spec import BUILDING, SOLAR
 from geoloupe_training.squares import squares

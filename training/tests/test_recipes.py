@@ -3,7 +3,7 @@ from pathlib import Path
 
 from geoloupe_training.manifest import manifest
 from geoloupe_training.model_labels import FOLDER
-from geoloupe_training.recipes import STAGES
+from geoloupe_training.recipes import SEARCHING, STAGES
 
 WEIGHTS = Path(__file__).parents[2] / "crates" / "detector" / "weights"
 
@@ -18,9 +18,9 @@ def test_the_acceptance_scene_is_neither_fed_nor_labelled() -> None:
 def test_each_shipped_net_is_described_as_its_recipe_says() -> None:
     nets = json.loads((WEIGHTS / "manifest.json").read_text())["nets"]
     for net in nets:
-        assert (WEIGHTS / net["file"]).is_file()
         for head in net["heads"]:
             # These two are measured after training.
             assert head.pop("calibration")
             head.pop("f1_by_gsd", None)
-    assert nets == json.loads(manifest([stage.net for stage in STAGES.values()]))["nets"]
+    assert nets == json.loads(manifest([stage.net for stage in SEARCHING.values()]))["nets"]
+    assert {path.name for path in WEIGHTS.glob("*.onnx")} == {s.net.file for s in STAGES.values()}

@@ -2,7 +2,8 @@ import numpy as np
 
 from geoloupe_training import planes
 from geoloupe_training.boxes import corners
-from geoloupe_training.painting import SIZE, paint
+from geoloupe_training.canvas import SIZE
+from geoloupe_training.painting import paint
 from geoloupe_training.raster import coverage, seams
 from geoloupe_training.spec import BUILDING, SOLAR
 from geoloupe_training.tiles import Labels, Tile

@@ -1,5 +1,7 @@
 """Each net, and how it is trained."""
 
-from . import building, solar, tree, turbine
+from . import building, pools_vehicles, solar, tree, turbine
 
-STAGES = {s.net.name: s for s in (solar.STAGE, building.STAGE, tree.STAGE, turbine.STAGE)}
+SEARCHING = {r.NET.name: r.STAGE for r in (solar, pools_vehicles, building, tree, turbine)}
+"""The nets that give finds, and so have an entry in the manifest."""
+STAGES = SEARCHING | {solar.SCREEN.name: solar.SCREEN_STAGE}

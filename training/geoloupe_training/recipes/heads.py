@@ -1,11 +1,14 @@
 """How each category is learned and decoded."""
 
-from ..spec import BUILDING, POOL, SOLAR, TREE, TURBINE, VEHICLE, Head
+from ..spec import BUILDING, POOL, SOLAR, TREE, TURBINE, VEHICLE, Head, Split
 
 THRESHOLD = 0.4
 """Of a calibrated confidence. F1 is highest where the threshold is about half of F1 itself."""
 
-PANELS = Head(SOLAR, "mask", THRESHOLD, max_gsd_m=0.6, min_area_m2=1.5, squared=True)
+PANELS = Head(
+    SOLAR, "mask", THRESHOLD, max_gsd_m=0.6, min_area_m2=1.5, split=Split(0.97, 15.0), squared=True
+)
+"""The mask dips between the tables of a row, but seldom as far as its threshold."""
 POOLS = Head(
     POOL, "mask", THRESHOLD, max_gsd_m=0.6, min_area_m2=4.0, box_margin_m=0.6, loss_weight=0.4
 )
@@ -17,6 +20,7 @@ BUILDINGS = Head(
     max_gsd_m=0.8,
     mask_threshold=0.3,
     min_area_m2=5.0,
+    split=Split(0.3, 3.0),
     squared=True,
     has_cores=True,
 )

@@ -8,15 +8,19 @@ from .heads import TREES
 NET = NetSpec("tree", gsd_m=0.45, heads=(TREES,))
 
 FEEDS = (
-    Feed(sources.NAIP_TREES, 58, TREE, on_objects=0.65),
-    Feed(sources.OAM, 18, TREE, on_objects=0.7),
+    Feed(sources.NAIP_TREES, 50, TREE, on_objects=0.65),
+    Feed(sources.OAM, 15, TREE, on_objects=0.7),
+    Feed(sources.CALIFORNIA, 8, TREE, on_objects=0.6),
     Feed(sources.CANNES, 5, TREE, on_objects=0.6),
-    Feed(sources.CALIFORNIA, 4, TREE, on_objects=0.6),
-    Feed(sources.NAMIE, 3, TREE, on_objects=0.4),
-    Feed(sources.PARDUBICE_SUBURB, 2, TREE, on_objects=0.5),
-    Feed(sources.SOUTH_TYROL, 2.5, TREE, on_objects=0.5),
-    Feed(sources.UK, 2, TREE, on_objects=0.6),
+    Feed(sources.MERCED, 4, TREE, on_objects=0.6),
+    Feed(sources.INRIA, 3.5, TREE, on_objects=0.6),
+    Feed(sources.BANEPA, 2.5, TREE, on_objects=0.5),
+    Feed(sources.NAMIE, 1.5, TREE, on_objects=0.4),
+    Feed(sources.PARDUBICE_SUBURB, 1, TREE, on_objects=0.5),
+    Feed(sources.SOUTH_TYROL, 2, TREE, on_objects=0.5),
+    Feed(sources.UK, 1.5, TREE, on_objects=0.6),
+    Feed(sources.KOREA, 1, TREE, on_objects=0.5),
     Feed(sources.DRAWN, 4, TREE, on_objects=0.8),
 )
 
-STAGE = Stage(NET, FEEDS, steps=8000, learning_rate=1e-3, finest_m=0.36)
+STAGE = Stage(NET, FEEDS, steps=6000, learning_rate=1e-3, finest_m=0.36)

@@ -1,0 +1,43 @@
+"""The ImageNet nets that a detector is built on, cut into the stages that its pyramid reads."""
+
+from dataclasses import dataclass
+
+import timm
+import torch
+from torch import Tensor, nn
+
+
+@dataclass(frozen=True)
+class Backbone:
+    stem: nn.Module
+    stages: list[nn.Module]
+    """The first ends at stride 4, and each other at twice the stride of the one before."""
+    channels: list[int]
+
+
+def pretrained(name: str, stages: int) -> Backbone:
+    net = timm.create_model(name, pretrained=True)
+    if isinstance(net, timm.models.ResNet):
+        stem = nn.Sequential(net.conv1, net.bn1, net.act1, net.maxpool)
+        layers = [net.layer1, net.layer2, net.layer3, net.layer4]
+    else:
+        stem, layers = nn.Sequential(net.conv_stem, net.bn1), list(net.blocks)
+    for layer in net.modules():
+        if _is_slow_in_half_precision(layer):
+            layer.__class__ = _FullPrecisionConv
+    norms = [[m for m in layer.modules() if isinstance(m, nn.BatchNorm2d)] for layer in layers]
+    return Backbone(stem, layers[:stages], [some[-1].num_features for some in norms[:stages]])
+
+
+def _is_slow_in_half_precision(layer: nn.Module) -> bool:
+    """On a CPU, the gradient of a strided or large depthwise kernel is ten times slower."""
+    is_depthwise = isinstance(layer, nn.Conv2d) and layer.groups > 1
+    return is_depthwise and (layer.kernel_size, layer.stride) != ((3, 3), (1, 1))
+
+
+class _FullPrecisionConv(nn.Conv2d):
+    def forward(self, features: Tensor) -> Tensor:
+        if not torch.is_autocast_enabled("cpu"):
+            return super().forward(features)
+        with torch.autocast("cpu", enabled=False):
+            return super().forward(features.float()).to(features.dtype)
