@@ -47,7 +47,7 @@ def trained(library: Library, stage: Stage, start: Path | None, minutes: float |
     if not checkpoint.exists():
         stage = replace(stage, feeds=tuple(f for f in stage.feeds if f.source != library.left_out))
         tiles = library.training((feed.source for feed in stage.feeds), stage.finest_m)
-        categories = [head.category for head in stage.net.trained_heads]
+        categories = [head.category for head in stage.net.heads]
         batches = Batches(stage, Atlas([tile for tile in tiles if stage.is_fed(tile)], categories))
         if start and (start / stage.net.file).exists():
             read_weights(network, start / stage.net.file)

@@ -43,7 +43,7 @@ class Batches:
         self.places = Places(atlas, stage.feeds, stage.crop_px * stage.net.gsd_m)
         steps = torch.arange(stage.crop_px, device=DEVICE) + 0.5 - stage.crop_px / 2
         self._across, self._down = steps[:, None], steps[:, None, None]
-        boxed = [head.category for head in stage.net.trained_heads if head.kind == "centres"]
+        boxed = [head.category for head in stage.net.heads if head.kind == "centres"]
         self._sample = torch.compile(atlas.sample)
         self._objects = {category: self._padded(category) for category in boxed}
 
@@ -53,7 +53,7 @@ class Batches:
         axes, middles = frames.axes[:, None, None], frames.middles[:, None, None]
         positions = middles + axes[..., 0] * self._across + axes[..., 1] * self._down
         planes = self._sample(frames.tiles, positions)
-        targets = [self._target(head, planes, frames) for head in self.stage.net.trained_heads]
+        targets = [self._target(head, planes, frames) for head in self.stage.net.heads]
         return Batch(places, vary(planes[:, :3].float().contiguous()), targets)
 
     def _padded(self, category: str) -> Tensor:

@@ -70,12 +70,10 @@ def _losses(network: Network, batches: Batches, batch: Batch, side: int) -> Tens
     with half_precision():
         outputs = network.logits(images)
     losses, mistakes = [], torch.zeros_like(batch.places, dtype=torch.bool)
-    for head, output, target in zip(
-        network.spec.trained_heads, outputs, batch.targets, strict=True
-    ):
+    for head, output, target in zip(network.spec.heads, outputs, batch.targets, strict=True):
         logits = _parted(output, side).float().contiguous()
         losses.append(head_loss(head, logits, target))
-        if head.kind == "mask" and head in network.spec.heads:
+        if head.kind == "mask":
             mistakes |= is_mistaken(logits.detach(), target)
     batches.places.note(batch.places, mistakes)
     return torch.stack(losses)

@@ -34,7 +34,7 @@ class Network(nn.Module):
         self.middle = _block(widths[1], widths[0])
         self.last = _block(widths[0], spec.shape.width)
         self.heads = nn.ModuleDict()
-        for head in spec.trained_heads:
+        for head in spec.heads:
             is_mask = head.kind == "mask"
             layer = nn.Conv2d(spec.shape.width, head.channels * (STRIDE**2 if is_mask else 1), 1)
             nn.init.normal_(layer.weight, std=0.01)
@@ -58,16 +58,16 @@ class Network(nn.Module):
         features = functional.interpolate(self.middle(features), scale_factor=2.0)
         features = self.last(levels[0] + features)
         outputs = []
-        for head in self.spec.trained_heads:
+        for head in self.spec.heads:
             output = self.heads[head.category](features)
             is_mask = head.kind == "mask"
             outputs.append(functional.pixel_shuffle(output, STRIDE) if is_mask else output)
         return outputs
 
     def forward(self, image: Tensor) -> list[Tensor]:
-        """One output for each exported head, in the form that the app decodes."""
+        """One output for each head, in the form that the app decodes."""
         outputs = []
-        for head, raw in zip(self.spec.heads, self.logits(image), strict=False):
+        for head, raw in zip(self.spec.heads, self.logits(image), strict=True):
             if head.kind == "mask":
                 outputs.append(raw.sigmoid())
             else:

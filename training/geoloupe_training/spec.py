@@ -95,14 +95,8 @@ class NetSpec:
     gsd_m: float
     heads: tuple[Head, ...]
     shape: Shape = Shape()
-    auxiliary: tuple[Head, ...] = ()
-    """Heads that are trained for what they teach the others, and are not exported."""
     screen: Screen | None = None
 
     @property
     def file(self) -> str:
         return f"{self.name}.onnx"
-
-    @property
-    def trained_heads(self) -> tuple[Head, ...]:
-        return self.heads + self.auxiliary

@@ -1,5 +1,6 @@
 """Turns an exported net back into one that can be trained on."""
 
+import logging
 from pathlib import Path
 
 import onnx
@@ -9,6 +10,8 @@ from torch import Tensor, nn
 
 from .network import Network
 
+log = logging.getLogger(__name__)
+
 HEADS = "heads."
 KERNEL_SPREAD = 0.1
 """Batch norm hides a kernel's scale, but that scale decides how far a step moves it."""
@@ -16,10 +19,7 @@ KERNEL_SPREAD = 0.1
 
 @torch.no_grad()
 def read_weights(network: Network, path: Path) -> None:
-    """Afterwards the network answers as the file does. Its batch norms only add a bias.
-
-    A head or a channel that the file lacks stays as it was.
-    """
+    """Afterwards the network answers as the file does. Its batch norms only add a bias."""
     modules = (module for name, module in network.named_modules() if not name.startswith(HEADS))
     convolutions = [module for module in modules if isinstance(module, nn.Conv2d)]
     called: list[nn.Conv2d] = []
@@ -30,10 +30,11 @@ def read_weights(network: Network, path: Path) -> None:
     norms = _norms(network)
     stored = _convolutions(path)
     for category, layer in network.heads.items():
-        for values, given in zip(
-            layer.parameters(), stored.get(f"{HEADS}{category}.weight", ()), strict=False
-        ):
-            values[: len(given)] = given
+        if given := stored.get(f"{HEADS}{category}.weight"):
+            layer.weight.copy_(given[0])
+            layer.bias.copy_(given[1])
+        else:
+            log.warning("%s has no head for %s, so that one is untrained", path.name, category)
     shared = [values for name, values in stored.items() if not name.startswith(HEADS)]
     for layer, (kernel, bias) in zip(called, shared, strict=True):
         layer.weight.copy_(kernel)
