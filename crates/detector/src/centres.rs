@@ -52,13 +52,10 @@ pub(crate) fn objects(
 
 /// The maps of an input that was turned half round, as they lie on the upright one.
 pub(crate) fn turned_back(mut maps: Maps) -> Maps {
-    for (channel, plane) in maps.values.chunks_mut(maps.width * maps.height).enumerate() {
-        plane.reverse();
-        if matches!(channel, 1 | 2) {
-            for offset in plane {
-                *offset = 1.0 - *offset;
-            }
-        }
+    maps.turn_half_round();
+    let plane = maps.width * maps.height;
+    for offset in &mut maps.values[plane..3 * plane] {
+        *offset = 1.0 - *offset;
     }
     maps
 }

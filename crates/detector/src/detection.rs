@@ -58,7 +58,7 @@ pub(crate) fn detect(
             return Detection::new(head, objects, CENTRE_DOUBT, net.spec.gsd_m);
         }
         if let Some(turned) = turned {
-            maps.average_with_turned(&turned);
+            maps.average_with_turned(turned);
         }
         let mut objects = masks::objects(&maps, image, &head, net.spec.gsd_m);
         let margin = head.box_margin_m / net.spec.gsd_m;

@@ -65,12 +65,10 @@ impl Maps {
     }
 
     /// Becomes the mean of itself and of the masks from the same input turned half round.
-    pub(crate) fn average_with_turned(&mut self, turned: &Self) {
-        let plane = self.width * self.height;
-        for (values, other) in self.values.chunks_mut(plane).zip(turned.values.chunks(plane)) {
-            for (value, other) in values.iter_mut().zip(other.iter().rev()) {
-                *value = value.midpoint(*other);
-            }
+    pub(crate) fn average_with_turned(&mut self, mut turned: Self) {
+        turned.turn_half_round();
+        for (value, other) in self.values.iter_mut().zip(turned.values) {
+            *value = value.midpoint(other);
         }
     }
 

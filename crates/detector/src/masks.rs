@@ -41,7 +41,8 @@ pub(crate) fn objects(
         Some(split) => {
             let mut parts = at_least(above(last, split.threshold).parts(), split.min_area_m2);
             free.grow(&mut parts);
-            [parts, free.parts()].concat()
+            parts.extend(free.parts());
+            parts
         }
         None if last > 0 => {
             let mut parts = above(last, head.mask_threshold).parts();
