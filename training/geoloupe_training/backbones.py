@@ -11,22 +11,22 @@ from torch import Tensor, nn
 class Backbone:
     stem: nn.Module
     stages: list[nn.Module]
-    """The first ends at stride 4, and each other at twice the stride of the one before."""
+    """They end at strides 4, 8 and 16."""
     channels: list[int]
 
 
-def pretrained(name: str, stages: int) -> Backbone:
+def pretrained(name: str) -> Backbone:
     net = timm.create_model(name, pretrained=True)
     if isinstance(net, timm.models.ResNet):
         stem = nn.Sequential(net.conv1, net.bn1, net.act1, net.maxpool)
-        layers = [net.layer1, net.layer2, net.layer3, net.layer4]
+        layers = [net.layer1, net.layer2, net.layer3]
     else:
-        stem, layers = nn.Sequential(net.conv_stem, net.bn1), list(net.blocks)
+        stem, layers = nn.Sequential(net.conv_stem, net.bn1), list(net.blocks[:3])
     for layer in net.modules():
         if _is_slow_in_half_precision(layer):
             layer.__class__ = _FullPrecisionConv
     norms = [[m for m in layer.modules() if isinstance(m, nn.BatchNorm2d)] for layer in layers]
-    return Backbone(stem, layers[:stages], [some[-1].num_features for some in norms[:stages]])
+    return Backbone(stem, layers, [some[-1].num_features for some in norms])
 
 
 def _is_slow_in_half_precision(layer: nn.Module) -> bool:

@@ -22,17 +22,17 @@ class Network(nn.Module):
     def __init__(self, spec: NetSpec) -> None:
         super().__init__()
         self.spec = spec
-        backbone = pretrained(spec.shape.backbone, len(spec.shape.pyramid))
+        backbone = pretrained(spec.shape.backbone)
         self.stem, self.stages = backbone.stem, nn.ModuleList(backbone.stages)
         # Filters for edges and colours need no tuning, and their gradients are slow.
         self.stem.requires_grad_(False)
-        widths = spec.shape.pyramid
+        fine, coarse = spec.shape.pyramid
         self.laterals = nn.ModuleList(
             nn.Conv2d(channels, width, 1)
-            for channels, width in zip(backbone.channels, widths, strict=True)
+            for channels, width in zip(backbone.channels, (fine, coarse, coarse), strict=True)
         )
-        self.middle = _block(widths[1], widths[0])
-        self.last = _block(widths[0], spec.shape.width)
+        self.middle = _block(coarse, fine)
+        self.last = _block(fine, spec.shape.width)
         self.heads = nn.ModuleDict()
         for head in spec.heads:
             is_mask = head.kind == "mask"
@@ -52,11 +52,8 @@ class Network(nn.Module):
         for stage, lateral in zip(self.stages, self.laterals, strict=True):
             features = stage(features)
             levels.append(lateral(features))
-        features = levels.pop()
-        while len(levels) > 1:
-            features = levels.pop() + functional.interpolate(features, scale_factor=2.0)
-        features = functional.interpolate(self.middle(features), scale_factor=2.0)
-        features = self.last(levels[0] + features)
+        features = self.middle(levels[1] + functional.interpolate(levels[2], scale_factor=2.0))
+        features = self.last(levels[0] + functional.interpolate(features, scale_factor=2.0))
         outputs = []
         for head in self.spec.heads:
             output = self.heads[head.category](features)

@@ -75,8 +75,8 @@ class Head:
 class Shape:
     backbone: str = "resnet18.a1_in1k"
     """Its name in `timm`."""
-    pyramid: tuple[int, ...] = (64, 64, 64)
-    """The channels at stride 4, 8 and so on. All but the first must be equal."""
+    pyramid: tuple[int, int] = (64, 64)
+    """The channels at stride 4, and at strides 8 and 16."""
     width: int = 48
     """Channels that the heads share."""
 

@@ -7,7 +7,7 @@ from ..spec import SOLAR, NetSpec, Screen, Shape
 from ..stage import Feed, Stage
 from .heads import PANELS
 
-LIGHT = Shape("mobilenetv4_conv_small.e2400_r224_in1k", pyramid=(32, 64, 64), width=32)
+LIGHT = Shape("mobilenetv4_conv_small.e2400_r224_in1k", pyramid=(32, 64), width=32)
 SCREEN = NetSpec("solar_screen", gsd_m=0.2, heads=(PANELS,), shape=LIGHT)
 NET = replace(SCREEN, name="solar", shape=Shape(width=64), screen=Screen(SCREEN.file, 0.3))
 
