@@ -1,15 +1,21 @@
-use std::sync::LazyLock;
+use std::{io, sync::LazyLock};
 
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::{
+    runtime::{Builder, Runtime},
+    sync::{Semaphore, SemaphorePermit},
+};
 
 use crate::DetectorError;
 
 /// Nets that run at once, over all searches. It bounds memory, and is first come, first served.
-static TURNS: LazyLock<Semaphore> = LazyLock::new(one_a_core);
-static BULK: LazyLock<Semaphore> = LazyLock::new(one_a_core);
+static TURNS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(cores()));
+static BULK: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(cores()));
+/// An allocator keeps what a thread has freed for that thread, so nets stay on a few of their own.
+static THREADS: LazyLock<io::Result<Runtime>> =
+    LazyLock::new(|| Builder::new_current_thread().max_blocking_threads(cores()).build());
 
-fn one_a_core() -> Semaphore {
-    Semaphore::new(std::thread::available_parallelism().map_or(2, usize::from))
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(2, usize::from)
 }
 
 /// Large searches wait here first, so that a small one never finds a queue of their windows.
@@ -21,19 +27,22 @@ pub(crate) async fn give_way(is_bulk: bool) -> Option<SemaphorePermit<'static>> 
 pub(crate) async fn in_turn<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, DetectorError> + Send + 'static,
 ) -> Result<T, DetectorError> {
+    let threads = THREADS.as_ref().map_err(failed)?;
     let turn = TURNS.acquire().await;
-    blocking(move || {
+    let running = threads.spawn_blocking(move || {
         // The work keeps its turn even if the caller stops waiting for it.
         let _turn = turn;
         work()
-    })
-    .await
+    });
+    running.await.map_err(failed)?
 }
 
 pub(crate) async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, DetectorError> + Send + 'static,
 ) -> Result<T, DetectorError> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(|error| DetectorError::Failed(error.to_string()))?
+    tokio::task::spawn_blocking(work).await.map_err(failed)?
+}
+
+fn failed(cause: impl ToString) -> DetectorError {
+    DetectorError::Failed(cause.to_string())
 }
