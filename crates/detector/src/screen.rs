@@ -18,6 +18,8 @@ const CONTEXT: f64 = 10.0;
 const GROWTH: f64 = 24.0;
 /// Bounds the memory of one run.
 const CROPS_AT_ONCE: usize = 12;
+/// Crops overlap and grow, so past this share of the input it is faster to run on all of it.
+const LARGEST_SHARE_IN_CROPS: f64 = 0.6;
 
 /// The mask that `net` gives at these places, and zero elsewhere.
 ///
@@ -31,9 +33,18 @@ pub(crate) fn mask_at_places(
     let whole = input.bounds();
     let mut mask = Maps::zeros(input.width, input.height);
     let (mut pending, mut growth) = (places.to_vec(), GROWTH);
+    let (mut area_in_crops, mut whole_output) = (0.0, None);
     while !pending.is_empty() {
-        let crops = pending.drain(..).map(|place| crop_around(place, whole)).collect();
-        for (crop, output) in run_side_by_side(input, crops, &net)? {
+        let crops: Vec<_> = pending.drain(..).map(|place| crop_around(place, whole)).collect();
+        area_in_crops += crops.iter().map(|crop| crop.area()).sum::<f64>();
+        if whole_output.is_none() && area_in_crops > LARGEST_SHARE_IN_CROPS * whole.area() {
+            whole_output = Some(net(input.clone())?);
+        }
+        let outputs = match &whole_output {
+            Some(output) => crops.into_iter().map(|crop| (crop, output.cropped(crop))).collect(),
+            None => run_side_by_side(input, crops, &net)?,
+        };
+        for (crop, output) in outputs {
             // Rounding the crop up may have left room to spare.
             let place = without_context(crop, whole);
             let part = output.cropped(Rect::new(
@@ -180,6 +191,15 @@ mod tests {
         assert!(mask == mask_of(&[passed]).values);
         assert_eq!(shown, 64 * 64);
         assert_eq!(screened(&[missed], &[]), (vec![0.0; SIDE * SIDE], 0));
+    }
+
+    #[test]
+    fn a_crowded_input_is_shown_once_and_still_screened() {
+        let passed: Vec<_> = (0..36).map(|n| [10 + n % 6 * 45, 10 + n / 6 * 45, 25, 25]).collect();
+        let missed = [300, 300, 15, 15];
+        let (mask, shown) = screened(&[&passed[..], &[missed]].concat(), &passed);
+        assert!(mask == mask_of(&passed).values);
+        assert_eq!(shown, SIDE * SIDE);
     }
 
     #[test]
