@@ -13,10 +13,14 @@ class Backbone:
     stages: list[nn.Module]
     """They end at strides 4, 8 and 16."""
     channels: list[int]
+    has_batch_norms: bool = True
+    """Without them, a stage's output may be of any size."""
 
 
 def pretrained(name: str) -> Backbone:
     net = timm.create_model(name, pretrained=True)
+    if isinstance(net, timm.models.ConvNeXt):
+        return _convnext(net)
     if isinstance(net, timm.models.ResNet):
         stem = nn.Sequential(net.conv1, net.bn1, net.act1, net.maxpool)
         layers = [net.layer1, net.layer2, net.layer3]
@@ -27,6 +31,14 @@ def pretrained(name: str) -> Backbone:
             layer.__class__ = _FullPrecisionConv
     norms = [[m for m in layer.modules() if isinstance(m, nn.BatchNorm2d)] for layer in layers]
     return Backbone(stem, layers, [some[-1].num_features for some in norms])
+
+
+def _convnext(net: nn.Module) -> Backbone:
+    """The first stage and the depthwise kernels are left as they are, which saves much time."""
+    for layer in (net.stages[0], *filter(_is_slow_in_half_precision, net.modules())):
+        layer.requires_grad_(False)
+    channels = [level["num_chs"] for level in net.feature_info[:3]]
+    return Backbone(net.stem, list(net.stages[:3]), channels, has_batch_norms=False)
 
 
 def _is_slow_in_half_precision(layer: nn.Module) -> bool:

@@ -1,4 +1,4 @@
-"""Writes a net as ONNX opset 17, with batch norm folded and large kernels stored as int8."""
+"""Writes a net as ONNX opset 17, with large kernels stored as int8."""
 
 import io
 from pathlib import Path
@@ -30,6 +30,7 @@ def export(network: Network, path: Path) -> None:
         output_names=[head.category for head in heads],
         dynamic_axes=axes,
         opset_version=OPSET,
+        do_constant_folding=network.is_folded,
         dynamo=False,
     )
     model = onnx.load_from_string(traced.getvalue())

@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 WARM_UP_STEPS = 100
 DECAY_FROM = 0.3
+KERNEL_DECAY = 0.05
 AVERAGE_EVERY = 10
 LOG_EVERY = 250
 MOSAIC_SIDES = (2, 4)
@@ -30,13 +31,14 @@ def fit(network: Network, batches: Batches, checkpoint: Path, minutes: float | N
     network.train()
     network.stem.eval()
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.95), use_buffers=True)
-    optimiser = _optimiser(network)
+    optimiser = _optimiser(network, stage.backbone_pace)
+    sides = [side for side in MOSAIC_SIDES if stage.crops % side**2 == 0]
     started, step, progress, recent = time.monotonic(), 0, 0.0, []
     while progress < 1:
         rate = min((step + 1) / WARM_UP_STEPS, 1, (1 - progress) / (1 - DECAY_FROM))
         for group in optimiser.param_groups:
-            group["lr"] = stage.learning_rate * rate
-        losses = _losses(network, batches, batches.draw(), MOSAIC_SIDES[step % len(MOSAIC_SIDES)])
+            group["lr"] = stage.learning_rate * group["pace"] * rate
+        losses = _losses(network, batches, batches.draw(), sides[step % len(sides)])
         optimiser.zero_grad()
         losses.sum().backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 3.0)
@@ -58,11 +60,15 @@ def fit(network: Network, batches: Batches, checkpoint: Path, minutes: float | N
     partial.replace(checkpoint)
 
 
-def _optimiser(network: Network) -> torch.optim.AdamW:
-    learned = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    kernels = {"params": [p for p in learned if p.ndim > 1], "weight_decay": 0.05}
-    others = {"params": [p for p in learned if p.ndim == 1], "weight_decay": 0.0}
-    return torch.optim.AdamW([kernels, others], fused=True)
+def _optimiser(network: Network, backbone_pace: float) -> torch.optim.AdamW:
+    alike: dict[tuple[float, float], list[Tensor]] = {}
+    for name, parameter in network.named_parameters():
+        if parameter.requires_grad:
+            pace = backbone_pace if name.startswith("stages.") else 1.0
+            decay = KERNEL_DECAY if parameter.ndim > 1 else 0.0
+            alike.setdefault((pace, decay), []).append(parameter)
+    groups = [{"params": p, "pace": key[0], "weight_decay": key[1]} for key, p in alike.items()]
+    return torch.optim.AdamW(groups, fused=True)
 
 
 def _losses(network: Network, batches: Batches, batch: Batch, side: int) -> Tensor:

@@ -18,17 +18,24 @@ def _block(inputs: int, outputs: int) -> nn.Module:
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
+def _lateral(inputs: int, outputs: int, is_normalised: bool) -> nn.Module:
+    convolution = nn.Conv2d(inputs, outputs, 1)
+    return convolution if is_normalised else nn.Sequential(nn.BatchNorm2d(inputs), convolution)
+
+
 class Network(nn.Module):
     def __init__(self, spec: NetSpec) -> None:
         super().__init__()
         self.spec = spec
         backbone = pretrained(spec.shape.backbone)
         self.stem, self.stages = backbone.stem, nn.ModuleList(backbone.stages)
+        self.is_folded = backbone.has_batch_norms
+        """Whether its export folds the norms into the kernels, which loses the weights' names."""
         # Filters for edges and colours need no tuning, and their gradients are slow.
         self.stem.requires_grad_(False)
         fine, coarse = spec.shape.pyramid
         self.laterals = nn.ModuleList(
-            nn.Conv2d(channels, width, 1)
+            _lateral(channels, width, backbone.has_batch_norms)
             for channels, width in zip(backbone.channels, (fine, coarse, coarse), strict=True)
         )
         self.middle = _block(coarse, fine)

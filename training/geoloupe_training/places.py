@@ -39,9 +39,7 @@ class Places:
 
 def _of_feed(atlas: Atlas, feed: Feed, spacing_m: float) -> list[Plane]:
     """Rows of tile, x, y and weight. A kind of place that it lacks yields to the others."""
-    indices = [index for index, tile in enumerate(atlas.tiles) if feed.draws_on(tile)]
-    if not indices:
-        raise ValueError(f"{feed.source} is fed for {feed.category}, but has no such labels")
+    indices = feed.indices_among(atlas.tiles)
     objects = atlas.objects[feed.category]
     anywhere = [_grid(atlas, index, spacing_m) for index in indices]
     kinds = [

@@ -1,4 +1,4 @@
-"""Symmetric int8 storage for convolution kernels."""
+"""Symmetric int8 storage for kernels and matrices."""
 
 import numpy as np
 
@@ -7,6 +7,6 @@ from .arrays import Plane, Vector
 
 def quantise(kernel: Plane) -> tuple[Plane, Vector]:
     """Int8 values, and the float32 scale of each output channel (axis 0)."""
-    scales = np.maximum(np.abs(kernel).max((1, 2, 3)), 1e-12) / 127
-    values = np.round(kernel / scales[:, None, None, None])
-    return values.astype(np.int8), scales.astype(np.float32)
+    largest = np.abs(kernel).max(tuple(range(1, kernel.ndim)), keepdims=True)
+    scales = np.maximum(largest, 1e-12) / 127
+    return np.round(kernel / scales).astype(np.int8), scales.ravel().astype(np.float32)

@@ -1,5 +1,6 @@
 """The description of one training run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .spec import NetSpec
@@ -21,6 +22,12 @@ class Feed:
     def draws_on(self, tile: Tile) -> bool:
         return tile.source == self.source and self.category in tile.labels
 
+    def indices_among(self, tiles: Sequence[Tile]) -> list[int]:
+        indices = [index for index, tile in enumerate(tiles) if self.draws_on(tile)]
+        if not indices:
+            raise ValueError(f"{self.source} is fed for {self.category}, but has no such labels")
+        return indices
+
 
 @dataclass(frozen=True)
 class Stage:
@@ -28,8 +35,10 @@ class Stage:
     feeds: tuple[Feed, ...]
     steps: int
     learning_rate: float
+    backbone_pace: float = 1.0
+    """The backbone's share of that rate. At the full rate, a large one forgets what it knew."""
     crops: int = 16
-    """In a batch. A multiple of 16, since they are joined into mosaics."""
+    """In a batch. A multiple of 4, since they are joined into mosaics."""
     crop_px: int = 96
     slanted: float = 0.5
     """The share of crops that are turned by any angle, rather than by quarter turns."""

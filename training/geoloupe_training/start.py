@@ -19,7 +19,21 @@ KERNEL_SPREAD = 0.1
 
 @torch.no_grad()
 def read_weights(network: Network, path: Path) -> None:
-    """Afterwards the network answers as the file does. Its batch norms only add a bias."""
+    """Afterwards the network answers as the file does."""
+    graph = onnx.load(path).graph
+    if network.is_folded:
+        _read_folded(network, graph, path.name)
+    else:
+        values, state = _values(graph), network.state_dict()
+        names = {name for name, tensor in state.items() if tensor.is_floating_point()}
+        if not names <= values.keys():
+            raise ValueError(f"{path} is not built on {network.spec.shape.backbone}")
+        for name in names:
+            state[name].copy_(values[name])
+
+
+def _read_folded(network: Network, graph: onnx.GraphProto, file: str) -> None:
+    """The network's batch norms are left adding only a bias."""
     modules = (module for name, module in network.named_modules() if not name.startswith(HEADS))
     convolutions = [module for module in modules if isinstance(module, nn.Conv2d)]
     called: list[nn.Conv2d] = []
@@ -28,13 +42,13 @@ def read_weights(network: Network, path: Path) -> None:
     for hook in hooks:
         hook.remove()
     norms = _norms(network)
-    stored = _convolutions(path)
+    stored = _convolutions(graph)
     for category, layer in network.heads.items():
         if given := stored.get(f"{HEADS}{category}.weight"):
             layer.weight.copy_(given[0])
             layer.bias.copy_(given[1])
         else:
-            log.warning("%s has no head for %s, so that one is untrained", path.name, category)
+            log.warning("%s has no head for %s, so that one is untrained", file, category)
     shared = [values for name, values in stored.items() if not name.startswith(HEADS)]
     for layer, (kernel, bias) in zip(called, shared, strict=True):
         layer.weight.copy_(kernel)
@@ -77,13 +91,17 @@ def _norms(network: Network) -> dict[nn.Conv2d, nn.BatchNorm2d]:
     return norms
 
 
-def _convolutions(path: Path) -> dict[str, tuple[Tensor, Tensor]]:
-    """Each kernel and bias by the kernel's name, in the order of their use."""
-    graph = onnx.load(path).graph
+def _values(graph: onnx.GraphProto) -> dict[str, Tensor]:
     values = {t.name: torch.tensor(numpy_helper.to_array(t)) for t in graph.initializer}
     for node in graph.node:
         if node.op_type == "DequantizeLinear":
             levels, scales = (values[name] for name in node.input)
-            values[node.output[0]] = levels * scales[:, None, None, None]
+            values[node.output[0]] = levels * scales.view(-1, *[1] * (levels.ndim - 1))
+    return values
+
+
+def _convolutions(graph: onnx.GraphProto) -> dict[str, tuple[Tensor, Tensor]]:
+    """Each kernel and bias by the kernel's name, in the order of their use."""
+    values = _values(graph)
     nodes = (node for node in graph.node if node.op_type == "Conv")
     return {node.input[1]: (values[node.input[1]], values[node.input[2]]) for node in nodes}
