@@ -147,6 +147,31 @@ async fn a_screen_decides_where_a_users_net_runs() {
 }
 
 #[tokio::test]
+async fn a_partners_mask_is_averaged_with_the_nets_own() {
+    let sandbox = Sandbox::new();
+    sandbox.write("main.onnx", include_bytes!("../crates/detector/weights/solar.onnx"));
+    sandbox.write("pools.onnx", include_bytes!("../crates/detector/weights/pools_vehicles.onnx"));
+    sandbox.write("roofs.onnx", include_bytes!("../crates/detector/weights/building.onnx"));
+    let search = async |partner: Option<&str>, screen: Option<&str>| {
+        let screen = screen.map(|file| json!({ "file": file, "threshold": 0.3 }));
+        let heads = [json!({ "category": "solar_panel", "kind": "mask", "threshold": 0.85 })];
+        let mut net = json!({ "file": "main.onnx", "gsd_m": 0.2, "heads": heads });
+        (net["partner"], net["screen"]) = (json!(partner), json!(screen));
+        sandbox.write("nets.json", json!({ "nets": [net] }).to_string());
+        sandbox.run(&format!("search solar {BLOCK} --weights nets.json")).await
+    };
+    for screen in [None, Some("main.onnx")] {
+        let count = async |partner| features(&search(partner, screen).await.json(0)).len();
+        let alone = count(None).await;
+        assert!(alone > 0);
+        assert_eq!(count(Some("main.onnx")).await, alone);
+        assert_eq!(count(Some("pools.onnx")).await, 0);
+        search(Some("absent.onnx"), screen).await.assert_fails(2, "absent.onnx");
+        search(Some("roofs.onnx"), screen).await.assert_fails(2, "differ in shape");
+    }
+}
+
+#[tokio::test]
 async fn two_nets_for_one_category_each_run_at_their_own_resolution() {
     let sandbox = Sandbox::new();
     sandbox.write("solar.onnx", include_bytes!("../crates/detector/weights/solar.onnx"));

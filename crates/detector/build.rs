@@ -2,6 +2,8 @@
 
 use std::{env, error::Error, fmt::Write, fs, path::Path};
 
+use sha2::{Digest, Sha256};
+
 fn main() -> Result<(), Box<dyn Error>> {
     let folder = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("weights");
     // By its whole path, which the table holds, so that a checkout that has moved is noticed.
@@ -12,7 +14,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         if let (Some(name), Some(whole)) =
             (path.file_name().and_then(|name| name.to_str()), path.to_str())
         {
-            write!(table, "({name:?}, include_bytes!({whole:?})),")?;
+            let sha256 = Sha256::digest(fs::read(&path)?).to_vec();
+            let bytes = format!("include_bytes!({whole:?})");
+            write!(table, "Embedded {{ name: {name:?}, bytes: {bytes}, sha256: {sha256:?} }},")?;
         }
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("weights.rs"), table + "]")?)

@@ -1,5 +1,7 @@
 //! One window: running a net on it, and reporting what is sure and what is doubtful.
 
+use std::ops::Range;
+
 use geoloupe_core::{Finding, Pixel, Purpose, Rect, Unit};
 use geoloupe_search::{Request, Seen, Sink};
 use image::RgbaImage;
@@ -26,8 +28,8 @@ const LARGEST_DOUBTFUL: f64 = 64.0;
 pub(crate) struct Detection {
     head: Head,
     objects: Vec<Finding<Pixel>>,
-    /// How near the threshold, on either side, a confidence is doubtful.
-    doubt: f64,
+    /// The confidences that are worth a second look.
+    doubtful: Range<f64>,
     /// The side of a pixel.
     metres: f64,
 }
@@ -55,10 +57,11 @@ pub(crate) fn detect(
                     &centres::objects(&centres::turned_back(turned), image, &head.category, floor),
                 );
             }
-            return Detection::new(head, objects, CENTRE_DOUBT, net.spec.gsd_m);
+            return Detection::new(head, objects, net.spec.gsd_m);
         }
-        if let Some(turned) = turned {
-            maps.average_with_turned(turned);
+        if let Some(mut turned) = turned {
+            turned.turn_half_round();
+            maps.average_with(&turned);
         }
         let mut objects = masks::objects(&maps, image, &head, net.spec.gsd_m);
         let margin = head.box_margin_m / net.spec.gsd_m;
@@ -66,23 +69,38 @@ pub(crate) fn detect(
             *bounds = bounds.grown(margin, margin).intersection(whole).unwrap_or(*bounds);
         }
         // A small crop would split touching roofs differently, so those get no second look.
-        let detection = Detection::new(head, objects, MASK_DOUBT, net.spec.gsd_m);
-        if maps.channels == 1 { detection } else { Detection { doubt: 0.0, ..detection } }
+        let detection = Detection::new(head, objects, net.spec.gsd_m);
+        if maps.channels == 1 { detection } else { Detection { doubtful: 0.0..0.0, ..detection } }
     };
     Ok(heads.into_iter().zip(straight).map(detection).collect())
 }
 
-impl Detection {
-    fn new(head: Head, mut objects: Vec<Finding<Pixel>>, doubt: f64, metres: f64) -> Self {
-        let Some(calibration) = head.calibration else {
-            return Self { head, objects, doubt, metres };
-        };
-        for object in &mut objects {
-            let area_m2 = object.area() * metres * metres;
-            object.confidence =
-                object.confidence.map(|score| calibration.confidence(score, area_m2));
+/// The confidences near a head's threshold.
+fn doubtful(head: &Head) -> Range<f64> {
+    let threshold = f64::from(head.threshold);
+    let around = |middle: f64, doubt: f64| middle - doubt..middle + doubt;
+    match (head.kind, head.calibration) {
+        (Kind::Mask, None) => around(threshold, MASK_DOUBT),
+        (Kind::Mask, Some(_)) => around(threshold, CALIBRATED_DOUBT),
+        (Kind::Centres, None) => around(threshold, CENTRE_DOUBT),
+        // A steep calibration does not make a peak's height any steadier.
+        (Kind::Centres, Some(calibration)) => {
+            let scores = around(calibration.score_for(threshold), CENTRE_DOUBT);
+            calibration.confidence(scores.start, 0.0)..calibration.confidence(scores.end, 0.0)
         }
-        Self { head, objects, doubt: CALIBRATED_DOUBT, metres }
+    }
+}
+
+impl Detection {
+    fn new(head: Head, mut objects: Vec<Finding<Pixel>>, metres: f64) -> Self {
+        if let Some(calibration) = head.calibration {
+            for object in &mut objects {
+                let area_m2 = object.area() * metres * metres;
+                object.confidence =
+                    object.confidence.map(|score| calibration.confidence(score, area_m2));
+            }
+        }
+        Self { doubtful: doubtful(&head), head, objects, metres }
     }
 
     pub(crate) fn head(&self) -> &Head {
@@ -115,7 +133,7 @@ impl Detection {
             if !is_second
                 && is_small
                 && focus.holds(bounds.centre())
-                && (confidence - threshold).abs() < self.doubt
+                && self.doubtful.contains(&confidence)
             {
                 doubtful.push(((confidence - threshold).abs(), bounds));
             }
@@ -139,6 +157,29 @@ impl Detection {
                 metres_per_pixel: Some(metres),
                 ..Request::new(Purpose::Verify, whole.relative(bounds), reason)
             }));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_same_peaks_get_a_second_look_with_and_without_a_calibration() {
+        let head = |threshold: f64, calibration: serde_json::Value| -> Head {
+            let mut head = json!({ "category": "mast", "kind": "centres", "threshold": threshold });
+            head["calibration"] = calibration;
+            serde_json::from_value(head).unwrap()
+        };
+        let plain = head(0.35, json!(null));
+        let steep = head(0.7, json!({ "score": 5.145, "bias": 4.048 }));
+        for (score, wanted) in [(0.2, false), (0.25, true), (0.45, true), (0.5, false)] {
+            let confidence = steep.calibration.unwrap().confidence(score, 50.0);
+            assert_eq!(doubtful(&plain).contains(&score), wanted);
+            assert_eq!(doubtful(&steep).contains(&confidence), wanted);
         }
     }
 }

@@ -21,6 +21,8 @@ pub(crate) struct NetSpec {
     pub(crate) gsd_m: f64,
     pub(crate) heads: Vec<Head>,
     pub(crate) screen: Option<Screen>,
+    /// The file of another net with the same input and outputs. The mean of the two is decoded.
+    pub(crate) partner: Option<String>,
 }
 
 /// A faster net with the same input, whose mask says where to run the slower one.
@@ -85,12 +87,23 @@ pub(crate) struct Calibration {
 
 impl Calibration {
     pub(crate) fn confidence(self, score: f64, area_m2: f64) -> f64 {
-        let score = score.clamp(0.001, 0.999);
-        let logit = self.score * (score / (1.0 - score)).ln()
-            + self.area * area_m2.clamp(1.0, LARGEST_FITTED_M2).ln()
-            + self.bias;
-        1.0 / (1.0 + (-logit).exp())
+        let size = area_m2.clamp(1.0, LARGEST_FITTED_M2).ln();
+        logistic(self.score * logit(score) + self.area * size + self.bias)
     }
+
+    /// The score that gives the smallest find this confidence.
+    pub(crate) fn score_for(self, confidence: f64) -> f64 {
+        logistic((logit(confidence) - self.bias) / self.score)
+    }
+}
+
+fn logit(probability: f64) -> f64 {
+    let probability = probability.clamp(0.001, 0.999);
+    (probability / (1.0 - probability)).ln()
+}
+
+fn logistic(logit: f64) -> f64 {
+    1.0 / (1.0 + (-logit).exp())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -109,7 +122,12 @@ impl NetSpec {
     pub(crate) fn of_screen(&self) -> Option<Self> {
         let Screen { file, threshold } = self.screen.clone()?;
         let head = Head { output: None, mask_threshold: threshold, ..self.heads.first()?.clone() };
-        Some(Self { file, gsd_m: self.gsd_m, heads: vec![head], screen: None })
+        Some(Self { file, gsd_m: self.gsd_m, heads: vec![head], screen: None, partner: None })
+    }
+
+    /// Its partner, as a net of its own.
+    pub(crate) fn of_partner(&self) -> Option<Self> {
+        Some(Self { file: self.partner.clone()?, screen: None, partner: None, ..self.clone() })
     }
 
     /// The settings that decide what is found. Members that 0.1 lacked are left out while unused,

@@ -64,11 +64,10 @@ impl Maps {
         self.values.chunks_mut(self.width * self.height).for_each(<[f32]>::reverse);
     }
 
-    /// Becomes the mean of itself and of the masks from the same input turned half round.
-    pub(crate) fn average_with_turned(&mut self, mut turned: Self) {
-        turned.turn_half_round();
-        for (value, other) in self.values.iter_mut().zip(turned.values) {
-            *value = value.midpoint(other);
+    /// Becomes the mean of itself and of other maps of the same shape.
+    pub(crate) fn average_with(&mut self, other: &Self) {
+        for (value, other) in self.values.iter_mut().zip(&other.values) {
+            *value = value.midpoint(*other);
         }
     }
 

@@ -14,8 +14,19 @@ use crate::{
     screen::{mask_at_places, places},
 };
 
+/// Behind a screen, a partner runs only where the main net's mask reaches this.
+const LEAST_FOR_PARTNER: f32 = 0.2;
+
+/// A file that is part of the program.
+pub(crate) struct Embedded {
+    pub(crate) name: &'static str,
+    pub(crate) bytes: &'static [u8],
+    /// Taken by the build, so that a search need not bring every net into memory.
+    pub(crate) sha256: [u8; 32],
+}
+
 pub(crate) enum Graph {
-    Embedded(&'static [u8]),
+    Embedded(&'static Embedded),
     File(PathBuf),
 }
 
@@ -23,6 +34,7 @@ pub(crate) struct Network {
     pub(crate) spec: NetSpec,
     graph: Graph,
     screen: Option<Box<Network>>,
+    partner: Option<Box<Network>>,
     model: OnceLock<Result<Model, DetectorError>>,
 }
 
@@ -32,16 +44,18 @@ impl Network {
         spec: NetSpec,
         graph_of: &impl Fn(&str) -> Result<Graph, DetectorError>,
     ) -> Result<Self, DetectorError> {
-        let screen = spec.of_screen().map(|spec| Self::new(spec, graph_of).map(Box::new));
-        let (graph, screen) = (graph_of(&spec.file)?, screen.transpose()?);
-        Ok(Self { spec, graph, screen, model: OnceLock::new() })
+        let helper = |spec: Option<NetSpec>| {
+            spec.map(|spec| Self::new(spec, graph_of).map(Box::new)).transpose()
+        };
+        let (screen, partner) = (helper(spec.of_screen())?, helper(spec.of_partner())?);
+        Ok(Self { graph: graph_of(&spec.file)?, spec, screen, partner, model: OnceLock::new() })
     }
 
     pub(crate) fn digest(&self) -> String {
         let mut settings = self.spec.fingerprint();
-        settings.extend(self.screen.as_ref().map(|screen| screen.digest()));
+        settings.extend(self.screen.iter().chain(&self.partner).map(|net| net.digest()));
         match &self.graph {
-            Graph::Embedded(bytes) => digest([settings.as_bytes(), bytes]),
+            Graph::Embedded(file) => digest([settings.as_bytes(), &file.sha256]),
             Graph::File(path) => {
                 digest([settings.into_bytes(), std::fs::read(path).unwrap_or_default()])
             }
@@ -63,22 +77,49 @@ impl Network {
         mut focus: Rect<Pixel>,
         turned: bool,
     ) -> Result<Vec<Maps>, DetectorError> {
-        let mut input = Maps::of_image(image);
+        // Made again for a second net, since to keep a copy would raise the peak of memory.
+        let input = || {
+            let mut input = Maps::of_image(image);
+            if turned {
+                input.turn_half_round();
+            }
+            input
+        };
+        let (Some(screen), [head]) = (&self.screen, heads) else {
+            return self.infer(input(), heads);
+        };
+        let screened = screen.infer(input(), &screen.spec.heads)?.remove(0);
         if turned {
-            input.turn_half_round();
-            let whole = input.bounds();
+            let whole = screened.bounds();
             (focus.x, focus.y) = (whole.width - focus.right(), whole.height - focus.bottom());
         }
-        let (Some(screen), [head]) = (&self.screen, heads) else {
-            return self.infer(input, heads);
+        let input = input();
+        let mask_where = |net: &Self, seen: &Maps, threshold: f32| {
+            let run = |crop| Ok(net.infer_alone(crop, heads)?.remove(0));
+            mask_at_places(&input, &places(seen, threshold, focus), head.mask_threshold, run)
         };
-        let screened = screen.infer(input.clone(), &screen.spec.heads)?.remove(0);
-        let places = places(&screened, screen.spec.heads[0].mask_threshold, focus);
-        let net = |crop| Ok(self.infer(crop, heads)?.remove(0));
-        Ok(vec![mask_at_places(&input, &places, head.mask_threshold, net)?])
+        let mut mask = mask_where(self, &screened, screen.spec.heads[0].mask_threshold)?;
+        if let Some(partner) = &self.partner {
+            mask.average_with(&mask_where(partner, &mask, LEAST_FOR_PARTNER)?);
+        }
+        Ok(vec![mask])
     }
 
+    /// The mean of its own maps and those of its partner.
     fn infer(&self, input: Maps, heads: &[Head]) -> Result<Vec<Maps>, DetectorError> {
+        let Some(partner) = &self.partner else { return self.infer_alone(input, heads) };
+        let mut outputs = self.infer_alone(input.clone(), heads)?;
+        for (maps, other) in outputs.iter_mut().zip(partner.infer_alone(input, heads)?) {
+            if (maps.channels, maps.stride) != (other.channels, other.stride) {
+                let cause = format!("its outputs differ in shape from those of {}", self.spec.file);
+                return Err(partner.fault(cause));
+            }
+            maps.average_with(&other);
+        }
+        Ok(outputs)
+    }
+
+    fn infer_alone(&self, input: Maps, heads: &[Head]) -> Result<Vec<Maps>, DetectorError> {
         let model = self.model.get_or_init(|| self.load()).as_ref().map_err(Clone::clone)?;
         let Maps { width, height, values, .. } = input;
         let input =
@@ -120,7 +161,7 @@ impl Network {
 
     fn load(&self) -> Result<Model, DetectorError> {
         let model = match &self.graph {
-            Graph::Embedded(bytes) => Model::load_static_slice(bytes),
+            Graph::Embedded(file) => Model::load_static_slice(file.bytes),
             Graph::File(path) => Model::load_file(path),
         };
         let model = model.map_err(|error| DetectorError::Open {
@@ -141,5 +182,23 @@ impl Network {
 
     fn fault(&self, cause: impl std::fmt::Display) -> DetectorError {
         DetectorError::Net { name: self.spec.file.clone(), cause: cause.to_string() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::manifest::Manifest;
+
+    /// A stored search is resumed only if the digest is the same.
+    #[test]
+    fn a_users_net_keeps_the_digest_that_0_1_gave_it() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "kernels").unwrap();
+        let text = r#"{"nets": [{"file": "a", "gsd_m": 0.5, "heads": [{"category": "tank", "kind": "mask"}]}]}"#;
+        let spec = Manifest::parse("a.json", text.as_bytes()).unwrap().nets.remove(0);
+        let wanted = digest([spec.fingerprint().as_str(), "kernels"]);
+        let net = Network::new(spec, &|_| Ok(Graph::File(file.path().to_owned()))).unwrap();
+        assert_eq!(net.digest(), wanted);
     }
 }

@@ -43,6 +43,6 @@ pub(crate) async fn blocking<T: Send + 'static>(
     tokio::task::spawn_blocking(work).await.map_err(failed)?
 }
 
-fn failed(cause: impl ToString) -> DetectorError {
+fn failed(cause: impl std::fmt::Display) -> DetectorError {
     DetectorError::Failed(cause.to_string())
 }

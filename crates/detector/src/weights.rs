@@ -10,10 +10,10 @@ use geoloupe_imagery::digest;
 use crate::{
     DetectorError,
     manifest::{Head, Manifest},
-    net::{Graph, Network},
+    net::{Embedded, Graph, Network},
 };
 
-static EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/weights.rs"));
+static EMBEDDED: &[Embedded] = include!(concat!(env!("OUT_DIR"), "/weights.rs"));
 
 /// A set of nets. Each is loaded when it is first needed.
 #[derive(Clone)]
@@ -30,13 +30,9 @@ impl Weights {
                 name: name.to_owned(),
                 cause: "it was not embedded".to_owned(),
             };
-            EMBEDDED
-                .iter()
-                .find(|(embedded_name, _)| *embedded_name == name)
-                .map(|(_, bytes)| *bytes)
-                .ok_or_else(missing)
+            EMBEDDED.iter().find(|file| file.name == name).ok_or_else(missing)
         };
-        let nets = Manifest::parse("manifest.json", file("manifest.json")?)?.nets.into_iter();
+        let nets = Manifest::parse("manifest.json", file("manifest.json")?.bytes)?.nets.into_iter();
         let graph_of = |name: &str| file(name).map(Graph::Embedded);
         let nets = nets.map(|spec| Network::new(spec, &graph_of).map(Arc::new));
         Ok(Self { nets: nets.collect::<Result<_, _>>()?, digest: OnceLock::new() })
