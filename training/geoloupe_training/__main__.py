@@ -51,7 +51,8 @@ def trained(library: Library, stage: Stage, start: Path | None, minutes: float |
         batches = Batches(stage, Atlas([tile for tile in tiles if stage.is_fed(tile)], categories))
         if start and (start / stage.net.file).exists():
             read_weights(network, start / stage.net.file)
-            unfold_norms(network, torch.cat([batches.draw().images for _ in range(8)]))
+            if network.is_folded:
+                unfold_norms(network, torch.cat([batches.draw().images for _ in range(8)]))
         else:
             log.info("%s starts from ImageNet", stage.net.name)
         fit(network, batches, checkpoint, minutes)
@@ -80,7 +81,8 @@ def main() -> None:
         read_weights(exported[path.name], path)
     nets = []
     for net in (stage.net for stage in SEARCHING.values()):
-        searcher = Searcher(exported[net.file], exported[net.screen.file] if net.screen else None)
+        screen = exported[net.screen.file] if net.screen else None
+        searcher = Searcher(exported[net.file], screen, exported.get(net.partner or ""))
         heads = tuple(calibrated(searcher, head, library) for head in net.heads)
         nets.append(replace(net, heads=heads))
     (arguments.out / "manifest.json").write_text(manifest(nets))

@@ -1,6 +1,6 @@
 """Scores a net on the sets that are labelled for its categories."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -26,6 +26,8 @@ SETS = {
     TURBINE: (sources.NAIP_TURBINES,),
 }
 IMAGES_AT_ONCE = 2
+LEAST_FOR_PARTNER = 0.2
+"""Behind a screen, the app runs a partner only where the main net's mask reaches this."""
 LOOSE_BOXES = {sources.ESTONIA: 0.25}
 """The IoU at which the boxes of these sets are matched."""
 
@@ -43,18 +45,25 @@ class Searched:
 class Searcher:
     network: Network
     screen: Network | None = None
+    partner: Network | None = None
 
     def outputs(self, head: Head, images: torch.Tensor, gsd_m: float) -> Sequence[Plane]:
-        def swept(network: Network) -> list[Plane]:
+        def swept(network: Network) -> Plane:
             factor = gsd_m / network.spec.gsd_m
             parts = [sweep(network, p, factor)[head.category] for p in images.split(IMAGES_AT_ONCE)]
-            return list(torch.cat(parts).cpu().numpy())
+            outputs: Plane = torch.cat(parts).cpu().numpy()
+            return outputs
 
-        outputs, screen = swept(self.network), self.network.spec.screen
+        def where(passed: Plane, outputs: Iterable[Plane]) -> list[Plane]:
+            return [screened(head, *pair) for pair in zip(outputs, passed[:, 0], strict=True)]
+
+        own, screen = swept(self.network), self.network.spec.screen
+        outputs = list(own if self.partner is None else (own + swept(self.partner)) / 2)
         if screen is None or self.screen is None:
             return outputs
-        pairs = zip(outputs, swept(self.screen), strict=True)
-        return [screened(head, output, seen[0] >= screen.threshold) for output, seen in pairs]
+        if self.partner is not None:
+            outputs = where(own >= LEAST_FOR_PARTNER, outputs)
+        return where(swept(self.screen) >= screen.threshold, outputs)
 
 
 def search(searcher: Searcher, head: Head, tiles: Sequence[Tile]) -> list[Searched]:

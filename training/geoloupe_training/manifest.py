@@ -13,7 +13,11 @@ def manifest(nets: Sequence[NetSpec]) -> str:
 
 def _net(net: NetSpec) -> dict[str, object]:
     entry = {"file": net.file, "gsd_m": net.gsd_m, "heads": [_head(head) for head in net.heads]}
-    return entry | ({"screen": asdict(net.screen)} if net.screen else {})
+    if net.screen:
+        entry["screen"] = asdict(net.screen)
+    if net.partner:
+        entry["partner"] = net.partner
+    return entry
 
 
 def _head(head: Head) -> dict[str, object]:

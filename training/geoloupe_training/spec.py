@@ -81,6 +81,9 @@ class Shape:
     """Channels that the heads share."""
 
 
+LARGE = Shape("convnext_tiny.in12k_ft_in1k", pyramid=(64, 128), width=64)
+
+
 @dataclass(frozen=True)
 class Screen:
     """A faster net, whose mask says where the app runs a slower one."""
@@ -96,6 +99,8 @@ class NetSpec:
     heads: tuple[Head, ...]
     shape: Shape = Shape()
     screen: Screen | None = None
+    partner: str | None = None
+    """The file of a net that errs in other ways. The app decodes the mean of the two."""
 
     @property
     def file(self) -> str:

@@ -1,11 +1,14 @@
 """Buildings. A coarser scale and a larger crop let the net see a whole roof."""
 
+from dataclasses import replace
+
 from .. import sources
-from ..spec import BUILDING, POOL, NetSpec
+from ..spec import BUILDING, LARGE, POOL, NetSpec
 from ..stage import Feed, Stage
 from .heads import BUILDINGS
 
-NET = NetSpec("building", gsd_m=0.25, heads=(BUILDINGS,))
+PARTNER = NetSpec("building_partner", gsd_m=0.25, heads=(BUILDINGS,), shape=LARGE)
+NET = NetSpec("building", PARTNER.gsd_m, PARTNER.heads, partner=PARTNER.file)
 
 FEEDS = (
     Feed(sources.OAM, 12, BUILDING, on_objects=0.8),
@@ -28,3 +31,6 @@ FEEDS = (
 )
 
 STAGE = Stage(NET, FEEDS, steps=18000, learning_rate=1.4e-3, crop_px=160, finest_m=0.22)
+PARTNER_STAGE = replace(
+    STAGE, net=PARTNER, steps=9000, learning_rate=2e-3, backbone_pace=0.15, crops=8
+)

@@ -3,13 +3,20 @@
 from dataclasses import replace
 
 from .. import sources
-from ..spec import SOLAR, NetSpec, Screen, Shape
+from ..spec import LARGE, SOLAR, NetSpec, Screen, Shape
 from ..stage import Feed, Stage
 from .heads import PANELS
 
 LIGHT = Shape("mobilenetv4_conv_small.e2400_r224_in1k", pyramid=(32, 64), width=32)
 SCREEN = NetSpec("solar_screen", gsd_m=0.2, heads=(PANELS,), shape=LIGHT)
-NET = replace(SCREEN, name="solar", shape=Shape(width=64), screen=Screen(SCREEN.file, 0.3))
+PARTNER = replace(SCREEN, name="solar_partner", shape=LARGE)
+NET = replace(
+    SCREEN,
+    name="solar",
+    shape=Shape(width=64),
+    screen=Screen(SCREEN.file, 0.3),
+    partner=PARTNER.file,
+)
 
 FEEDS = (
     Feed(sources.CALIFORNIA, 20, SOLAR, on_objects=0.75, on_decoys=0.03),
@@ -36,3 +43,4 @@ FEEDS = (
 
 STAGE = Stage(NET, FEEDS, steps=22000, learning_rate=8e-4)
 SCREEN_STAGE = Stage(SCREEN, FEEDS, steps=28000, learning_rate=2e-3, crops=32)
+PARTNER_STAGE = Stage(PARTNER, FEEDS, steps=11000, learning_rate=2e-3, backbone_pace=0.12)

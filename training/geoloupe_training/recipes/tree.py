@@ -1,11 +1,11 @@
 """Trees. Most labels are points, so a box says little about the crown's size."""
 
 from .. import sources
-from ..spec import TREE, NetSpec
+from ..spec import LARGE, TREE, NetSpec
 from ..stage import Feed, Stage
 from .heads import TREES
 
-NET = NetSpec("tree", gsd_m=0.45, heads=(TREES,))
+NET = NetSpec("tree", gsd_m=0.45, heads=(TREES,), shape=LARGE)
 
 FEEDS = (
     Feed(sources.NAIP_TREES, 50, TREE, on_objects=0.65),
@@ -23,4 +23,4 @@ FEEDS = (
     Feed(sources.DRAWN, 4, TREE, on_objects=0.8),
 )
 
-STAGE = Stage(NET, FEEDS, steps=6000, learning_rate=1e-3, finest_m=0.36)
+STAGE = Stage(NET, FEEDS, steps=2800, learning_rate=2e-3, backbone_pace=0.12, finest_m=0.36)
