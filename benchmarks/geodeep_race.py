@@ -1,7 +1,7 @@
 """Our sweep beside GeoDeep, on the same scene, turn and turn about.
 
-GeoDeep runs our main solar net, which is as large as that of 0.1. We run it with and without its
-screen.
+GeoDeep runs our main solar net, which is as large as that of 0.1. We run it as shipped, behind its
+screen with no partner, and alone.
 
 Usage, from a venv with geodeep, scipy and onnx: geodeep_race.py IMAGE UTM_EPSG
 """
@@ -76,13 +76,18 @@ def main(image: str, epsg: str, folder: Path) -> None:
     export_for_geodeep(net)
     # No threshold on confidence, since GeoDeep has none.
     head = {"category": "solar_panel", "kind": "mask", "min_area_m2": 2}
-    manifest.write_text(json.dumps({"nets": [{"file": str(NET), "gsd_m": 0.2, "heads": [head]}]}))
+    alone = {"file": str(NET), "gsd_m": 0.2, "heads": [head]}
+    manifest.write_text(json.dumps({"nets": [alone]}))
+    screened = folder / "screened.json"
+    screen = {"file": str(NET.with_name("solar_screen.onnx")), "threshold": 0.3}
+    screened.write_text(json.dumps({"nets": [alone | {"screen": screen}]}))
     ours, theirs = folder / "ours.geojson", folder / "theirs.geojson"
     search: list[str | Path] = [BINARY, "search", "solar panels", "--imagery", scene]
     peer: list[str | Path] = [Path(sys.executable).with_name("geodeep"), scene, net]
     commands = {
         "geoloupe": [*search, "--geometry", "outline", "-o", folder / "shipped.geojson"],
-        "with no screen": [*search, "--geometry", "outline", "-o", ours, "--weights", manifest],
+        "with no partner": [*search, "--geometry", "outline", "-o", ours, "--weights", screened],
+        "alone": [*search, "--geometry", "outline", "-o", ours, "--weights", manifest],
         "GeoDeep": [*peer, "--classes", "solar_panel", "--max-threads", "2", "--output", theirs],
     }
     rounds = [[timed(command) for command in commands.values()] for _ in range(RUNS)]
