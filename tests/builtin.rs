@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     assert_has,
-    binary::Sandbox,
+    binary::{Run, Sandbox},
     features,
     images::lawn,
     numbers,
@@ -125,49 +125,41 @@ async fn a_users_own_net_runs_from_its_manifest() {
         .assert_fails(2, "mine.onnx");
 }
 
-#[tokio::test]
-async fn a_screen_decides_where_a_users_net_runs() {
+/// Searches with the solar net, helped by these files.
+async fn search_helped(screen: Option<&str>, partner: Option<&str>) -> Run {
     let sandbox = Sandbox::new();
     sandbox.write("main.onnx", include_bytes!("../crates/detector/weights/solar.onnx"));
     sandbox.write("panels.onnx", include_bytes!("../crates/detector/weights/solar_screen.onnx"));
     sandbox.write("pools.onnx", include_bytes!("../crates/detector/weights/pools_vehicles.onnx"));
-    let search = async |screen: Option<&str>| {
-        let screen = screen.map(|file| json!({ "file": file, "threshold": 0.3 }));
-        let heads = [json!({ "category": "solar_panel", "kind": "mask", "threshold": 0.85 })];
-        let net = json!({ "file": "main.onnx", "gsd_m": 0.2, "heads": heads, "screen": screen });
-        sandbox.write("nets.json", json!({ "nets": [net] }).to_string());
-        sandbox.run(&format!("search solar {BLOCK} --weights nets.json")).await
-    };
-    let count = async |screen| features(&search(screen).await.json(0)).len();
+    sandbox.write("roofs.onnx", include_bytes!("../crates/detector/weights/building.onnx"));
+    let screen = screen.map(|file| json!({ "file": file, "threshold": 0.3 }));
+    let heads = [json!({ "category": "solar_panel", "kind": "mask", "threshold": 0.85 })];
+    let mut net = json!({ "file": "main.onnx", "gsd_m": 0.2, "heads": heads });
+    (net["partner"], net["screen"]) = (json!(partner), json!(screen));
+    sandbox.write("nets.json", json!({ "nets": [net] }).to_string());
+    sandbox.run(&format!("search solar {BLOCK} --weights nets.json")).await
+}
+
+#[tokio::test]
+async fn a_screen_decides_where_a_users_net_runs() {
+    let count = async |screen| features(&search_helped(screen, None).await.json(0)).len();
     let all = count(None).await;
     assert!(all > 0);
     assert_eq!(count(Some("panels.onnx")).await, all);
     assert_eq!(count(Some("pools.onnx")).await, 0);
-    search(Some("absent.onnx")).await.assert_fails(2, "absent.onnx");
+    search_helped(Some("absent.onnx"), None).await.assert_fails(2, "absent.onnx");
 }
 
 #[tokio::test]
 async fn a_partners_mask_is_averaged_with_the_nets_own() {
-    let sandbox = Sandbox::new();
-    sandbox.write("main.onnx", include_bytes!("../crates/detector/weights/solar.onnx"));
-    sandbox.write("pools.onnx", include_bytes!("../crates/detector/weights/pools_vehicles.onnx"));
-    sandbox.write("roofs.onnx", include_bytes!("../crates/detector/weights/building.onnx"));
-    let search = async |partner: Option<&str>, screen: Option<&str>| {
-        let screen = screen.map(|file| json!({ "file": file, "threshold": 0.3 }));
-        let heads = [json!({ "category": "solar_panel", "kind": "mask", "threshold": 0.85 })];
-        let mut net = json!({ "file": "main.onnx", "gsd_m": 0.2, "heads": heads });
-        (net["partner"], net["screen"]) = (json!(partner), json!(screen));
-        sandbox.write("nets.json", json!({ "nets": [net] }).to_string());
-        sandbox.run(&format!("search solar {BLOCK} --weights nets.json")).await
-    };
     for screen in [None, Some("main.onnx")] {
-        let count = async |partner| features(&search(partner, screen).await.json(0)).len();
+        let count = async |partner| features(&search_helped(screen, partner).await.json(0)).len();
         let alone = count(None).await;
         assert!(alone > 0);
         assert_eq!(count(Some("main.onnx")).await, alone);
         assert_eq!(count(Some("pools.onnx")).await, 0);
-        search(Some("absent.onnx"), screen).await.assert_fails(2, "absent.onnx");
-        search(Some("roofs.onnx"), screen).await.assert_fails(2, "differ in shape");
+        search_helped(screen, Some("absent.onnx")).await.assert_fails(2, "absent.onnx");
+        search_helped(screen, Some("roofs.onnx")).await.assert_fails(2, "differ in shape");
     }
 }
 

@@ -14,7 +14,7 @@ static BULK: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(cores()));
 static THREADS: LazyLock<io::Result<Runtime>> =
     LazyLock::new(|| Builder::new_current_thread().max_blocking_threads(cores()).build());
 
-fn cores() -> usize {
+pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(2, usize::from)
 }
 

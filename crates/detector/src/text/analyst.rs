@@ -58,7 +58,7 @@ impl ByWords {
             )));
         }
         let target = |category: &&str| Target::new(scope, category, length_m).map(Arc::new);
-        let cores = std::thread::available_parallelism().map_or(2, usize::from);
+        let cores = crate::turns::cores();
         Ok(Self {
             nets,
             scope: scope.clone(),
