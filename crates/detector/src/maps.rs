@@ -1,13 +1,6 @@
 //! What goes into a net and what comes out: planes of numbers over an image.
 
 use geoloupe_core::{Pixel, Rect};
-use geoloupe_imagery::Patch;
-use image::RgbaImage;
-
-/// The sides of an input are multiples of this.
-pub(crate) const ALIGNMENT: usize = 32;
-/// What the net is shown where there is no imagery. Black would look like a solar panel.
-const NO_DATA: f32 = 0.45;
 
 /// Channels of rows. They may reach past the image, into the padding.
 #[derive(Clone)]
@@ -23,29 +16,6 @@ pub(crate) struct Maps {
 impl Maps {
     pub(crate) fn zeros(width: usize, height: usize) -> Self {
         Self { channels: 1, width, height, stride: 1, values: vec![0.0; width * height] }
-    }
-
-    /// A net's input: red, green and blue from 0 to 1, mirrored past the image's right and bottom.
-    pub(crate) fn of_image(image: &RgbaImage) -> Self {
-        let [width, height] =
-            [image.width(), image.height()].map(|side| (side as usize).next_multiple_of(ALIGNMENT));
-        let mirrored = |index: usize, side: u32| {
-            let (side, folded) = (side as usize, index % (2 * side as usize));
-            if folded < side { folded } else { 2 * side - 1 - folded }
-        };
-        let pixels = image.as_chunks::<4>().0;
-        let columns: Vec<_> = (0..width).map(|x| mirrored(x, image.width())).collect();
-        let mut values = Vec::with_capacity(3 * width * height);
-        for band in 0..3 {
-            for y in 0..height {
-                let row = &pixels[mirrored(y, image.height()) * image.width() as usize..];
-                let value = |pixel: [u8; 4]| {
-                    if pixel[3] < Patch::VALID { NO_DATA } else { f32::from(pixel[band]) / 255.0 }
-                };
-                values.extend(columns.iter().map(|x| value(row[*x])));
-            }
-        }
-        Self { channels: 3, width, height, stride: 1, values }
     }
 
     pub(crate) fn at(&self, channel: usize, x: usize, y: usize) -> f32 {

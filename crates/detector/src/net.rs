@@ -9,13 +9,13 @@ use rten::{Dimension, Model, Value};
 
 use crate::{
     DetectorError,
+    crops::{mask_at_places, mask_in_bands},
+    input::Input,
     manifest::{Head, Kind, NetSpec},
     maps::Maps,
-    screen::{mask_at_places, places},
+    partner::mean_where_doubtful,
+    screen::{patches, places},
 };
-
-/// Behind a screen, a partner runs only where the main net's mask reaches this.
-const LEAST_FOR_PARTNER: f32 = 0.2;
 
 /// A file that is part of the program.
 pub(crate) struct Embedded {
@@ -63,7 +63,7 @@ impl Network {
     }
 
     pub(crate) fn check(&self) -> Result<(), DetectorError> {
-        self.infer(Maps::of_image(&RgbaImage::new(64, 64)), &self.spec.heads)?;
+        self.infer(&Input::new(&RgbaImage::new(64, 64), false), &self.spec.heads)?;
         self.screen.as_ref().map_or(Ok(()), |screen| screen.check())
     }
 
@@ -77,39 +77,36 @@ impl Network {
         mut focus: Rect<Pixel>,
         turned: bool,
     ) -> Result<Vec<Maps>, DetectorError> {
-        // Made again for a second net, since to keep a copy would raise the peak of memory.
-        let input = || {
-            let mut input = Maps::of_image(image);
-            if turned {
-                input.turn_half_round();
-            }
-            input
-        };
+        let input = Input::new(image, turned);
         let (Some(screen), [head]) = (&self.screen, heads) else {
-            return self.infer(input(), heads);
+            return self.infer(&input, heads);
         };
-        let screened = screen.infer(input(), &screen.spec.heads)?.remove(0);
+        let whole = input.bounds();
         if turned {
-            let whole = screened.bounds();
             (focus.x, focus.y) = (whole.width - focus.right(), whole.height - focus.bottom());
         }
-        let input = input();
-        let mask_where = |net: &Self, seen: &Maps, threshold: f32| {
-            let run = |crop| Ok(net.infer_alone(crop, heads)?.remove(0));
-            mask_at_places(&input, &places(seen, threshold, focus), head.mask_threshold, run)
-        };
-        let mut mask = mask_where(self, &screened, screen.spec.heads[0].mask_threshold)?;
-        if let Some(partner) = &self.partner {
-            mask.average_with(&mask_where(partner, &mask, LEAST_FOR_PARTNER)?);
-        }
-        Ok(vec![mask])
+        let screened = mask_in_bands(&input, focus, |band| screen.mask(band))?;
+        let passed = patches(&screened, screen.spec.heads[0].mask_threshold);
+        drop(screened);
+        let is_drawn = |_, _, value| value >= head.mask_threshold;
+        let own = mask_at_places(&input, &places(&passed, whole, focus), is_drawn, |crop| {
+            self.mask(crop)
+        })?;
+        let Some(partner) = &self.partner else { return Ok(vec![own]) };
+        let (between, ask) = (self.spec.partner_between, |crop| partner.mask(crop));
+        Ok(vec![mean_where_doubtful(&input, &own, between, head.mask_threshold, focus, ask)?])
+    }
+
+    /// The output of a net whose only head is a mask.
+    fn mask(&self, input: Maps) -> Result<Maps, DetectorError> {
+        Ok(self.infer_alone(input, &self.spec.heads)?.remove(0))
     }
 
     /// The mean of its own maps and those of its partner.
-    fn infer(&self, input: Maps, heads: &[Head]) -> Result<Vec<Maps>, DetectorError> {
-        let Some(partner) = &self.partner else { return self.infer_alone(input, heads) };
-        let mut outputs = self.infer_alone(input.clone(), heads)?;
-        for (maps, other) in outputs.iter_mut().zip(partner.infer_alone(input, heads)?) {
+    fn infer(&self, input: &Input, heads: &[Head]) -> Result<Vec<Maps>, DetectorError> {
+        let mut outputs = self.infer_alone(input.whole(), heads)?;
+        let Some(partner) = &self.partner else { return Ok(outputs) };
+        for (maps, other) in outputs.iter_mut().zip(partner.infer_alone(input.whole(), heads)?) {
             if (maps.channels, maps.stride) != (other.channels, other.stride) {
                 let cause = format!("its outputs differ in shape from those of {}", self.spec.file);
                 return Err(partner.fault(cause));

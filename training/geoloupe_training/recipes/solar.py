@@ -16,6 +16,7 @@ NET = replace(
     shape=Shape(width=64),
     screen=Screen(SCREEN.file, 0.3),
     partner=PARTNER.file,
+    partner_between=(0.2, 0.9),
 )
 
 FEEDS = (
