@@ -9,7 +9,7 @@ import torch
 from onnx import helper, numpy_helper
 
 from .network import Network
-from .quantise import quantise
+from .quantise import HIGHEST_FACTOR, quantise
 
 OPSET = 17
 SMALLEST_QUANTISED = 50_000
@@ -34,14 +34,48 @@ def export(network: Network, path: Path) -> None:
         dynamo=False,
     )
     model = onnx.load_from_string(traced.getvalue())
+    _multiply_as_integers(model.graph)
     _shrink(model.graph)
     onnx.checker.check_model(model)
     onnx.save(model, path)
 
 
+def _multiply_as_integers(graph: onnx.GraphProto) -> None:
+    """Large linear layers then stay int8 in the app's memory, and load faster."""
+    large = {t.name: t for t in graph.initializer if np.prod(t.dims) >= SMALLEST_QUANTISED}
+    matrices, nodes = {}, []
+    for node in graph.node:
+        if node.op_type == "Transpose" and node.input[0] in large:
+            matrices[node.output[0]] = large[node.input[0]]
+        elif node.op_type == "MatMul" and (matrix := matrices.get(node.input[1])):
+            levels, scales = quantise(numpy_helper.to_array(matrix), HIGHEST_FACTOR)
+            names = [f"{matrix.name}.int8", f"{matrix.name}.scale"]
+            graph.initializer.extend(map(numpy_helper.from_array, (levels.T, scales), names))
+            graph.initializer.remove(matrix)
+            nodes += _integer_product(node.input[0], matrix.name, node.output[0])
+        else:
+            nodes.append(node)
+    graph.ClearField("node")
+    graph.node.extend(nodes)
+
+
+def _integer_product(features: str, matrix: str, output: str) -> list[onnx.NodeProto]:
+    """The pattern that `rten` fuses into one step."""
+    levels, step, zero, sums, floats, scale = (
+        f"{output}.{part}" for part in ("levels", "step", "zero", "sums", "floats", "scale")
+    )
+    return [
+        helper.make_node("DynamicQuantizeLinear", [features], [levels, step, zero]),
+        helper.make_node("MatMulInteger", [levels, f"{matrix}.int8", zero], [sums]),
+        helper.make_node("Cast", [sums], [floats], to=onnx.TensorProto.FLOAT),
+        helper.make_node("Mul", [step, f"{matrix}.scale"], [scale]),
+        helper.make_node("Mul", [floats, scale], [output]),
+    ]
+
+
 def _shrink(graph: onnx.GraphProto) -> None:
     for tensor in list(graph.initializer):
-        if np.prod(tensor.dims) < SMALLEST_QUANTISED:
+        if np.prod(tensor.dims) < SMALLEST_QUANTISED or tensor.name.endswith(".int8"):
             continue
         names = [f"{tensor.name}.int8", f"{tensor.name}.scale"]
         parts = quantise(numpy_helper.to_array(tensor))

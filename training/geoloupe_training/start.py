@@ -97,6 +97,9 @@ def _values(graph: onnx.GraphProto) -> dict[str, Tensor]:
         if node.op_type == "DequantizeLinear":
             levels, scales = (values[name] for name in node.input)
             values[node.output[0]] = levels * scales.view(-1, *[1] * (levels.ndim - 1))
+        elif node.op_type == "MatMulInteger":
+            name = node.input[1].removesuffix(".int8")
+            values[name] = (values[node.input[1]] * values[f"{name}.scale"]).T
     return values
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from geoloupe_training.quantise import quantise
+from geoloupe_training.quantise import HIGHEST_FACTOR, quantise
 
 
 def test_each_channel_keeps_its_own_precision() -> None:
@@ -9,3 +9,9 @@ def test_each_channel_keeps_its_own_precision() -> None:
     values, scales = quantise(kernel)
     assert values.dtype == np.int8
     assert (np.abs(values * scales.reshape(4, 1, 1, 1) - kernel) <= sizes / 250).all()
+
+
+def test_two_integer_products_fit_in_16_bits() -> None:
+    """Without VNNI, an x86 processor adds each pair of them in that width."""
+    values, _ = quantise(np.array([[5.0, 5.0], [-5.0, -5.0]]), HIGHEST_FACTOR)
+    assert np.abs(values.astype(int) @ [255, 255]).max() <= np.iinfo(np.int16).max
