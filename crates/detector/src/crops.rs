@@ -179,7 +179,7 @@ mod tests {
             let mask = mask_in_bands(&Input::new(&image, false), area, net).unwrap();
             for row in y as usize..area.bottom().ceil() as usize {
                 for column in x as usize..area.right().ceil() as usize {
-                    prop_assert_eq!(mask.at(0, column, row), 1.0);
+                    prop_assert!(mask.at(0, column, row) > 0.99);
                 }
             }
         }

@@ -25,8 +25,7 @@ pub(crate) struct NetSpec {
     pub(crate) partner: Option<String>,
     /// Behind a screen, the partner runs on the patches where the net's own mask reaches the
     /// first of these, unless their mean is over the second.
-    #[serde(default = "all_that_is_seen")]
-    pub(crate) partner_between: [f32; 2],
+    pub(crate) partner_between: Option<[f32; 2]>,
 }
 
 /// A faster net with the same input, whose mask says where to run the slower one.
@@ -121,10 +120,6 @@ fn half() -> f32 {
     0.5
 }
 
-fn all_that_is_seen() -> [f32; 2] {
-    [0.2, 1.0]
-}
-
 impl NetSpec {
     /// Its screen, as a net of its own.
     pub(crate) fn of_screen(&self) -> Option<Self> {
@@ -141,8 +136,8 @@ impl NetSpec {
     /// The settings that decide what is found. Members that 0.1 lacked are left out while unused,
     /// so that a search that it began with the same net can be resumed.
     pub(crate) fn fingerprint(&self) -> String {
-        format!("{} {:?} {:?}", self.gsd_m, self.heads, self.partner_between)
-            .replace(&format!("] {:?}", all_that_is_seen()), "]")
+        let between = self.partner_between.map(|range| format!(" {range:?}")).unwrap_or_default();
+        format!("{} {:?}{between}", self.gsd_m, self.heads)
             .replace(" f1_by_gsd: [], calibration: None, squared: false,", "")
             .replace(" split: None,", "")
     }
@@ -171,16 +166,15 @@ impl Manifest {
                     net.file
                 )));
             }
-            let [least, most] = net.partner_between;
-            if least <= 0.0 || most <= least || most > 1.0 {
+            if let Some([least, most]) = net.partner_between
+                && (least <= 0.0 || most <= least || most > 1.0)
+            {
                 return Err(refuse(format!(
                     "partner_between of {} must be two rising numbers, above 0 and at most 1",
                     net.file
                 )));
             }
-            if net.partner_between != all_that_is_seen()
-                && (net.screen.is_none() || net.partner.is_none())
-            {
+            if net.partner_between.is_some() && (net.screen.is_none() || net.partner.is_none()) {
                 return Err(refuse(format!(
                     "{} has partner_between, which needs both a screen and a partner",
                     net.file

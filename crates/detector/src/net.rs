@@ -13,7 +13,7 @@ use crate::{
     input::Input,
     manifest::{Head, Kind, NetSpec},
     maps::Maps,
-    partner::mean_where_doubtful,
+    partner::{ALL_THAT_IS_SEEN, mean_where_doubtful},
     screen::{patches, places},
 };
 
@@ -89,12 +89,13 @@ impl Network {
         let passed = patches(&screened, screen.spec.heads[0].mask_threshold);
         drop(screened);
         let is_drawn = |_, _, value| value >= head.mask_threshold;
-        let own = mask_at_places(&input, &places(&passed, whole, focus), is_drawn, |crop| {
+        let main = mask_at_places(&input, &places(&passed, whole, focus), is_drawn, |crop| {
             self.mask(crop)
         })?;
-        let Some(partner) = &self.partner else { return Ok(vec![own]) };
-        let (between, ask) = (self.spec.partner_between, |crop| partner.mask(crop));
-        Ok(vec![mean_where_doubtful(&input, &own, between, head.mask_threshold, focus, ask)?])
+        let Some(partner) = &self.partner else { return Ok(vec![main]) };
+        let between = self.spec.partner_between.unwrap_or(ALL_THAT_IS_SEEN);
+        let ask = |crop| partner.mask(crop);
+        Ok(vec![mean_where_doubtful(&input, &main, between, head.mask_threshold, focus, ask)?])
     }
 
     /// The output of a net whose only head is a mask.

@@ -10,41 +10,45 @@ use crate::{
     screen::{patches, places},
 };
 
-/// The mean of `own` and the partner's mask, except on the patches that `own` is sure of.
+/// The range for a net that gives none. No patch is sure.
+pub(crate) const ALL_THAT_IS_SEEN: [f32; 2] = [0.2, 1.0];
+
+/// The mean of `main` and the partner's mask, except on the patches that `main` is sure of.
 ///
-/// A patch is where `own` reaches `least`. It is sure if its mean is over `most`.
+/// A patch is where `main` reaches `least`. It is sure if its mean is over `most`.
 pub(crate) fn mean_where_doubtful(
     input: &Input,
-    own: &Maps,
+    main: &Maps,
     [least, most]: [f32; 2],
     mask_threshold: f32,
     focus: Rect<Pixel>,
     partner: impl Fn(Maps) -> Result<Maps, DetectorError>,
 ) -> Result<Maps, DetectorError> {
-    let (sure, doubtful): (Vec<_>, Vec<_>) = patches(own, least).into_iter().partition(|patch| {
-        patch.iter().map(|at| f64::from(own.values[*at])).sum::<f64>()
+    let (sure, doubtful): (Vec<_>, Vec<_>) = patches(main, least).into_iter().partition(|patch| {
+        patch.iter().map(|at| f64::from(main.values[*at])).sum::<f64>()
             > f64::from(most) * patch.len() as f64
     });
     // A neighbouring patch is sure or has its own place, so only new ground makes a place grow.
     let spreads = |x, y, value: f32| {
-        let own = own.at(0, x, y);
-        own < least && own.midpoint(value) >= mask_threshold
+        let main = main.at(0, x, y);
+        main < least && main.midpoint(value) >= mask_threshold
     };
     let mut mask =
-        mask_at_places(input, &places(&doubtful, own.bounds(), focus), spreads, partner)?;
+        mask_at_places(input, &places(&doubtful, main.bounds(), focus), spreads, partner)?;
     // With no place to run at, the mask has only one channel.
-    mask.channels = own.channels;
-    mask.values.resize(own.values.len(), 0.0);
-    mask.average_with(own);
-    for first in (0..own.values.len()).step_by(own.width * own.height) {
+    mask.channels = main.channels;
+    mask.values.resize(main.values.len(), 0.0);
+    mask.average_with(main);
+    for first in (0..main.values.len()).step_by(main.width * main.height) {
         for at in sure.iter().flatten() {
-            mask.values[first + at] = own.values[first + at];
+            mask.values[first + at] = main.values[first + at];
         }
     }
     Ok(mask)
 }
 
 #[cfg(test)]
+#[expect(clippy::float_cmp, reason = "halves and quarters are exact")]
 mod tests {
     use std::cell::Cell;
 
@@ -57,15 +61,15 @@ mod tests {
         doubtful: &[[usize; 4]],
         objects: &[[usize; 4]],
     ) -> (Maps, usize) {
-        let mut own = mask_of(sure);
-        own.average_with(&mask_of(&[sure, doubtful].concat()));
+        let mut main = mask_of(sure);
+        main.average_with(&mask_of(&[sure, doubtful].concat()));
         let (image, shown) = (image_of(objects), Cell::new(0));
         let partner = |crop: Maps| {
             shown.set(shown.get() + crop.width * crop.height);
             Ok(red(crop))
         };
         let input = Input::new(&image, false);
-        let mask = mean_where_doubtful(&input, &own, [0.2, 0.9], 0.5, own.bounds(), partner);
+        let mask = mean_where_doubtful(&input, &main, [0.2, 0.9], 0.5, main.bounds(), partner);
         (mask.unwrap(), shown.get())
     }
 
