@@ -80,7 +80,7 @@ def main() -> None:
         exported[path.name] = Network(stage.net)
         read_weights(exported[path.name], path)
     nets = []
-    for net in (stage.net for stage in SEARCHING.values()):
+    for net in SEARCHING:
         screen = exported[net.screen.file] if net.screen else None
         searcher = Searcher(exported[net.file], screen, exported.get(net.partner or ""))
         heads = tuple(calibrated(searcher, head, library) for head in net.heads)

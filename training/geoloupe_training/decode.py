@@ -57,18 +57,6 @@ def screened(head: Head, output: Plane, passed: Plane) -> Plane:
     return kept
 
 
-def mean_where_doubtful(
-    head: Head, own: Plane, partner: Plane, between: tuple[float, float]
-) -> Plane:
-    """The mean of two outputs on the patches that `own` sees but is not sure of."""
-    patches = ndimage.label(own[0] >= between[0])[0]
-    areas = np.bincount(patches.ravel())
-    means = np.bincount(patches.ravel(), own[0].ravel()) / np.maximum(areas, 1)
-    is_sure = (means > between[1]) & (areas >= LEAST_PASSED_PX)
-    mean = np.where(is_sure[patches], own, (own + partner) / 2)
-    return screened(head, mean, patches > 0)
-
-
 def components(head: Head, output: Plane, gsd_m: float) -> Plane:
     """Each pixel's object number, or 0."""
     allowed = output[0] >= head.mask_threshold

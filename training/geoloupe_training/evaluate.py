@@ -1,6 +1,6 @@
 """Scores a net on the sets that are labelled for its categories."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -10,7 +10,7 @@ import torch
 from . import sources
 from .arrays import Boxes, Plane
 from .boxes import iou
-from .decode import Found, decode, mean_where_doubtful, screened
+from .decode import Found, decode, screened
 from .matching import Tally, affinity
 from .network import Network
 from .spec import BUILDING, POOL, SOLAR, TREE, TURBINE, VEHICLE, Head
@@ -26,6 +26,8 @@ SETS = {
     TURBINE: (sources.NAIP_TURBINES,),
 }
 IMAGES_AT_ONCE = 2
+LEAST_FOR_PARTNER = 0.2
+"""Behind a screen, the app runs a partner only where the main net's mask reaches this."""
 LOOSE_BOXES = {sources.ESTONIA: 0.25}
 """The IoU at which the boxes of these sets are matched."""
 
@@ -52,18 +54,16 @@ class Searcher:
             outputs: Plane = torch.cat(parts).cpu().numpy()
             return outputs
 
-        spec, own = self.network.spec, swept(self.network)
-        if self.partner is None:
-            outputs = list(own)
-        elif spec.partner_between is None:
-            outputs = list((own + swept(self.partner)) / 2)
-        else:
-            pairs = zip(own, swept(self.partner), strict=True)
-            outputs = [mean_where_doubtful(head, *pair, spec.partner_between) for pair in pairs]
-        if spec.screen is None or self.screen is None:
+        def where(passed: Plane, outputs: Iterable[Plane]) -> list[Plane]:
+            return [screened(head, *pair) for pair in zip(outputs, passed[:, 0], strict=True)]
+
+        own, screen = swept(self.network), self.network.spec.screen
+        outputs = list(own if self.partner is None else (own + swept(self.partner)) / 2)
+        if screen is None or self.screen is None:
             return outputs
-        passed = swept(self.screen)[:, 0] >= spec.screen.threshold
-        return [screened(head, *pair) for pair in zip(outputs, passed, strict=True)]
+        if self.partner is not None:
+            outputs = where(own >= LEAST_FOR_PARTNER, outputs)
+        return where(swept(self.screen) >= screen.threshold, outputs)
 
 
 def search(searcher: Searcher, head: Head, tiles: Sequence[Tile]) -> list[Searched]:

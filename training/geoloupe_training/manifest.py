@@ -17,8 +17,6 @@ def _net(net: NetSpec) -> dict[str, object]:
         entry["screen"] = asdict(net.screen)
     if net.partner:
         entry["partner"] = net.partner
-    if net.partner_between:
-        entry["partner_between"] = net.partner_between
     return entry
 
 

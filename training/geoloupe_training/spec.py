@@ -101,8 +101,6 @@ class NetSpec:
     screen: Screen | None = None
     partner: str | None = None
     """The file of a net that errs in other ways. The app decodes the mean of the two."""
-    partner_between: tuple[float, float] | None = None
-    """Behind a screen, the least mask that the partner is asked about, and the highest mean."""
 
     @property
     def file(self) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from geoloupe_training.decode import Found, decode, mean_where_doubtful, screened
+from geoloupe_training.decode import Found, decode, screened
 from geoloupe_training.spec import Calibration, Head, Split
 
 
@@ -32,12 +32,3 @@ def test_an_object_stays_whole_if_enough_of_it_passes_the_screen() -> None:
     passed[:4, :4] = passed[:2, 20:22] = True
     boxes = decode(head, screened(head, output, passed), gsd_m=1.0).boxes
     assert boxes.tolist() == [[0, 0, 10, 10]]
-
-
-def test_a_partner_settles_what_is_doubtful_and_leaves_what_is_sure() -> None:
-    head = Head("roof", "mask", threshold=0.5, max_gsd_m=1.0)
-    own, partner = np.zeros((2, 1, 10, 80))
-    own[..., :10], own[..., 20:30], own[..., 40:50] = 1, 0.5, 0.5
-    partner[..., 20:30] = partner[..., 60:70] = 1
-    mask = mean_where_doubtful(head, own, partner, (0.2, 0.9))
-    assert mask[0, 5, [5, 25, 45, 65]].tolist() == [1, 0.75, 0.25, 0]

@@ -22,5 +22,5 @@ def test_each_shipped_net_is_described_as_its_recipe_says() -> None:
             # These two are measured after training.
             assert head.pop("calibration")
             head.pop("f1_by_gsd", None)
-    assert nets == json.loads(manifest([stage.net for stage in SEARCHING.values()]))["nets"]
+    assert nets == json.loads(manifest(SEARCHING))["nets"]
     assert {path.name for path in WEIGHTS.glob("*.onnx")} == {s.net.file for s in STAGES.values()}

@@ -16,8 +16,8 @@ const GROWTH: f64 = 24.0;
 const CROPS_AT_ONCE: usize = 12;
 /// Crops overlap and grow, so past this share of the input it is faster to run on all of it.
 const LARGEST_SHARE_IN_CROPS: f64 = 0.6;
-/// Bounds the memory of a run over a large area.
-const TALLEST_BAND: f64 = 192.0;
+/// Bounds the memory of a run over a large area. In lower bands, a screen misses more at their seams.
+const TALLEST_BAND: f64 = 384.0;
 
 /// The mask that `net` gives in `area` and a little around it, and zero elsewhere.
 pub(crate) fn mask_in_bands(
@@ -173,7 +173,7 @@ mod tests {
             let image = RgbaImage::from_pixel(150, 990, Rgba([255; 4]));
             let area = Rect::new(x, y, width, height);
             let net = |band: Maps| {
-                assert!(band.height <= 224 && (band.width as f64) < width + 54.0);
+                assert!(band.height <= 416 && (band.width as f64) < width + 54.0);
                 Ok(red(band))
             };
             let mask = mask_in_bands(&Input::new(&image, false), area, net).unwrap();

@@ -23,9 +23,6 @@ pub(crate) struct NetSpec {
     pub(crate) screen: Option<Screen>,
     /// The file of another net with the same input and outputs. The mean of the two is decoded.
     pub(crate) partner: Option<String>,
-    /// Behind a screen, the partner runs on the patches where the net's own mask reaches the
-    /// first of these, unless their mean is over the second.
-    pub(crate) partner_between: Option<[f32; 2]>,
 }
 
 /// A faster net with the same input, whose mask says where to run the slower one.
@@ -125,7 +122,7 @@ impl NetSpec {
     pub(crate) fn of_screen(&self) -> Option<Self> {
         let Screen { file, threshold } = self.screen.clone()?;
         let head = Head { output: None, mask_threshold: threshold, ..self.heads.first()?.clone() };
-        Some(Self { file, heads: vec![head], screen: None, partner: None, ..*self })
+        Some(Self { file, gsd_m: self.gsd_m, heads: vec![head], screen: None, partner: None })
     }
 
     /// Its partner, as a net of its own.
@@ -136,8 +133,7 @@ impl NetSpec {
     /// The settings that decide what is found. Members that 0.1 lacked are left out while unused,
     /// so that a search that it began with the same net can be resumed.
     pub(crate) fn fingerprint(&self) -> String {
-        let between = self.partner_between.map(|range| format!(" {range:?}")).unwrap_or_default();
-        format!("{} {:?}{between}", self.gsd_m, self.heads)
+        format!("{} {:?}", self.gsd_m, self.heads)
             .replace(" f1_by_gsd: [], calibration: None, squared: false,", "")
             .replace(" split: None,", "")
     }
@@ -163,20 +159,6 @@ impl Manifest {
             if net.screen.is_some() && !matches!(net.heads[..], [Head { kind: Kind::Mask, .. }]) {
                 return Err(refuse(format!(
                     "{} has a screen, so it must have just one head, a mask",
-                    net.file
-                )));
-            }
-            if let Some([least, most]) = net.partner_between
-                && (least <= 0.0 || most <= least || most > 1.0)
-            {
-                return Err(refuse(format!(
-                    "partner_between of {} must be two rising numbers, above 0 and at most 1",
-                    net.file
-                )));
-            }
-            if net.partner_between.is_some() && (net.screen.is_none() || net.partner.is_none()) {
-                return Err(refuse(format!(
-                    "{} has partner_between, which needs both a screen and a partner",
                     net.file
                 )));
             }
@@ -225,22 +207,6 @@ mod tests {
         let text = serde_json::json!({ "nets": [{
             "file": "a", "gsd_m": 0.5, "screen": { "file": "b", "threshold": screen },
             "heads": [{ "category": "tank", "kind": kind, "split": { "threshold": split, "min_area_m2": 9 } }],
-        }] });
-        let error = Manifest::parse("a.json", text.to_string().as_bytes()).err().unwrap();
-        assert!(error.to_string().contains(cause), "{error}");
-    }
-
-    #[rstest::rstest]
-    #[case([0.9, 0.2], "two rising numbers")]
-    #[case([20.0, 90.0], "two rising numbers")]
-    #[case([0.2, 0.9], "needs both a screen and a partner")]
-    fn a_partners_range_that_cannot_work_is_refused(
-        #[case] between: [f64; 2],
-        #[case] cause: &str,
-    ) {
-        let text = serde_json::json!({ "nets": [{
-            "file": "a", "gsd_m": 0.5, "partner": "b", "partner_between": between,
-            "heads": [{ "category": "tank", "kind": "mask" }],
         }] });
         let error = Manifest::parse("a.json", text.to_string().as_bytes()).err().unwrap();
         assert!(error.to_string().contains(cause), "{error}");

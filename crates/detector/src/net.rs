@@ -13,7 +13,7 @@ use crate::{
     input::Input,
     manifest::{Head, Kind, NetSpec},
     maps::Maps,
-    partner::{ALL_THAT_IS_SEEN, mean_where_doubtful},
+    partner::mean_where_seen,
     screen::{patches, places},
 };
 
@@ -93,9 +93,9 @@ impl Network {
             self.mask(crop)
         })?;
         let Some(partner) = &self.partner else { return Ok(vec![main]) };
-        let between = self.spec.partner_between.unwrap_or(ALL_THAT_IS_SEEN);
-        let ask = |crop| partner.mask(crop);
-        Ok(vec![mean_where_doubtful(&input, &main, between, head.mask_threshold, focus, ask)?])
+        Ok(vec![mean_where_seen(&input, &main, head.mask_threshold, focus, |crop| {
+            partner.mask(crop)
+        })?])
     }
 
     /// The output of a net whose only head is a mask.

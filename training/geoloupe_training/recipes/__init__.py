@@ -2,7 +2,15 @@
 
 from . import building, pools_vehicles, solar, tree, turbine
 
-SEARCHING = {r.NET.name: r.STAGE for r in (solar, pools_vehicles, building, tree, turbine)}
-"""The nets that give finds, and so have an entry in the manifest."""
-HELPING = (solar.SCREEN_STAGE, solar.PARTNER_STAGE, building.PARTNER_STAGE)
-STAGES = SEARCHING | {stage.net.name: stage for stage in HELPING}
+SEARCHING = (
+    solar.NET,
+    pools_vehicles.POOLS_NET,
+    pools_vehicles.VEHICLES_NET,
+    building.NET,
+    tree.NET,
+    turbine.NET,
+)
+"""The entries of the manifest."""
+_MAIN = (recipe.STAGE for recipe in (solar, pools_vehicles, building, tree, turbine))
+_PARTNERS = (recipe.PARTNER_STAGE for recipe in (solar, pools_vehicles, building))
+STAGES = {stage.net.name: stage for stage in (*_MAIN, solar.SCREEN_STAGE, *_PARTNERS)}

@@ -16,7 +16,6 @@ NET = replace(
     shape=Shape(width=64),
     screen=Screen(SCREEN.file, 0.3),
     partner=PARTNER.file,
-    partner_between=(0.2, 0.9),
 )
 
 FEEDS = (
@@ -44,4 +43,4 @@ FEEDS = (
 
 STAGE = Stage(NET, FEEDS, steps=22000, learning_rate=8e-4)
 SCREEN_STAGE = Stage(SCREEN, FEEDS, steps=28000, learning_rate=2e-3, crops=32)
-PARTNER_STAGE = Stage(PARTNER, FEEDS, steps=11000, learning_rate=2e-3, backbone_pace=0.12)
+PARTNER_STAGE = Stage(PARTNER, FEEDS, steps=22000, learning_rate=1.6e-3, backbone_pace=0.12)

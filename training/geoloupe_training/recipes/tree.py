@@ -23,4 +23,4 @@ FEEDS = (
     Feed(sources.DRAWN, 4, TREE, on_objects=0.8),
 )
 
-STAGE = Stage(NET, FEEDS, steps=2800, learning_rate=2e-3, backbone_pace=0.12, finest_m=0.36)
+STAGE = Stage(NET, FEEDS, steps=5600, learning_rate=1.5e-3, backbone_pace=0.12, finest_m=0.36)
