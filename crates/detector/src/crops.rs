@@ -16,7 +16,7 @@ const GROWTH: f64 = 24.0;
 const CROPS_AT_ONCE: usize = 12;
 /// Crops overlap and grow, so past this share of the input it is faster to run on all of it.
 const LARGEST_SHARE_IN_CROPS: f64 = 0.6;
-/// Bounds the memory of a run over a large area. In lower bands, a screen misses more at their seams.
+/// Bounds the memory of a run over a large area. A screen misses more in shorter bands.
 const TALLEST_BAND: f64 = 384.0;
 
 /// The mask that `net` gives in `area` and a little around it, and zero elsewhere.

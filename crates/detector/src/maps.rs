@@ -3,7 +3,6 @@
 use geoloupe_core::{Pixel, Rect};
 
 /// Channels of rows. They may reach past the image, into the padding.
-#[derive(Clone)]
 pub(crate) struct Maps {
     pub(crate) channels: usize,
     pub(crate) width: usize,

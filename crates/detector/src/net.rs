@@ -14,7 +14,7 @@ use crate::{
     manifest::{Head, Kind, NetSpec},
     maps::Maps,
     partner::mean_where_seen,
-    screen::{patches, places},
+    screen::places,
 };
 
 /// A file that is part of the program.
@@ -81,17 +81,15 @@ impl Network {
         let (Some(screen), [head]) = (&self.screen, heads) else {
             return self.infer(&input, heads);
         };
-        let whole = input.bounds();
         if turned {
+            let whole = input.bounds();
             (focus.x, focus.y) = (whole.width - focus.right(), whole.height - focus.bottom());
         }
         let screened = mask_in_bands(&input, focus, |band| screen.mask(band))?;
-        let passed = patches(&screened, screen.spec.heads[0].mask_threshold);
+        let passed = places(&screened, screen.spec.heads[0].mask_threshold, focus);
         drop(screened);
         let is_drawn = |_, _, value| value >= head.mask_threshold;
-        let main = mask_at_places(&input, &places(&passed, whole, focus), is_drawn, |crop| {
-            self.mask(crop)
-        })?;
+        let main = mask_at_places(&input, &passed, is_drawn, |crop| self.mask(crop))?;
         let Some(partner) = &self.partner else { return Ok(vec![main]) };
         Ok(vec![mean_where_seen(&input, &main, head.mask_threshold, focus, |crop| {
             partner.mask(crop)

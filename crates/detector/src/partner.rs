@@ -2,13 +2,7 @@
 
 use geoloupe_core::{Pixel, Rect};
 
-use crate::{
-    DetectorError,
-    crops::mask_at_places,
-    input::Input,
-    maps::Maps,
-    screen::{patches, places},
-};
+use crate::{DetectorError, crops::mask_at_places, input::Input, maps::Maps, screen::places};
 
 /// The partner runs where the main net's mask reaches this. Training scores with the same value.
 const LEAST_SEEN: f32 = 0.2;
@@ -21,7 +15,7 @@ pub(crate) fn mean_where_seen(
     focus: Rect<Pixel>,
     partner: impl Fn(Maps) -> Result<Maps, DetectorError>,
 ) -> Result<Maps, DetectorError> {
-    let places = places(&patches(main, LEAST_SEEN), main.bounds(), focus);
+    let places = places(main, LEAST_SEEN, focus);
     // A neighbouring patch has its own place, so only new ground makes a place grow.
     let spreads = |x, y, value: f32| {
         let main = main.at(0, x, y);

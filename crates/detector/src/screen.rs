@@ -9,25 +9,14 @@ const LEAST_PIXELS: usize = 12;
 /// How many pixels past a patch the slower net may draw at once.
 const SLACK: f64 = 5.0;
 
-/// The indices of each connected part of the mask that reaches `threshold`.
-pub(crate) fn patches(mask: &Maps, threshold: f32) -> Vec<Vec<usize>> {
+/// Boxes around where the mask reaches `threshold`, of which no two overlap. Each reaches into `focus`.
+pub(crate) fn places(mask: &Maps, threshold: f32, focus: Rect<Pixel>) -> Vec<Rect<Pixel>> {
     let Maps { width, height, .. } = *mask;
     let open = mask.values[..width * height].iter().map(|value| *value >= threshold).collect();
-    let mut parts = Flood { open, width }.parts();
-    parts.retain(|part| part.len() >= LEAST_PIXELS);
-    parts
-}
-
-/// Boxes around the patches of `whole`, of which no two overlap. Each reaches into `focus`.
-pub(crate) fn places(
-    patches: &[Vec<usize>],
-    whole: Rect<Pixel>,
-    focus: Rect<Pixel>,
-) -> Vec<Rect<Pixel>> {
-    let width = whole.width as usize;
-    let boxes = patches.iter().filter_map(|patch| {
-        let points = patch.iter().map(|at| Point::new((at % width) as f64, (at / width) as f64));
-        Rect::enclosing(points)?.grown(SLACK, SLACK).intersection(whole)
+    let parts = Flood { open, width }.parts();
+    let boxes = parts.iter().filter(|part| part.len() >= LEAST_PIXELS).filter_map(|part| {
+        let points = part.iter().map(|at| Point::new((at % width) as f64, (at / width) as f64));
+        Rect::enclosing(points)?.grown(SLACK, SLACK).intersection(mask.bounds())
     });
     merged(boxes.filter(|place| place.shared_area(focus) > 0.0))
 }
@@ -56,7 +45,7 @@ mod tests {
         };
         let image = image_of(objects);
         let input = Input::new(&image, false);
-        let places = places(&patches(&mask_of(seen), 0.5), input.bounds(), input.bounds());
+        let places = places(&mask_of(seen), 0.5, input.bounds());
         let mask = mask_at_places(&input, &places, |_, _, value| value >= 0.5, net).unwrap();
         (mask.values, shown.get())
     }
@@ -82,8 +71,7 @@ mod tests {
     #[test]
     fn what_lies_outside_the_focus_is_left_to_another_window() {
         let seen = mask_of(&[[10, 10, 9, 9], [95, 200, 9, 9]]);
-        let places =
-            places(&patches(&seen, 0.5), seen.bounds(), Rect::new(100.0, 100.0, 200.0, 200.0));
+        let places = places(&seen, 0.5, Rect::new(100.0, 100.0, 200.0, 200.0));
         assert_eq!(places, [Rect::new(90.0, 195.0, 18.0, 18.0)]);
     }
 
