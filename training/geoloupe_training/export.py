@@ -40,9 +40,14 @@ def export(network: Network, path: Path) -> None:
     onnx.save(model, path)
 
 
+def _is_worth_quantising(tensor: onnx.TensorProto) -> bool:
+    is_float = tensor.data_type == onnx.TensorProto.FLOAT
+    return bool(is_float and np.prod(tensor.dims) >= SMALLEST_QUANTISED)
+
+
 def _multiply_as_integers(graph: onnx.GraphProto) -> None:
     """Large linear layers then stay int8 in the app's memory, and load faster."""
-    large = {t.name: t for t in graph.initializer if np.prod(t.dims) >= SMALLEST_QUANTISED}
+    large = {t.name: t for t in graph.initializer if _is_worth_quantising(t)}
     matrices, nodes = {}, []
     for node in graph.node:
         if node.op_type == "Transpose" and node.input[0] in large:
@@ -74,9 +79,7 @@ def _integer_product(features: str, matrix: str, output: str) -> list[onnx.NodeP
 
 
 def _shrink(graph: onnx.GraphProto) -> None:
-    for tensor in list(graph.initializer):
-        if np.prod(tensor.dims) < SMALLEST_QUANTISED or tensor.name.endswith(".int8"):
-            continue
+    for tensor in list(filter(_is_worth_quantising, graph.initializer)):
         names = [f"{tensor.name}.int8", f"{tensor.name}.scale"]
         parts = quantise(numpy_helper.to_array(tensor))
         graph.initializer.extend(map(numpy_helper.from_array, parts, names))
