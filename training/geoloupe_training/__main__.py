@@ -7,20 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import cv2
-import torch
 
-from .atlas import Atlas
-from .batches import Batches
 from .calibrate import calibrated
 from .evaluate import Searcher
 from .export import export
-from .fit import fit
 from .library import Library
 from .manifest import manifest
 from .network import Network
-from .recipes import SEARCHING, STAGES
-from .stage import Stage
-from .start import read_weights, unfold_norms
+from .recipes import OTHER_STAGES, SEARCHING, STAGES
+from .start import read_weights
+from .trainer import Trainer
 
 log = logging.getLogger("geoloupe_training")
 
@@ -32,7 +28,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--drawn", type=Path, required=True, help="COCO folder of the drawn sample town")
     add("--out", type=Path, required=True, help="folder for the ONNX files and manifest.json")
     add("--start", type=Path, help="folder of exported nets to go on from")
-    add("--net", nargs="+", choices=STAGES, default=STAGES, help="train only these")
+    add("--net", nargs="+", choices=STAGES | OTHER_STAGES, default=STAGES, help="train only these")
     add("--work", type=Path, default=Path("checkpoints"), help="folder for checkpoints")
     add("--minutes", type=float, help="shorten any stage that would take longer than this")
     add("--leave-out", metavar="SET", help="train nothing on this set, and score on it")
@@ -40,24 +36,6 @@ def parse_arguments() -> argparse.Namespace:
     if arguments.start is None and set(arguments.net) != set(STAGES):
         parser.error("--net needs --start, which gives the other nets")
     return arguments
-
-
-def trained(library: Library, stage: Stage, start: Path | None, minutes: float | None) -> Network:
-    network, checkpoint = Network(stage.net), library.work / f"{stage.net.name}.pt"
-    if not checkpoint.exists():
-        stage = replace(stage, feeds=tuple(f for f in stage.feeds if f.source != library.left_out))
-        tiles = library.training((feed.source for feed in stage.feeds), stage.finest_m)
-        categories = [head.category for head in stage.net.heads]
-        batches = Batches(stage, Atlas([tile for tile in tiles if stage.is_fed(tile)], categories))
-        if start and (start / stage.net.file).exists():
-            read_weights(network, start / stage.net.file)
-            if network.is_folded:
-                unfold_norms(network, torch.cat([batches.draw().images for _ in range(8)]))
-        else:
-            log.info("%s starts from ImageNet", stage.net.name)
-        fit(network, batches, checkpoint, minutes)
-    network.load_state_dict(torch.load(checkpoint, map_location="cpu"))
-    return network
 
 
 def main() -> None:
@@ -69,16 +47,19 @@ def main() -> None:
     library = Library(arguments.data, arguments.drawn, arguments.work, arguments.leave_out)
     library.work.mkdir(parents=True, exist_ok=True)
     arguments.out.mkdir(parents=True, exist_ok=True)
+    trained = set()
+    for name in arguments.net:
+        trainer = Trainer(library, (STAGES | OTHER_STAGES)[name], arguments.start)
+        for network in trainer.networks(arguments.minutes):
+            export(network.cpu(), arguments.out / network.spec.file)
+            trained.add(network.spec.file)
     exported = {}
-    for name, stage in STAGES.items():
-        path = arguments.out / stage.net.file
-        if name in arguments.net:
-            export(trained(library, stage, arguments.start, arguments.minutes).cpu(), path)
-        else:
-            shutil.copyfile(arguments.start / stage.net.file, path)
+    for net in (net for stage in STAGES.values() for net in stage.nets):
+        if net.file not in trained:
+            shutil.copyfile(arguments.start / net.file, arguments.out / net.file)
         # Calibrated as exported, since that rounds the weights.
-        exported[path.name] = Network(stage.net)
-        read_weights(exported[path.name], path)
+        exported[net.file] = Network(net)
+        read_weights(exported[net.file], arguments.out / net.file)
     nets = []
     for net in SEARCHING:
         screen = exported[net.screen.file] if net.screen else None

@@ -6,6 +6,8 @@ import timm
 import torch
 from torch import Tensor, nn
 
+from .device import DEVICE
+
 
 @dataclass(frozen=True)
 class Backbone:
@@ -33,10 +35,19 @@ def pretrained(name: str) -> Backbone:
     return Backbone(stem, layers, [some[-1].num_features for some in norms])
 
 
+def compile_blocks(network: nn.Module) -> None:
+    """Speeds up a GPU on inputs of one size. Blocks repeat, so they compile fast."""
+    kinds = (timm.models.convnext.ConvNeXtBlock, timm.models.vision_transformer.Block)
+    torch._dynamo.config.recompile_limit = 32
+    for block in network.modules():
+        if DEVICE == "cuda" and isinstance(block, kinds):
+            block.compile(dynamic=False)
+
+
 def _convnext(net: nn.Module) -> Backbone:
-    """The first stage and the depthwise kernels are left as they are, which saves much time."""
+    """On a CPU, the first stage and the depthwise kernels are left as they are, to save time."""
     for layer in (net.stages[0], *filter(_is_slow_in_half_precision, net.modules())):
-        layer.requires_grad_(False)
+        layer.requires_grad_(DEVICE != "cpu")
     channels = [level["num_chs"] for level in net.feature_info[:3]]
     return Backbone(net.stem, list(net.stages[:3]), channels, has_batch_norms=False)
 

@@ -24,7 +24,7 @@ MOST_OBJECTS = 128
 class Batch:
     places: Tensor
     images: Tensor
-    targets: list[Tensor]
+    targets: dict[str, Tensor]
 
 
 @dataclass
@@ -44,7 +44,8 @@ class Batches:
         steps = torch.arange(stage.crop_px, device=DEVICE) + 0.5 - stage.crop_px / 2
         self._across, self._down = steps[:, None], steps[:, None, None]
         boxed = [head.category for head in stage.net.heads if head.kind == "centres"]
-        self._sample = torch.compile(atlas.sample)
+        # The GPU's compiler cannot view a word as bytes.
+        self._sample = torch.compile(atlas.sample, dynamic=False, disable=DEVICE == "cuda")
         self._objects = {category: self._padded(category) for category in boxed}
 
     def draw(self) -> Batch:
@@ -53,7 +54,7 @@ class Batches:
         axes, middles = frames.axes[:, None, None], frames.middles[:, None, None]
         positions = middles + axes[..., 0] * self._across + axes[..., 1] * self._down
         planes = self._sample(frames.tiles, positions)
-        targets = [self._target(head, planes, frames) for head in self.stage.net.heads]
+        targets = {h.category: self._target(h, planes, frames) for h in self.stage.net.heads}
         return Batch(places, vary(planes[:, :3].float().contiguous()), targets)
 
     def _padded(self, category: str) -> Tensor:

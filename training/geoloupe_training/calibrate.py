@@ -56,7 +56,8 @@ def _fit(head: Head, sets: Iterable[Sequence[Searched]]) -> Calibration:
         lambda w: weights @ np.logaddexp(0, -signs * (evidence @ w)) + SHRINKAGE * w[:2] @ w[:2],
         np.zeros(3),
     )
-    return Calibration(*fit.x.round(3).tolist())
+    # Adding zero turns -0.0 into 0.0.
+    return Calibration(*(fit.x.round(3) + 0.0).tolist())
 
 
 def _mean_f1(searcher: Searcher, head: Head, sets: Iterable[list[Tile]], gsd_m: float) -> float:

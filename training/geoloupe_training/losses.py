@@ -6,6 +6,9 @@ from torch.nn import functional
 from .spec import Head
 
 LEAST_MISTAKE_PX = 20
+TEMPERATURE = 2.0
+"""Softens a teacher's answer, so that its faint doubts about look-alikes are learned too."""
+BACKGROUND_WEIGHT = 0.02
 
 
 def head_loss(head: Head, logits: Tensor, target: Tensor) -> Tensor:
@@ -17,6 +20,31 @@ def is_mistaken(logits: Tensor, target: Tensor) -> Tensor:
     """For each crop, whether a mask head sees something where there is nothing at all."""
     seen = ((logits[:, 0] > 0) & (target[:, -1] > 0.5)).sum((1, 2))
     return (seen >= LEAST_MISTAKE_PX) & (target[:, 0].amax((1, 2)) < 0.3)
+
+
+def teacher_loss(head: Head, logits: Tensor, taught: Tensor) -> Tensor:
+    """How far the logits are from a teacher's, most of all where either sees something."""
+    scores = slice(None) if head.kind == "mask" else slice(1)
+    soft, wanted = logits[:, scores] / TEMPERATURE, taught[:, scores] / TEMPERATURE
+    entropy = functional.binary_cross_entropy_with_logits
+    divergence = entropy(soft, wanted.sigmoid(), reduction="none")
+    divergence = divergence - entropy(wanted, wanted.sigmoid(), reduction="none")
+    seen = logits[:, :1].detach().maximum(taught[:, :1]).sigmoid()
+    if head.kind == "mask":
+        seen = functional.max_pool2d(seen, 5, 1, 2)
+    weight = (seen + BACKGROUND_WEIGHT).expand_as(divergence)
+    loss = 3 * TEMPERATURE**2 * _mean(divergence * weight, weight)
+    if head.kind == "centres":
+        near = taught[:, 0].sigmoid() * (taught[:, 0].sigmoid() > 0.2)
+        error = (logits[:, 1:] - taught[:, 1:]).abs()
+        loss = loss + _mean((0.1 * error[:, :2] + 0.4 * error[:, 2:]).sum(1) * near, near)
+    return head.loss_weight * loss
+
+
+def disagrees(logits: Tensor, taught: Tensor) -> Tensor:
+    """For each crop, whether just one of a mask head and its teacher sees anything."""
+    areas = [(some[:, 0] > 0).sum((1, 2)) for some in (logits, taught)]
+    return (areas[0].maximum(areas[1]) >= LEAST_MISTAKE_PX) & (areas[0].minimum(areas[1]) == 0)
 
 
 def _mask_loss(logits: Tensor, target: Tensor) -> Tensor:

@@ -1,5 +1,7 @@
 """A backbone, a slim feature pyramid, and one 1x1 convolution a head."""
 
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -13,8 +15,16 @@ RARE_LOGIT = -4.0
 """Heads start by saying no, so that the background does not swamp the first steps."""
 
 
-def _block(inputs: int, outputs: int) -> nn.Module:
-    convolution = nn.Conv2d(inputs, outputs, 3, padding=1, bias=False)
+@dataclass(frozen=True)
+class Answer:
+    logits: dict[str, Tensor]
+    """By category."""
+    deep: Tensor
+    """The backbone's last output."""
+
+
+def block(inputs: int, outputs: int, stride: int = 1) -> nn.Module:
+    convolution = nn.Conv2d(inputs, outputs, 3, stride, padding=1, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
@@ -27,19 +37,7 @@ class Network(nn.Module):
     def __init__(self, spec: NetSpec) -> None:
         super().__init__()
         self.spec = spec
-        backbone = pretrained(spec.shape.backbone)
-        self.stem, self.stages = backbone.stem, nn.ModuleList(backbone.stages)
-        self.is_folded = backbone.has_batch_norms
-        """Whether its export folds the norms into the kernels, which loses the weights' names."""
-        # Filters for edges and colours need no tuning, and their gradients are slow.
-        self.stem.requires_grad_(False)
-        fine, coarse = spec.shape.pyramid
-        self.laterals = nn.ModuleList(
-            _lateral(channels, width, backbone.has_batch_norms)
-            for channels, width in zip(backbone.channels, (fine, coarse, coarse), strict=True)
-        )
-        self.middle = _block(coarse, fine)
-        self.last = _block(fine, spec.shape.width)
+        self._build()
         self.heads = nn.ModuleDict()
         for head in spec.heads:
             is_mask = head.kind == "mask"
@@ -52,26 +50,48 @@ class Network(nn.Module):
         self.gain = nn.Buffer(1 / torch.tensor([0.229, 0.224, 0.225]).view(1, 3, 1, 1))
         self.to(DEVICE, memory_format=torch.channels_last).eval()
 
-    def logits(self, image: Tensor) -> list[Tensor]:
-        normalised = (image - self.mean) * self.gain
-        features = self.stem(normalised)
-        levels = []
+    def _build(self) -> None:
+        backbone = pretrained(self.spec.shape.backbone)
+        self.stem, self.stages = backbone.stem, nn.ModuleList(backbone.stages)
+        self.is_folded = backbone.has_batch_norms
+        """Whether its export folds the norms into the kernels, which loses the weights' names."""
+        # Filters for edges and colours need no tuning, and their gradients are slow.
+        self.stem.requires_grad_(False)
+        self.deep_channels = backbone.channels[-1]
+        fine, coarse = self.spec.shape.pyramid
+        self.laterals = nn.ModuleList(
+            _lateral(channels, width, backbone.has_batch_norms)
+            for channels, width in zip(backbone.channels, (fine, coarse, coarse), strict=True)
+        )
+        self.middle = block(coarse, fine)
+        self.last = block(fine, self.spec.shape.width)
+
+    def features(self, normalised: Tensor) -> tuple[Tensor, Tensor]:
+        """What the heads share, at stride 4, and the backbone's last output."""
+        deep, levels = self.stem(normalised), []
         for stage, lateral in zip(self.stages, self.laterals, strict=True):
-            features = stage(features)
-            levels.append(lateral(features))
-        features = self.middle(levels[1] + functional.interpolate(levels[2], scale_factor=2.0))
-        features = self.last(levels[0] + functional.interpolate(features, scale_factor=2.0))
-        outputs = []
+            deep = stage(deep)
+            levels.append(lateral(deep))
+        middle = self.middle(levels[1] + functional.interpolate(levels[2], scale_factor=2.0))
+        return self.last(levels[0] + functional.interpolate(middle, scale_factor=2.0)), deep
+
+    def answer(self, image: Tensor) -> Answer:
+        shared, deep = self.features((image - self.mean) * self.gain)
+        logits = {}
         for head in self.spec.heads:
-            output = self.heads[head.category](features)
+            output = self.heads[head.category](shared)
             is_mask = head.kind == "mask"
-            outputs.append(functional.pixel_shuffle(output, STRIDE) if is_mask else output)
-        return outputs
+            logits[head.category] = functional.pixel_shuffle(output, STRIDE) if is_mask else output
+        return Answer(logits, deep)
+
+    def pace_of(self, parameter: str) -> float:
+        """Its share of the learning rate."""
+        return self.spec.shape.backbone_pace if parameter.startswith("stages.") else 1.0
 
     def forward(self, image: Tensor) -> list[Tensor]:
         """One output for each head, in the form that the app decodes."""
         outputs = []
-        for head, raw in zip(self.spec.heads, self.logits(image), strict=True):
+        for head, raw in zip(self.spec.heads, self.answer(image).logits.values(), strict=True):
             if head.kind == "mask":
                 outputs.append(raw.sigmoid())
             else:

@@ -40,13 +40,14 @@ class Places:
 def _of_feed(atlas: Atlas, feed: Feed, spacing_m: float) -> list[Plane]:
     """Rows of tile, x, y and weight. A kind of place that it lacks yields to the others."""
     indices = feed.indices_among(atlas.tiles)
-    objects = atlas.objects[feed.category]
     anywhere = [_grid(atlas, index, spacing_m) for index in indices]
-    kinds = [
-        (feed.on_objects, [objects[index][:, :2] for index in indices]),
-        (feed.on_decoys, [atlas.decoys(feed.category, index) for index in indices]),
-        (1 - feed.on_objects - feed.on_decoys, anywhere),
-    ]
+    kinds = [(1 - feed.on_objects - feed.on_decoys, anywhere)]
+    if feed.category:
+        objects = atlas.objects[feed.category]
+        kinds += [
+            (feed.on_objects, [objects[index][:, :2] for index in indices]),
+            (feed.on_decoys, [atlas.decoys(feed.category, index) for index in indices]),
+        ]
     kinds = [(share, points) for share, points in kinds if share > 0 and any(map(np.size, points))]
     total, tables = sum(share for share, _ in kinds), []
     for share, points in kinds:

@@ -79,9 +79,13 @@ class Shape:
     """The channels at stride 4, and at strides 8 and 16."""
     width: int = 48
     """Channels that the heads share."""
+    learning_rate: float = 1e-3
+    backbone_pace: float = 1.0
+    """The backbone's share of that rate. At the full rate, a large one forgets what it knew."""
 
 
-LARGE = Shape("convnext_tiny.in12k_ft_in1k", pyramid=(64, 128), width=64)
+LARGE = Shape("convnext_tiny.in12k_ft_in1k", (64, 128), width=64, backbone_pace=0.25)
+TEACHER = Shape("vit_base_patch14_reg4_dinov2.lvd142m", (96, 256), width=96, backbone_pace=0.06)
 
 
 @dataclass(frozen=True)

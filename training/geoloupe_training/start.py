@@ -38,7 +38,7 @@ def _read_folded(network: Network, graph: onnx.GraphProto, file: str) -> None:
     convolutions = [module for module in modules if isinstance(module, nn.Conv2d)]
     called: list[nn.Conv2d] = []
     hooks = [c.register_forward_pre_hook(lambda c, _: called.append(c)) for c in convolutions]
-    network.eval().logits(torch.zeros(1, 3, 32, 32, device=network.mean.device))
+    network.eval().answer(torch.zeros(1, 3, 32, 32, device=network.mean.device))
     for hook in hooks:
         hook.remove()
     norms = _norms(network)
@@ -67,7 +67,7 @@ def unfold_norms(network: Network, images: Tensor) -> None:
         moments[layer] = torch.var_mean(output, (0, 2, 3))
 
     hooks = [layer.register_forward_hook(note) for layer in norms]
-    network.eval().logits(images)
+    network.eval().answer(images)
     for hook in hooks:
         hook.remove()
     for layer, norm in norms.items():

@@ -23,4 +23,5 @@ def test_each_shipped_net_is_described_as_its_recipe_says() -> None:
             assert head.pop("calibration")
             head.pop("f1_by_gsd", None)
     assert nets == json.loads(manifest(SEARCHING))["nets"]
-    assert {path.name for path in WEIGHTS.glob("*.onnx")} == {s.net.file for s in STAGES.values()}
+    trained = {net.file for stage in STAGES.values() for net in stage.nets}
+    assert {path.name for path in WEIGHTS.glob("*.onnx")} == trained

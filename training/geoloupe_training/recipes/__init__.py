@@ -14,3 +14,6 @@ SEARCHING = (
 _MAIN = (recipe.STAGE for recipe in (solar, pools_vehicles, building, tree, turbine))
 _PARTNERS = (recipe.PARTNER_STAGE for recipe in (solar, pools_vehicles, building))
 STAGES = {stage.net.name: stage for stage in (*_MAIN, solar.SCREEN_STAGE, *_PARTNERS)}
+"""Together they train each shipped net once."""
+OTHER_STAGES = {"solar_taught": solar.TAUGHT_STAGE}
+"""Run only when named."""

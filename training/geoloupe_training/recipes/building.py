@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from .. import sources
-from ..spec import BUILDING, LARGE, POOL, NetSpec
+from ..spec import BUILDING, LARGE, POOL, NetSpec, Shape
 from ..stage import Feed, Stage
 from .heads import BUILDINGS
 
-PARTNER = NetSpec("building_partner", gsd_m=0.25, heads=(BUILDINGS,), shape=LARGE)
-NET = NetSpec("building", PARTNER.gsd_m, PARTNER.heads, partner=PARTNER.file)
+PARTNER_SHAPE = replace(LARGE, learning_rate=2e-3, backbone_pace=0.15)
+PARTNER = NetSpec("building_partner", gsd_m=0.25, heads=(BUILDINGS,), shape=PARTNER_SHAPE)
+NET = replace(PARTNER, name="building", shape=Shape(learning_rate=1.4e-3), partner=PARTNER.file)
 
 FEEDS = (
     Feed(sources.OAM, 12, BUILDING, on_objects=0.8),
@@ -30,7 +31,5 @@ FEEDS = (
     Feed(sources.CANNES, 1, POOL, on_objects=1),
 )
 
-STAGE = Stage(NET, FEEDS, steps=18000, learning_rate=1.4e-3, crop_px=160, finest_m=0.22)
-PARTNER_STAGE = replace(
-    STAGE, net=PARTNER, steps=9000, learning_rate=2e-3, backbone_pace=0.15, crops=8
-)
+STAGE = Stage((NET,), FEEDS, steps=18000, crop_px=160, finest_m=0.22)
+PARTNER_STAGE = replace(STAGE, nets=(PARTNER,), steps=9000, crops=8)

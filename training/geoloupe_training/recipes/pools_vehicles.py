@@ -7,8 +7,12 @@ from ..spec import LARGE, POOL, SOLAR, VEHICLE, NetSpec, Shape
 from ..stage import Feed, Stage
 from .heads import POOLS, VEHICLES
 
-NET = NetSpec("pools_vehicles", gsd_m=0.2, heads=(POOLS, VEHICLES), shape=Shape(width=64))
-PARTNER = NetSpec("vehicle_partner", NET.gsd_m, (replace(VEHICLES, loss_weight=1.0),), LARGE)
+SHAPE = Shape(width=64, learning_rate=6e-4)
+PARTNER_SHAPE = replace(LARGE, learning_rate=2e-3, backbone_pace=0.12)
+NET = NetSpec("pools_vehicles", gsd_m=0.2, heads=(POOLS, VEHICLES), shape=SHAPE)
+PARTNER = NetSpec(
+    "vehicle_partner", NET.gsd_m, (replace(VEHICLES, loss_weight=1.0),), PARTNER_SHAPE
+)
 POOLS_NET = replace(NET, heads=(POOLS,))
 VEHICLES_NET = replace(NET, heads=(VEHICLES,), partner=PARTNER.file)
 """The manifest lists the net once for each head, since a partner helps only vehicles."""
@@ -43,6 +47,6 @@ VEHICLE_FEEDS = (
     Feed(sources.DRAWN, 2, VEHICLE, on_objects=0.7),
 )
 
-STAGE = Stage(NET, POOL_FEEDS + VEHICLE_FEEDS, steps=12000, learning_rate=6e-4)
+STAGE = Stage((NET,), POOL_FEEDS + VEHICLE_FEEDS, steps=12000)
 PARTNER_FEEDS = (*VEHICLE_FEEDS, Feed(sources.CALIFORNIA, 1, SOLAR, on_objects=1))
-PARTNER_STAGE = Stage(PARTNER, PARTNER_FEEDS, steps=9000, learning_rate=2e-3, backbone_pace=0.12)
+PARTNER_STAGE = Stage((PARTNER,), PARTNER_FEEDS, steps=9000)

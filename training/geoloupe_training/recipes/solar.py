@@ -6,14 +6,16 @@ from .. import sources
 from ..spec import LARGE, SOLAR, NetSpec, Screen, Shape
 from ..stage import Feed, Stage
 from .heads import PANELS
+from .unlabelled import unlabelled
 
-LIGHT = Shape("mobilenetv4_conv_small.e2400_r224_in1k", pyramid=(32, 64), width=32)
+LIGHT = Shape("mobilenetv4_conv_small.e2400_r224_in1k", (32, 64), width=32, learning_rate=2e-3)
 SCREEN = NetSpec("solar_screen", gsd_m=0.2, heads=(PANELS,), shape=LIGHT)
-PARTNER = replace(SCREEN, name="solar_partner", shape=LARGE)
+PARTNER_SHAPE = replace(LARGE, learning_rate=1.6e-3, backbone_pace=0.12)
+PARTNER = replace(SCREEN, name="solar_partner", shape=PARTNER_SHAPE)
 NET = replace(
     SCREEN,
     name="solar",
-    shape=Shape(width=64),
+    shape=Shape(width=64, learning_rate=8e-4),
     screen=Screen(SCREEN.file, 0.3),
     partner=PARTNER.file,
 )
@@ -41,6 +43,17 @@ FEEDS = (
     Feed(sources.DRAWN, 1.5, SOLAR, on_objects=0.6),
 )
 
-STAGE = Stage(NET, FEEDS, steps=22000, learning_rate=8e-4)
-SCREEN_STAGE = Stage(SCREEN, FEEDS, steps=28000, learning_rate=2e-3, crops=32)
-PARTNER_STAGE = Stage(PARTNER, FEEDS, steps=22000, learning_rate=1.6e-3, backbone_pace=0.12)
+STAGE = Stage((NET,), FEEDS, steps=22000)
+SCREEN_STAGE = Stage((SCREEN,), FEEDS, steps=28000, crops=32)
+PARTNER_STAGE = Stage((PARTNER,), FEEDS, steps=22000)
+
+TAUGHT_STAGE = Stage(
+    (replace(NET, shape=Shape(width=64)), replace(PARTNER, shape=LARGE), SCREEN),
+    FEEDS + unlabelled(35),
+    steps=1450,
+    teacher_steps=500,
+    earlier=(NET, PARTNER),
+    crops=48,
+    crop_px=128,
+)
+"""All three nets learn from a teacher. It needs a GPU."""

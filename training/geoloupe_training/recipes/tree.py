@@ -4,6 +4,7 @@ from .. import sources
 from ..spec import LARGE, TREE, NetSpec
 from ..stage import Feed, Stage
 from .heads import TREES
+from .unlabelled import unlabelled
 
 NET = NetSpec("tree", gsd_m=0.45, heads=(TREES,), shape=LARGE)
 
@@ -23,4 +24,12 @@ FEEDS = (
     Feed(sources.DRAWN, 4, TREE, on_objects=0.8),
 )
 
-STAGE = Stage(NET, FEEDS, steps=5600, learning_rate=1.5e-3, backbone_pace=0.12, finest_m=0.36)
+STAGE = Stage(
+    (NET,),
+    (*FEEDS, *unlabelled(60), Feed(sources.OAM, 10)),
+    steps=2300,
+    teacher_steps=1900,
+    earlier=(NET,),
+    crops=64,
+    finest_m=0.36,
+)

@@ -25,4 +25,4 @@ FEEDS = (
     *(Feed(source, share, TURBINE) for source, share in SHARE_WITHOUT_TURBINES.items()),
 )
 
-STAGE = Stage(NET, FEEDS, steps=500, learning_rate=1e-3, slanted=0, finest_m=1.0)
+STAGE = Stage((NET,), FEEDS, steps=500, slanted=0, finest_m=1.0)
