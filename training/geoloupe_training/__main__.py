@@ -13,9 +13,8 @@ from .evaluate import Searcher
 from .export import export
 from .library import Library
 from .manifest import manifest
-from .network import Network
 from .recipes import OTHER_STAGES, SEARCHING, STAGES
-from .start import read_weights
+from .start import read_network
 from .trainer import Trainer
 
 log = logging.getLogger("geoloupe_training")
@@ -58,8 +57,7 @@ def main() -> None:
         if net.file not in trained:
             shutil.copyfile(arguments.start / net.file, arguments.out / net.file)
         # Calibrated as exported, since that rounds the weights.
-        exported[net.file] = Network(net)
-        read_weights(exported[net.file], arguments.out / net.file)
+        exported[net.file] = read_network(net, arguments.out)
     nets = []
     for net in SEARCHING:
         screen = exported[net.screen.file] if net.screen else None

@@ -78,7 +78,7 @@ class Learner:
     def _answer(self, crops: Tensor) -> Answer:
         """Crops go in as mosaics, or a net would lean on padding that a whole scene lacks."""
         side = 1 if isinstance(self.network, Teacher) else 2 if len(crops) % 16 else 4
-        mosaics = joined(crops, side, side).contiguous(memory_format=torch.channels_last)
+        mosaics = joined(crops, side).contiguous(memory_format=torch.channels_last)
         with half_precision():
             answer = self.network.answer(mosaics)
             deep = self._to_teacher(answer.deep)

@@ -6,6 +6,8 @@ from torch.nn import functional
 from .spec import Head
 
 LEAST_MISTAKE_PX = 20
+OFFSET_WEIGHT = 0.1
+SIZE_WEIGHT = 0.4
 TEMPERATURE = 2.0
 """Softens a teacher's answer, so that its faint doubts about look-alikes are learned too."""
 BACKGROUND_WEIGHT = 0.02
@@ -37,7 +39,8 @@ def teacher_loss(head: Head, logits: Tensor, taught: Tensor) -> Tensor:
     if head.kind == "centres":
         near = taught[:, 0].sigmoid() * (taught[:, 0].sigmoid() > 0.2)
         error = (logits[:, 1:] - taught[:, 1:]).abs()
-        loss = loss + _mean((0.1 * error[:, :2] + 0.4 * error[:, 2:]).sum(1) * near, near)
+        boxes = OFFSET_WEIGHT * error[:, :2] + SIZE_WEIGHT * error[:, 2:]
+        loss = loss + _mean(boxes.sum(1) * near, near)
     return head.loss_weight * loss
 
 
@@ -65,7 +68,7 @@ def _centres_loss(logits: Tensor, target: Tensor) -> Tensor:
     error = (logits[:, 1:] - target[:, 1:5]).abs()
     offsets = _mean(error[:, :2].sum(1) * target[:, 6], target[:, 6])
     sizes = _mean(error[:, 2:].sum(1) * target[:, 7], target[:, 7])
-    return 1.5 * focal + 0.1 * offsets + 0.4 * sizes
+    return 1.5 * focal + OFFSET_WEIGHT * offsets + SIZE_WEIGHT * sizes
 
 
 def _mean(errors: Tensor, weights: Tensor) -> Tensor:

@@ -3,10 +3,10 @@
 from torch import Tensor
 
 
-def joined(crops: Tensor, rows: int, columns: int) -> Tensor:
+def joined(crops: Tensor, side: int) -> Tensor:
     _, planes, height, width = crops.shape
-    grid = crops.unflatten(0, (-1, rows, columns)).permute(0, 3, 1, 4, 2, 5)
-    return grid.reshape(-1, planes, rows * height, columns * width)
+    grid = crops.unflatten(0, (-1, side, side)).permute(0, 3, 1, 4, 2, 5)
+    return grid.reshape(-1, planes, side * height, side * width)
 
 
 def parted(mosaics: Tensor, side: int) -> Tensor:

@@ -24,9 +24,10 @@ class Feed:
 
     def indices_among(self, tiles: Sequence[Tile]) -> list[int]:
         indices = [index for index, tile in enumerate(tiles) if self.draws_on(tile)]
+        if not indices and self.category is None:
+            raise ValueError(f"{self.source} is fed, but is empty")
         if not indices:
-            lack = f" for {self.category}, but has no such labels"
-            raise ValueError(f"{self.source} is fed{lack if self.category else ', but is empty'}")
+            raise ValueError(f"{self.source} is fed for {self.category}, but has no such labels")
         return indices
 
 

@@ -9,6 +9,7 @@ from onnx import numpy_helper
 from torch import Tensor, nn
 
 from .network import Network
+from .spec import NetSpec
 
 log = logging.getLogger(__name__)
 
@@ -17,9 +18,9 @@ KERNEL_SPREAD = 0.1
 """Batch norm hides a kernel's scale, but that scale decides how far a step moves it."""
 
 
-@torch.no_grad()
-def read_weights(network: Network, path: Path) -> None:
-    """Afterwards the network answers as the file does."""
+def read_network(net: NetSpec, folder: Path) -> Network:
+    """It answers as the net's file in `folder` does."""
+    network, path = Network(net), folder / net.file
     graph = onnx.load(path).graph
     if network.is_folded:
         _read_folded(network, graph, path.name)
@@ -30,8 +31,10 @@ def read_weights(network: Network, path: Path) -> None:
             raise ValueError(f"{path} is not built on {network.spec.shape.backbone}")
         for name in names:
             state[name].copy_(values[name])
+    return network
 
 
+@torch.no_grad()
 def _read_folded(network: Network, graph: onnx.GraphProto, file: str) -> None:
     """The network's batch norms are left adding only a bias."""
     modules = (module for name, module in network.named_modules() if not name.startswith(HEADS))

@@ -5,8 +5,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .device import half_precision
-from .mosaics import joined
 from .network import Network, block
 from .spec import NetSpec
 
@@ -15,16 +13,17 @@ ENLARGEMENT = 14 / 8
 READ_BLOCKS = (5, 8, 11)
 PACE_DECAY = 0.85
 """Each block learns this much more slowly than the next."""
-WINDOWS_AT_ONCE = 64
 
 
 class Teacher(Network):
-    def __init__(self, spec: NetSpec, window_px: int) -> None:
-        self.window_px = window_px
+    """It takes only single crops of `crop_px`."""
+
+    def __init__(self, spec: NetSpec, crop_px: int) -> None:
+        self.crop_px = crop_px
         super().__init__(spec)
 
     def _build(self) -> None:
-        shape, side = self.spec.shape, round(self.window_px * ENLARGEMENT)
+        shape, side = self.spec.shape, round(self.crop_px * ENLARGEMENT)
         self.vit = timm.create_model(shape.backbone, pretrained=True, img_size=side)
         self.vit.requires_grad_(False)
         self.vit.blocks.requires_grad_(True)
@@ -50,19 +49,3 @@ class Teacher(Network):
             return 1.0
         below_last = len(self.vit.blocks) - 1 - int(parameter.split(".")[2])
         return self.spec.shape.backbone_pace * PACE_DECAY**below_last
-
-    def forward(self, image: Tensor) -> list[Tensor]:
-        """It knows one size of input, so it answers for the middle half of each such window."""
-        step, margin = self.window_px // 2, self.window_px // 4
-        height, width = image.shape[2:]
-        padding = (margin, margin + -width % step, margin, margin + -height % step)
-        grid = functional.pad(image, padding, mode="reflect")
-        grid = grid.unfold(2, self.window_px, step).unfold(3, self.window_px, step)
-        windows = grid.permute(0, 2, 3, 1, 4, 5).flatten(0, 2)
-        with half_precision():
-            answers = [Network.forward(self, some) for some in windows.split(WINDOWS_AT_ONCE)]
-        outputs = []
-        for head, parts in zip(self.spec.heads, zip(*answers, strict=True), strict=True):
-            kept = slice(margin // head.stride, (margin + step) // head.stride)
-            outputs.append(joined(torch.cat(parts)[..., kept, kept].float(), *grid.shape[2:4]))
-        return outputs

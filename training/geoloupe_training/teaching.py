@@ -11,7 +11,7 @@ from .device import half_precision
 from .network import Answer, Network
 
 EARLIER_SHARE = 0.35
-"""The earlier nets err in other ways than the teacher, so a mix is better than either."""
+"""The earlier nets have had far longer on the labels, and this keeps some of what they know."""
 
 
 class Teaching:

@@ -14,7 +14,7 @@ from .library import Library
 from .network import Network
 from .spec import NetSpec
 from .stage import Stage
-from .start import read_weights, unfold_norms
+from .start import read_network, unfold_norms
 from .teacher import Teacher
 from .teaching import Teaching
 
@@ -38,9 +38,8 @@ class Trainer:
     def teacher(self, minutes: float | None) -> Network:
         stage, work = self.stage.for_teacher(), self.library.work
         if not checkpoint(work, stage.net).exists():
-            fit(
-                [Teacher(stage.net, stage.crop_px)], Batches(stage, self.atlas), None, work, minutes
-            )
+            batches = Batches(stage, self.atlas)
+            fit([Teacher(stage.net, stage.crop_px)], batches, None, work, minutes)
         return self._restored(Teacher(stage.net, stage.crop_px))
 
     def networks(self, minutes: float | None) -> list[Network]:
@@ -50,13 +49,8 @@ class Trainer:
                 Teaching(self.teacher(minutes), self.earlier()) if stage.teacher_steps else None
             )
             batches = Batches(stage, self.atlas)
-            fit(
-                [self._started(net, batches) for net in stage.nets],
-                batches,
-                teaching,
-                work,
-                minutes,
-            )
+            started = [self._started(net, batches) for net in stage.nets]
+            fit(started, batches, teaching, work, minutes)
         return [self._restored(Network(net)) for net in stage.nets]
 
     def earlier(self) -> list[Network]:
@@ -67,9 +61,7 @@ class Trainer:
         if self.start is None or not (self.start / net.file).exists():
             log.info("there is no earlier %s to go on from", net.file)
             return None
-        network = Network(net)
-        read_weights(network, self.start / net.file)
-        return network
+        return read_network(net, self.start)
 
     def _started(self, net: NetSpec, batches: Batches) -> Network:
         network = self._read(net)
