@@ -10,7 +10,7 @@ import cv2
 
 from .calibrate import calibrated
 from .evaluate import Searcher
-from .export import export
+from .exporting.export import export
 from .library import Library
 from .manifest import manifest
 from .recipes import OTHER_STAGES, SEARCHING, STAGES

@@ -53,8 +53,6 @@ class Network(nn.Module):
     def _build(self) -> None:
         backbone = pretrained(self.spec.shape.backbone)
         self.stem, self.stages = backbone.stem, nn.ModuleList(backbone.stages)
-        self.is_folded = backbone.has_batch_norms
-        """Whether its export folds the norms into the kernels, which loses the weights' names."""
         # Filters for edges and colours need no tuning, and their gradients are slow.
         self.stem.requires_grad_(False)
         self.deep_channels = backbone.channels[-1]

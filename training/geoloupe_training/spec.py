@@ -82,6 +82,8 @@ class Shape:
     learning_rate: float = 1e-3
     backbone_pace: float = 1.0
     """The backbone's share of that rate. At the full rate, a large one forgets what it knew."""
+    in_integers: bool = True
+    """Whether its export rounds the large kernels, and their features, to run faster."""
 
 
 LARGE = Shape("convnext_tiny.in12k_ft_in1k", (64, 128), width=64, backbone_pace=0.25)

@@ -14,7 +14,7 @@ from .library import Library
 from .network import Network
 from .spec import NetSpec
 from .stage import Stage
-from .start import read_network, unfold_norms
+from .start import read_network
 from .teacher import Teacher
 from .teaching import Teaching
 
@@ -48,9 +48,8 @@ class Trainer:
             teaching = (
                 Teaching(self.teacher(minutes), self.earlier()) if stage.teacher_steps else None
             )
-            batches = Batches(stage, self.atlas)
-            started = [self._started(net, batches) for net in stage.nets]
-            fit(started, batches, teaching, work, minutes)
+            started = [self._read(net) or Network(net) for net in stage.nets]
+            fit(started, Batches(stage, self.atlas), teaching, work, minutes)
         return [self._restored(Network(net)) for net in stage.nets]
 
     def earlier(self) -> list[Network]:
@@ -62,14 +61,6 @@ class Trainer:
             log.info("there is no earlier %s to go on from", net.file)
             return None
         return read_network(net, self.start)
-
-    def _started(self, net: NetSpec, batches: Batches) -> Network:
-        network = self._read(net)
-        if network is None:
-            return Network(net)
-        if network.is_folded:
-            unfold_norms(network, torch.cat([batches.draw().images for _ in range(4)]))
-        return network
 
     def _restored(self, network: Network) -> Network:
         path = checkpoint(self.library.work, network.spec)

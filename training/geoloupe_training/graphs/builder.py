@@ -1,4 +1,4 @@
-"""Builds an ONNX graph whose weights are external data."""
+"""Builds an ONNX graph. Its weights may be external data."""
 
 import math
 from collections.abc import Sequence
@@ -58,6 +58,12 @@ class Graph:
 
     def floats(self, name: str, values: object) -> str:
         return self.constant(numpy_helper.from_array(np.array(values, np.float32), name))
+
+    def number(self, value: float) -> str:
+        return self.floats(f"number{value}", value)
+
+    def integer(self, value: int) -> str:
+        return self.constant(numpy_helper.from_array(np.array(value, np.int64), f"integer{value}"))
 
     def integers(self, *values: int) -> str:
         name = f"integers{list(values)}"

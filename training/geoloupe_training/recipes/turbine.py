@@ -1,11 +1,12 @@
 """Wind turbines. Their set shows only farmland, so towns and industry come in as negatives."""
 
 from .. import sources
-from ..spec import TURBINE, NetSpec
+from ..spec import TURBINE, NetSpec, Shape
 from ..stage import Feed, Stage
 from .heads import TURBINES
 
-NET = NetSpec("turbine", gsd_m=1.5, heads=(TURBINES,))
+NET = NetSpec("turbine", gsd_m=1.5, heads=(TURBINES,), shape=Shape(in_integers=False))
+"""At this resolution a sweep is fast without any rounding."""
 
 SHARE_WITHOUT_TURBINES = {
     sources.NAMIE: 5,

@@ -1,0 +1,1 @@
+"""Writes a net as ONNX opset 17, in the form that the app runs fastest."""
