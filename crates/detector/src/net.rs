@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::OnceLock};
 use geoloupe_core::{Pixel, Rect};
 use geoloupe_imagery::digest;
 use image::RgbaImage;
-use rten::{Dimension, Model, Value};
+use rten::{Dimension, ModelOptions, Value};
 
 use crate::{
     DetectorError,
@@ -15,6 +15,8 @@ use crate::{
     maps::Maps,
     partner::mean_where_seen,
     screen::places,
+    stepped_model::SteppedModel,
+    turns::single_thread,
 };
 
 /// A file that is part of the program.
@@ -35,7 +37,7 @@ pub(crate) struct Network {
     graph: Graph,
     screen: Option<Box<Network>>,
     partner: Option<Box<Network>>,
-    model: OnceLock<Result<Model, DetectorError>>,
+    model: OnceLock<Result<SteppedModel, DetectorError>>,
 }
 
 impl Network {
@@ -122,13 +124,14 @@ impl Network {
             Value::from_shape([1, 3, height, width], values).map_err(|error| self.fault(error))?;
         let output_of = |head: &Head| match &head.output {
             Some(name) => model
+                .graph
                 .find_node(name)
                 .ok_or_else(|| self.fault(format!("it has no output `{name}`"))),
-            None => Ok(model.output_ids()[0]),
+            None => Ok(model.graph.output_ids()[0]),
         };
         let outputs: Vec<_> = heads.iter().map(output_of).collect::<Result<_, _>>()?;
         let values = model
-            .run(vec![(model.input_ids()[0], input.into())], &outputs, None)
+            .run(input, &outputs, single_thread(width * height).as_ref())
             .map_err(|error| self.fault(error))?;
         values
             .into_iter()
@@ -155,10 +158,12 @@ impl Network {
         Ok(Maps { channels, width, height, stride, values })
     }
 
-    fn load(&self) -> Result<Model, DetectorError> {
+    fn load(&self) -> Result<SteppedModel, DetectorError> {
+        let mut options = ModelOptions::with_all_ops();
+        options.prepack_weights(true);
         let model = match &self.graph {
-            Graph::Embedded(file) => Model::load_static_slice(file.bytes),
-            Graph::File(path) => Model::load_file(path),
+            Graph::Embedded(file) => options.load_static_slice(file.bytes),
+            Graph::File(path) => options.load_file(path),
         };
         let model = model.map_err(|error| DetectorError::Open {
             name: self.spec.file.clone(),
@@ -173,7 +178,7 @@ impl Network {
                 self.fault("its input has a fixed size; export it with a dynamic height and width")
             );
         }
-        Ok(model)
+        SteppedModel::new(model).map_err(|error| self.fault(error))
     }
 
     fn fault(&self, cause: impl std::fmt::Display) -> DetectorError {

@@ -1,11 +1,18 @@
-use std::{io, sync::LazyLock};
+use std::{
+    io,
+    sync::{Arc, LazyLock},
+};
 
+use rten::ThreadPool;
 use tokio::{
     runtime::{Builder, Runtime},
     sync::{Semaphore, SemaphorePermit},
 };
 
 use crate::DetectorError;
+
+/// On a smaller input, threads spend much of their time waiting for each other.
+const LEAST_PIXELS_TO_SHARE: usize = 320_000;
 
 /// Nets that run at once, over all searches. It bounds memory, and is first come, first served.
 static TURNS: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(cores()));
@@ -16,6 +23,13 @@ static THREADS: LazyLock<io::Result<Runtime>> =
 
 pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(2, usize::from)
+}
+
+/// One thread for the caller's net, unless the input is large and a core has no net to run.
+pub(crate) fn single_thread(pixels: usize) -> Option<Arc<ThreadPool>> {
+    thread_local!(static SINGLE: Arc<ThreadPool> = Arc::new(ThreadPool::with_num_threads(1)));
+    let is_worth_sharing = pixels >= LEAST_PIXELS_TO_SHARE && TURNS.available_permits() > 0;
+    (!is_worth_sharing).then(|| SINGLE.with(Arc::clone))
 }
 
 /// Large searches wait here first, so that a small one never finds a queue of their windows.
