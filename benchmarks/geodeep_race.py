@@ -1,9 +1,8 @@
 """Our sweep beside GeoDeep, on the same scene, turn and turn about.
 
-GeoDeep runs our main solar net, which is as large as that of 0.1. We run it as shipped, behind its
-screen with no partner, and alone.
+We run the shipped nets. Then both run the solar net of 0.1, and both run our main solar net alone.
 
-Usage, from a venv with geodeep, scipy and onnx: geodeep_race.py IMAGE UTM_EPSG
+Usage, in a clone and from a venv with geodeep, scipy and onnx: geodeep_race.py IMAGE UTM_EPSG
 """
 
 import json
@@ -18,6 +17,7 @@ import onnx
 from harness import BINARY, ROOT, RUNS, timed
 
 NET = ROOT / "crates/detector/weights/solar.onnx"
+FIRST_RELEASE = "f10548e"
 WINDOW = 1024
 METADATA = {
     "model_type": '"Segmentor"',
@@ -28,10 +28,12 @@ METADATA = {
     "seg_small_segment": "2",
 }
 
+Command = list[str | Path]
 
-def export_for_geodeep(path: Path) -> None:
+
+def export_for_geodeep(net: Path, path: Path) -> None:
     """It wants a fixed input, and the background as a channel of its own."""
-    model = onnx.utils.Extractor(onnx.load(NET)).extract_model(["image"], ["solar_panel"])
+    model = onnx.utils.Extractor(onnx.load(net)).extract_model(["image"], ["solar_panel"])
     graph, make = model.graph, onnx.helper
     graph.initializer.append(make.make_tensor("one", onnx.TensorProto.FLOAT, [], [1.0]))
     graph.node.append(make.make_node("Sub", ["one", "solar_panel"], ["background"]))
@@ -52,7 +54,7 @@ def export_for_geodeep(path: Path) -> None:
 
 def mask(outlines: Path, scene: Path) -> bytes:
     raster = outlines.with_suffix(".raw")
-    blank: list[str | Path] = [
+    blank: Command = [
         "gdal_create",
         "-q",
         "-if",
@@ -68,34 +70,46 @@ def mask(outlines: Path, scene: Path) -> bytes:
     return raster.read_bytes()
 
 
+def rivals(net: Path, scene: Path, stem: Path) -> tuple[Command, Command]:
+    """We and GeoDeep, on one net. The outlines go to `STEM.ours.geojson` and `.theirs.geojson`."""
+    manifest, exported = stem.with_suffix(".json"), stem.with_suffix(".geodeep.onnx")
+    export_for_geodeep(net, exported)
+    # No threshold on confidence, since GeoDeep has none.
+    head = {"category": "solar_panel", "output": "solar_panel", "kind": "mask", "min_area_m2": 2}
+    manifest.write_text(json.dumps({"nets": [{"file": str(net), "gsd_m": 0.2, "heads": [head]}]}))
+    peer = Path(sys.executable).with_name("geodeep")
+    flags = ["--classes", "solar_panel", "--max-threads", "2"]
+    return (
+        [*search(scene, stem.with_suffix(".ours.geojson")), "--weights", manifest],
+        [peer, scene, exported, *flags, "--output", stem.with_suffix(".theirs.geojson")],
+    )
+
+
+def search(scene: Path, output: Path) -> Command:
+    flags = ["--geometry", "outline"]
+    return [BINARY, "search", "solar panels", "--imagery", scene, *flags, "-o", output]
+
+
 def main(image: str, epsg: str, folder: Path) -> None:
-    scene, net, manifest = folder / "scene.tif", folder / "net.onnx", folder / "net.json"
+    scene, first = folder / "scene.tif", folder / "first.onnx"
     # GeoDeep scales only by whole factors.
     warp = ["gdalwarp", "-q", "-t_srs", f"EPSG:{epsg}", "-tr", "0.2", "0.2", "-r", "bilinear"]
     subprocess.run([*warp, "-of", "COG", image, scene], check=True)
-    export_for_geodeep(net)
-    # No threshold on confidence, since GeoDeep has none.
-    head = {"category": "solar_panel", "kind": "mask", "min_area_m2": 2}
-    alone = {"file": str(NET), "gsd_m": 0.2, "heads": [head]}
-    manifest.write_text(json.dumps({"nets": [alone]}))
-    screened = folder / "screened.json"
-    screen = {"file": str(NET.with_name("solar_screen.onnx")), "threshold": 0.3}
-    screened.write_text(json.dumps({"nets": [alone | {"screen": screen}]}))
-    ours, theirs = folder / "ours.geojson", folder / "theirs.geojson"
-    search: list[str | Path] = [BINARY, "search", "solar panels", "--imagery", scene]
-    peer: list[str | Path] = [Path(sys.executable).with_name("geodeep"), scene, net]
-    commands = {
-        "geoloupe": [*search, "--geometry", "outline", "-o", folder / "shipped.geojson"],
-        "with no partner": [*search, "--geometry", "outline", "-o", ours, "--weights", screened],
-        "alone": [*search, "--geometry", "outline", "-o", ours, "--weights", manifest],
-        "GeoDeep": [*peer, "--classes", "solar_panel", "--max-threads", "2", "--output", theirs],
-    }
+    released = f"{FIRST_RELEASE}:{NET.relative_to(ROOT)}"
+    first.write_bytes(subprocess.check_output(["git", "-C", ROOT, "show", released]))
+    commands = {"geoloupe as shipped": search(scene, folder / "shipped.geojson")}
+    for name, net in (("first", first), ("main", NET)):
+        names = (f"{program} with the {name} net" for program in ("geoloupe", "GeoDeep"))
+        commands.update(zip(names, rivals(net, scene, folder / name), strict=True))
     rounds = [[timed(command) for command in commands.values()] for _ in range(RUNS)]
     for name, runs in zip(commands, zip(*rounds, strict=True), strict=True):
         seconds, megabytes = (statistics.median(figures) for figures in zip(*runs, strict=True))
         print(f"{name}: {seconds:.2f} s, {megabytes:.0f} MB")
-    both = [int.from_bytes(mask(outlines, scene)) for outlines in (ours, theirs)]
-    print(f"mask IoU {(both[0] & both[1]).bit_count() / (both[0] | both[1]).bit_count():.3f}")
+    ours, theirs = (
+        int.from_bytes(mask(folder / f"main.{whose}.geojson", scene))
+        for whose in ("ours", "theirs")
+    )
+    print(f"main mask IoU {(ours & theirs).bit_count() / (ours | theirs).bit_count():.3f}")
 
 
 if __name__ == "__main__":
