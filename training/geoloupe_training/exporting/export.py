@@ -103,7 +103,8 @@ class _Writer:
             case ConvNeXtBlock():
                 name = self.names[module]
                 mixed = self._chain(x, module.conv_dw, module.norm)
-                hidden = layers.gelu(layers.convolution(mixed, f"{name}.mlp.fc1"))
+                widened = layers.convolution(mixed, f"{name}.mlp.fc1")
+                hidden = Features(layers.gelu(widened.name), widened.stride)
                 gamma = Scaling(layers.weight(f"{name}.gamma"), layers.number(0.0))
                 branch = layers.convolution(hidden, f"{name}.mlp.fc2", then=gamma)
                 return layers.apply("Add", branch, x.name)

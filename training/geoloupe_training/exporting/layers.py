@@ -7,10 +7,6 @@ which `rten` works out in integers about twice as fast as it runs `Conv`.
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-import numpy as np
-import onnx
-from onnx import helper, numpy_helper
-
 from ..arrays import Plane
 from ..graphs.builder import Graph
 from ..spec import STRIDE
@@ -67,12 +63,6 @@ class Layers(Graph):
     def layer_norm(self, x: Features, layer: str, epsilon: float) -> Features:
         gain, shift = self.weight(f"{layer}.weight"), self.weight(f"{layer}.bias")
         return replace(x, name=self.op("LayerNormalization", x.name, gain, shift, epsilon=epsilon))
-
-    def gelu(self, x: Features) -> Features:
-        """In the form that `rten` fuses."""
-        erf = self.op("Erf", self.op("Div", x.name, self.number(2**0.5)))
-        doubled = self.apply("Mul", x, self.op("Add", erf, self.number(1.0)))
-        return self.apply("Mul", doubled, self.number(0.5))
 
     def doubled(self, x: Features) -> Features:
         """Twice as high and wide, by the nearest cell."""
@@ -144,16 +134,12 @@ class Layers(Graph):
         return self._channels_last(self._sliding("Conv", planes, window, kernel))
 
     def _integer_product(self, x: Features, layer: str, window: Window, scaling: Scaling) -> str:
-        """In the form that `rten` fuses, which needs the matrix's zero point too."""
         kernel = self.weights[f"{layer}.weight"]
         matrix, scales = map(self.constant, as_integers(f"{layer}.weight", kernel))
-        levels, step, zero = rounded = [f"{layer}.{part}" for part in ("levels", "step", "zero")]
-        self.nodes.append(helper.make_node("DynamicQuantizeLinear", [x.name], rounded))
-        patches = self._patches(replace(x, name=levels), kernel.shape[1], window, zero)
-        no_offset = self.constant(numpy_helper.from_array(np.array(0, np.int8), "no_offset"))
-        sums = self.op("MatMulInteger", patches, matrix, zero, no_offset)
+        bytes_, step, zero = self.as_bytes(x.name, layer)
+        patches = self._patches(replace(x, name=bytes_), kernel.shape[1], window, zero)
         scale = self.op("Mul", step, self.op("Mul", scales, scaling.gain))
-        return self.op("Mul", self.op("Cast", sums, to=onnx.TensorProto.FLOAT), scale)
+        return self.op("Mul", self.integer_product(patches, zero, matrix), scale)
 
     def _depthwise(self, x: Features, layer: str, window: Window, scaling: Scaling) -> str:
         channels, kernel = len(self.weights[f"{layer}.weight"]), self.weight(f"{layer}.weight")

@@ -75,6 +75,24 @@ class Graph:
     def slice(self, x: str, start: int, end: int, axis: int) -> str:
         return self.op("Slice", x, self.integers(start), self.integers(end), self.integers(axis))
 
+    def gelu(self, x: str) -> str:
+        """Spelled as PyTorch exports it, so that runtimes fuse it."""
+        erf = self.op("Erf", self.op("Div", x, self.floats("root_two", math.sqrt(2))))
+        x = self.op("Mul", x, self.op("Add", erf, self.floats("one", 1)))
+        return self.op("Mul", x, self.floats("half", 0.5))
+
+    def as_bytes(self, x: str, name: str) -> list[str]:
+        """Bytes, their step and their zero, whose names start with `name`."""
+        outputs = [f"{name}_{part}" for part in ("bytes", "step", "zero")]
+        self.nodes.append(helper.make_node("DynamicQuantizeLinear", [x], outputs))
+        return outputs
+
+    def integer_product(self, bytes_: str, zero: str, matrix: str) -> str:
+        """As floats, not yet scaled. `rten` fuses it only if the matrix has a zero point too."""
+        no_offset = self.constant(helper.make_tensor("no_offset", TensorProto.INT8, [], [0]))
+        product = self.op("MatMulInteger", bytes_, matrix, zero, no_offset)
+        return self.op("Cast", product, to=TensorProto.FLOAT)
+
     def model(
         self,
         name: str,

@@ -129,10 +129,7 @@ def attention(graph: Dinov2, x: str, block: str) -> str:
 
 def perceptron(graph: Dinov2, x: str, block: str) -> str:
     x = graph.linear(x, f"{block}.mlp.fc1")
-    # GELU, spelled as PyTorch exports it, so that runtimes fuse it.
-    erf = graph.op("Erf", graph.op("Div", x, graph.floats("root_two", math.sqrt(2))))
-    x = graph.op("Mul", x, graph.op("Add", erf, graph.floats("one", 1)))
-    return graph.linear(graph.op("Mul", x, graph.floats("half", 0.5)), f"{block}.mlp.fc2")
+    return graph.linear(graph.gelu(x), f"{block}.mlp.fc2")
 
 
 def build() -> onnx.ModelProto:

@@ -5,10 +5,8 @@ when it loads the net: `NAME.int8` is the transposed matrix, and `NAME.scale` ha
 of its columns.
 """
 
-import math
-
 import onnx
-from onnx import TensorProto, helper
+from onnx import TensorProto
 
 from .builder import Graph, external, value
 
@@ -42,16 +40,12 @@ class Tower(Graph):
         largest = self.op("ReduceMax", self.op("Abs", x), axes=[-1])
         largest = self.op("Add", largest, self.floats("tiny", 1e-6))
         scaled = self.op("Mul", x, self.op("Reciprocal", largest))
-        outputs = [f"{scaled}_{part}" for part in ("bytes", "step", "zero")]
-        self.nodes.append(helper.make_node("DynamicQuantizeLinear", [scaled], outputs))
-        return [*outputs, largest]
+        return [*self.as_bytes(scaled, scaled), largest]
 
     def linear(self, x: list[str], layer: str, rows: int = WIDTH, columns: int = WIDTH) -> str:
         bytes_, step, zero, largest = x
         matrix = self.constant(external(f"{layer}.weight.int8", (rows, columns), TensorProto.INT8))
-        no_offset = self.constant(helper.make_tensor("no_offset", TensorProto.INT8, [], [0]))
-        product = self.op("MatMulInteger", bytes_, matrix, zero, no_offset)
-        product = self.op("Cast", product, to=TensorProto.FLOAT)
+        product = self.integer_product(bytes_, zero, matrix)
         product = self.op("Mul", product, self.weight(f"{layer}.weight.scale", columns))
         product = self.op("Mul", product, self.op("Mul", largest, step))
         return self.op("Add", product, self.weight(f"{layer}.bias", columns))
@@ -76,11 +70,7 @@ class Tower(Graph):
         return self.linear(self.quantised(mixed), f"{layer}.out_proj")
 
     def perceptron(self, x: str, layer: str) -> str:
-        x = self.linear(self.quantised(x), f"{layer}.fc1", columns=HIDDEN)
-        # GELU, spelled as PyTorch exports it, so that runtimes fuse it.
-        erf = self.op("Erf", self.op("Div", x, self.floats("root_two", math.sqrt(2))))
-        x = self.op("Mul", x, self.op("Add", erf, self.floats("one", 1)))
-        x = self.op("Mul", x, self.floats("half", 0.5))
+        x = self.gelu(self.linear(self.quantised(x), f"{layer}.fc1", columns=HIDDEN))
         return self.linear(self.quantised(x), f"{layer}.fc2", rows=HIDDEN)
 
     def encoder(self, x: str, tower: str) -> str:
