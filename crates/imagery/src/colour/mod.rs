@@ -95,9 +95,7 @@ impl Colouring {
                 for (pixel, values) in pixels.iter_mut().zip(values.chunks_exact(self.count)) {
                     let raw = if self.is_ycbcr {
                         let decoded = from_ycbcr([values[0], values[1], values[2]]);
-                        let band =
-                            |index: usize| decoded.get(index).copied().unwrap_or(values[index]);
-                        [band(red), band(green), band(blue)]
+                        self.bands.map(|band| decoded.get(band).copied().unwrap_or(values[band]))
                     } else {
                         [values[red], values[green], values[blue]]
                     };
