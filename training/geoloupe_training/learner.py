@@ -13,7 +13,6 @@ from .device import DEVICE, half_precision
 from .losses import disagrees, head_loss, is_mistaken, teacher_loss
 from .mosaics import joined, parted
 from .network import Answer, Network
-from .teacher import Teacher
 
 WARM_UP_STEPS = 150
 DECAY_FROM = 0.3
@@ -25,9 +24,8 @@ LABELS_BESIDE_TEACHER = 0.5
 
 class Learner:
     def __init__(self, network: Network, teacher: Network | None) -> None:
-        self.network, self._steps = network.train(), 0
-        if not isinstance(network, Teacher):
-            network.stem.eval()
+        self.network, self._steps = network, 0
+        network.start_learning()
         self._average = AveragedModel(
             network, multi_avg_fn=get_ema_multi_avg_fn(0.95), use_buffers=True
         )
@@ -76,8 +74,7 @@ class Learner:
         return torch.optim.AdamW(groups, fused=True)
 
     def _answer(self, crops: Tensor) -> Answer:
-        """Crops go in as mosaics, or a net would lean on padding that a whole scene lacks."""
-        side = 1 if isinstance(self.network, Teacher) else 2 if len(crops) % 16 else 4
+        side = self.network.mosaic_side(len(crops))
         mosaics = joined(crops, side).contiguous(memory_format=torch.channels_last)
         with half_precision():
             answer = self.network.answer(mosaics)

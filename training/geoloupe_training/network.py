@@ -82,6 +82,15 @@ class Network(nn.Module):
             logits[head.category] = functional.pixel_shuffle(output, STRIDE) if is_mask else output
         return Answer(logits, deep)
 
+    def start_learning(self) -> None:
+        """The stem does not learn, so its norms keep their statistics."""
+        self.train()
+        self.stem.eval()
+
+    def mosaic_side(self, crops: int) -> int:
+        """Crops go in as mosaics, or a net would lean on padding that a whole scene lacks."""
+        return 2 if crops % 16 else 4
+
     def pace_of(self, parameter: str) -> float:
         """Its share of the learning rate."""
         return self.spec.shape.backbone_pace if parameter.startswith("stages.") else 1.0

@@ -44,6 +44,12 @@ class Teacher(Network):
         middle = functional.pixel_shuffle(self.middle(torch.cat(tokens, 1)), 2)
         return self.last(middle + self.edges(normalised)), tokens[-1]
 
+    def start_learning(self) -> None:
+        self.train()
+
+    def mosaic_side(self, crops: int) -> int:
+        return 1
+
     def pace_of(self, parameter: str) -> float:
         if not parameter.startswith("vit.blocks."):
             return 1.0
