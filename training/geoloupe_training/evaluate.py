@@ -22,7 +22,7 @@ SETS = {
     POOL: (sources.CANNES,),
     VEHICLE: (sources.CARS, sources.ESTONIA),
     BUILDING: (sources.SOUTH_TYROL, sources.UK, sources.INRIA, sources.OAM),
-    TREE: (sources.NAIP_TREES,),
+    TREE: (sources.NAIP_TREES, sources.OAM),
     TURBINE: (sources.NAIP_TURBINES,),
 }
 IMAGES_AT_ONCE = 2

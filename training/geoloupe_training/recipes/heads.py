@@ -6,9 +6,19 @@ THRESHOLD = 0.4
 """Of a calibrated confidence. F1 is highest where the threshold is about half of F1 itself."""
 
 PANELS = Head(
-    SOLAR, "mask", THRESHOLD, max_gsd_m=0.6, min_area_m2=1.5, split=Split(0.97, 15.0), squared=True
+    SOLAR,
+    "mask",
+    THRESHOLD,
+    max_gsd_m=0.6,
+    mask_threshold=0.4,
+    min_area_m2=1.5,
+    split=Split(0.97, 15.0),
+    squared=True,
 )
-"""The mask dips between the tables of a row, but seldom as far as its threshold."""
+"""The mask dips between the tables of a row, but seldom as far as its threshold.
+
+With a mask threshold of 0.5, an array on unfamiliar imagery falls into pieces.
+"""
 POOLS = Head(
     POOL, "mask", THRESHOLD, max_gsd_m=0.6, min_area_m2=4.0, box_margin_m=0.6, loss_weight=0.4
 )
